@@ -1,0 +1,6 @@
+# 90 hot white dwarf models: checks that tuning on sdb.yaml carries over.
+name: white-dwarfs
+axes:
+  teff: { from: 50000, to: 70000, step: 4000 }
+  logg: { from: 7.0, to: 8.0, step: 0.25 }
+  loghe: [-3, -2.5, -2]

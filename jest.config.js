@@ -1,0 +1,21 @@
+const common = {
+  extensionsToTreatAsEsm: [".ts"],
+  moduleNameMapper: { "^(\\.{1,2}/.*)\\.js$": "$1" },
+  transform: { "\\.ts$": ["ts-jest", { useESM: true, diagnostics: false }] },
+  roots: ["<rootDir>/test"],
+};
+
+export default {
+  testTimeout: 120_000,
+  reporters: ["default", "<rootDir>/test/support/closing-line.js"],
+  projects: [
+    {
+      ...common,
+      displayName: "default",
+      testMatch: ["**/*.test.ts"],
+      testPathIgnorePatterns: ["\\.(tlusty|soak)\\.test\\.ts$"],
+    },
+    { ...common, displayName: "tlusty", testMatch: ["**/*.tlusty.test.ts"] },
+    { ...common, displayName: "soak", testMatch: ["**/*.soak.test.ts"] },
+  ],
+};

@@ -1,0 +1,48 @@
+/** Bad input or usage (exit status 2). The message names the place, the cause and what to do. */
+export class InputError extends Error {
+  override name = "InputError";
+}
+
+/** The grid, point or file that was asked for does not exist. */
+export class NotFoundError extends InputError {
+  override name = "NotFoundError";
+}
+
+/** A mistake in one setting of a grid file. The reader of the file turns `path` into a line number. */
+export class SettingError extends InputError {
+  override name = "SettingError";
+  constructor(
+    readonly path: readonly (string | number)[],
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+/** A fault outside the user's input, with a message that is complete without a stack trace (exit status 1). */
+export class Fault extends Error {
+  override name = "Fault";
+}
+
+/** This machine can do no work for now (disk full). It leaves service, and the point is charged nothing. */
+export class NodeFault extends Fault {
+  override name = "NodeFault";
+}
+
+/** This machine cannot take this grid's work (foreign executable, too little memory); others may. */
+export class UnfitNode extends Fault {
+  override name = "UnfitNode";
+}
+
+/** A stored file is missing or does not match its length and hash. */
+export class DamagedFile extends Fault {
+  override name = "DamagedFile";
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function errorCode(error: unknown): unknown {
+  return typeof error === "object" && error !== null && "code" in error ? error.code : undefined;
+}

@@ -1,0 +1,83 @@
+import { z } from "zod";
+import { keywordsSchema } from "./grid-spec.js";
+import { paramsSchema } from "./params.js";
+
+/** Why a run is not a converged model. */
+export const symptomSchema = z.enum([
+  "not_finite",
+  "runaway",
+  "slow",
+  "stalled",
+  "flux",
+  "stopped",
+  "eddington",
+  "hung",
+  "time_limit",
+  "interrupted",
+]);
+export type Symptom = z.infer<typeof symptomSchema>;
+
+export const verdictSchema = z.union([
+  z.object({ converged: z.literal(true) }),
+  z.object({ converged: z.literal(false), symptom: symptomSchema, reason: z.string() }),
+]);
+export type Verdict = z.infer<typeof verdictSchema>;
+
+const seedSchema = z.object({
+  rec_id: z.string(),
+  grid: z.string(),
+  params: paramsSchema,
+  weight: z.number(),
+});
+
+/** One run of the atmosphere program. */
+export const attemptSchema = z.object({
+  step: z.string(),
+  /** Differs from the point's own at an intermediate point. */
+  params: paramsSchema,
+  /** What the run started from, in words. */
+  start: z.string(),
+  seeds: z.array(seedSchema),
+  /** The remedy that this run tried. */
+  remedy: z.string().optional(),
+  keywords: keywordsSchema,
+  verdict: verdictSchema,
+  /** The largest relative change in each iteration; null where it was not finite. */
+  history: z.array(z.number().nullable()),
+  flux_error: z.number().nullable(),
+  cpu_s: z.number(),
+  wall_s: z.number(),
+  node: z.string(),
+  /** The name of the record's file that holds the run's inputs and logs, as a zip. */
+  scene: z.string().optional(),
+});
+export type Attempt = z.infer<typeof attemptSchema>;
+
+/** What the model stage adds to a `model_out` record. */
+export const modelResultSchema = z.object({
+  attempts: z.array(attemptSchema),
+  /** The seeds and all keywords of the final run. */
+  seeds: z.array(seedSchema),
+  keywords: keywordsSchema,
+  history: z.array(z.number().nullable()),
+  /** The largest relative error of the total flux; null for an imported model. */
+  flux_error: z.number().nullable(),
+  /** The photosphere is unstable to convection. */
+  convective: z.boolean(),
+});
+export type ModelResult = z.infer<typeof modelResultSchema>;
+
+/** A run's structure by depth, top first. */
+export const diagnosticsSchema = z.object({
+  mass_g_cm2: z.array(z.number()),
+  tau_ross: z.array(z.number()),
+  temperature_k: z.array(z.number()),
+  /** Total flux over σTeff⁴, minus one. */
+  flux_error: z.array(z.number()),
+  /** The largest relative change, by iteration and depth. */
+  changes: z.array(z.array(z.number().nullable())),
+});
+export type Diagnostics = z.infer<typeof diagnosticsSchema>;
+
+/** The files of a `model_out` record, besides its scenes. */
+export const ModelFile = { Atmosphere: "model.7", Diagnostics: "diagnostics.json" } as const;

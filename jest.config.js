@@ -7,6 +7,8 @@ const common = {
 
 export default {
   testTimeout: 120_000,
+  globalSetup: "<rootDir>/test/support/global-setup.js",
+  globalTeardown: "<rootDir>/test/support/global-teardown.js",
   reporters: ["default", "<rootDir>/test/support/closing-line.js"],
   projects: [
     {

@@ -1,0 +1,76 @@
+import { hostname } from "node:os";
+import { InputError } from "../errors.js";
+import type { Binaries } from "./binaries.js";
+import { launch } from "./launch.js";
+import { withLock } from "./lock.js";
+import { createUsers, mongoRecipe } from "./mongo.js";
+import { end, isAlive } from "./processes.js";
+import { redisRecipe } from "./redis.js";
+import { readState, SERVER_NAMES, type ServerName, type State, statePath, writeState } from "./state.js";
+
+const RECIPES = { mongo: mongoRecipe, redis: redisRecipe };
+
+/**
+ * The one way to change the pair. Under the folder's lock it forgets dead holders, applies `change`, and
+ * stops the servers if nobody holds them. Each step is written down first, so the next command can finish it.
+ */
+export function changePair(folder: string, change: (state: State) => Promise<void> | void): Promise<State> {
+  return withLock(folder, async () => {
+    const state = readState(folder);
+    refuseOtherHost(folder, state);
+    state.host = hostname();
+    state.holders = state.holders.filter(isAlive);
+    try {
+      await change(state);
+    } finally {
+      if (state.holders.length === 0) await forBoth((name) => stop(folder, state, name));
+    }
+    writeState(folder, state);
+    return state;
+  });
+}
+
+/** Leaves a healthy server as it is, whoever started it, and replaces any other. */
+export function startMissing(folder: string, state: State, binaries: Binaries): Promise<void> {
+  return forBoth(async (name) => {
+    const server = state[name];
+    if (server.ready && server.process && isAlive(server.process)) return;
+    await stop(folder, state, name);
+    await launch(folder, state, name, binaries[name], RECIPES[name]);
+    if (name === "mongo" && !state.mongo.has_users) {
+      await createUsers(folder, state.mongo);
+      state.mongo.has_users = true;
+    }
+    server.ready = true;
+  });
+}
+
+async function stop(folder: string, state: State, name: ServerName): Promise<void> {
+  const server = state[name];
+  server.ready = false;
+  if (!server.process) return;
+  try {
+    writeState(folder, state);
+  } finally {
+    await end(server.process, RECIPES[name].patienceMs);
+  }
+  server.process = undefined;
+  writeState(folder, state);
+}
+
+/** Both steps end before a failure is reported, so that none outlives the lock. */
+async function forBoth(step: (name: ServerName) => Promise<void>): Promise<void> {
+  for (const outcome of await Promise.allSettled(SERVER_NAMES.map(step))) {
+    if (outcome.status === "rejected") throw outcome.reason;
+  }
+}
+
+function refuseOtherHost(folder: string, state: State): void {
+  if (state.host === hostname() || !SERVER_NAMES.some((name) => state[name].process)) return;
+  throw new InputError(
+    `The local servers in ${folder} are in use on the host ${state.host}, and this is ${hostname()}. ` +
+      "Run this command there; or set STARGRID_MONGO_URL and STARGRID_REDIS_URL to servers that both hosts reach; " +
+      "or give this host its own STARGRID_HOME. " +
+      `If ${state.host} has crashed or is gone, delete ${statePath(folder)}: the results are kept.`,
+  );
+}

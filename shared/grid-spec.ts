@@ -1,63 +1,130 @@
 import { z } from "zod";
-import { paramFilterSchema, paramsSchema } from "./params.js";
+import { AXES, ELEMENTS, paramFilterSchema, paramsSchema } from "./params.js";
 import { mediumSchema } from "./spectrum.js";
+
+// These schemas hold the form of a grid file. What relates one setting to another is in stages/grid/grid-rules.ts.
 
 export const engineNameSchema = z.enum(["tlusty", "lte"]);
 export type EngineName = z.infer<typeof engineNameSchema>;
 
 /** TLUSTY keywords, by upper-case name. */
-export const keywordsSchema = z.record(z.string(), z.union([z.number(), z.string()]));
+export const keywordsSchema = z.record(
+  z.string(),
+  z.union([z.number(), z.string()], { error: "a number, or text such as T or 1.D-3" }),
+);
 export type Keywords = z.infer<typeof keywordsSchema>;
+
+const printable = z
+  .string()
+  .min(1)
+  .refine((text) => !/[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Bidi_Control}\uFFFD]/u.test(text), {
+    error: "use printable characters on one line, in a file saved as UTF-8",
+  });
+const fileName = printable.max(1000);
+
+export const gridNameSchema = printable
+  .max(100)
+  .refine((name) => name === name.trim(), { error: "remove the spaces at its ends" })
+  // A URL cannot carry these two as a path segment.
+  .refine((name) => name !== "." && name !== "..", { error: "choose a name that is more than dots" });
 
 /** One run of a chain. */
 export const stepSchema = z.strictObject({
-  name: z.string(),
-  lte: z.boolean().default(false),
-  lines: z.boolean().default(true),
-  keywords: keywordsSchema.default({}),
+  name: printable.max(40).describe("What this step is called in a model's record."),
+  lte: z.boolean().default(false).describe("Whether the step assumes LTE."),
+  lines: z.boolean().default(true).describe("Whether the step includes lines, or continua alone."),
+  keywords: keywordsSchema.default({}).describe("TLUSTY keywords for this step."),
 });
 export type Step = z.infer<typeof stepSchema>;
 
 export const startSchema = z.enum(["auto", "cold", "seed"]);
 
 export const modelSpecSchema = z.strictObject({
-  atoms: z.enum(["hhe", "hhecno"]).optional(),
-  template: z.string().optional(),
-  start: startSchema.default("auto"),
-  keywords: keywordsSchema.default({}),
-  chain: z.array(stepSchema).min(1).optional(),
-  /** Mixing-length convection: true, or the mixing length in pressure scale heights. */
-  convection: z.union([z.boolean(), z.number().positive()]).default(false),
-  /** The wall time that one run of the program may take. */
-  time_limit_s: z.number().positive().optional(),
+  atoms: z.enum(["hhe", "hhecno"]).optional().describe("Preset model atoms; hhe if there is no template."),
+  template: fileName.optional().describe("Your own .5 file in place of a preset, relative to the grid file."),
+  start: startSchema
+    .default("auto")
+    .describe("auto: from neighbours when there are some; cold: the cold chain first; seed: never cold."),
+  keywords: keywordsSchema.default({}).describe("TLUSTY keywords for every step."),
+  chain: z.array(stepSchema).min(1).max(20).optional().describe("Your own steps from a grey atmosphere."),
+  convection: z
+    .union([z.boolean(), z.number().positive()], { error: "true, false or a mixing length" })
+    .default(false)
+    .describe("Mixing-length convection: true, or the mixing length in pressure scale heights."),
+  time_limit_s: z
+    .number()
+    .positive()
+    .max(2e6)
+    .optional()
+    .describe("The wall time that one run of the program may take, in seconds."),
 });
 export type ModelSpec = z.infer<typeof modelSpecSchema>;
 
+/** Tells editors which keys a map may have. */
+const keysAmong = (names: string[]) => ({ propertyNames: { enum: names } });
+const wavelength = z.number().positive();
+
 export const spectrumSpecSchema = z.strictObject({
-  range: z.tuple([z.number().positive(), z.number().positive()]),
-  medium: mediumSchema.default("vacuum"),
-  /** The widest spacing of wavelengths, in Å. */
-  step: z.number().positive().optional(),
-  linelist: z.string().optional(),
-  /** The user's own fort.55. */
-  template: z.string().optional(),
-  /** Trace elements of the spectrum alone, by axis name (logfe). */
-  abundances: z.record(z.string(), z.number()).default({}),
+  range: z
+    .tuple([wavelength, wavelength], { error: "two wavelengths in Å, such as [3800, 6800]" })
+    .describe("The first and the last wavelength, in Å."),
+  medium: mediumSchema.default("vacuum").describe("The medium of the range and of the stored wavelengths."),
+  step: z.number().positive().optional().describe("The widest spacing of wavelengths, in Å."),
+  linelist: fileName.optional().describe("A SYNSPEC line list, relative to the grid file."),
+  template: fileName.optional().describe("Your own fort.55, relative to the grid file."),
+  abundances: z
+    .record(z.string(), z.number())
+    .default({})
+    .meta({
+      description: "Trace elements of the spectrum alone, in LTE, by axis name (logfe).",
+      ...keysAmong(AXES.slice(2, ELEMENTS.length + 1)),
+    }),
 });
 export type SpectrumSpec = z.infer<typeof spectrumSpecSchema>;
 
-const rangeSchema = z.strictObject({ from: z.number(), to: z.number(), step: z.number() });
+const axisSchema = z.union(
+  [
+    z.number(),
+    z.array(z.number()).min(1),
+    z.strictObject({ from: z.number(), to: z.number(), step: z.number() }),
+  ],
+  { error: "a number, a list such as [5.2, 5.4], or a range {from: …, to: …, step: …}" },
+);
+export type Axis = z.infer<typeof axisSchema>;
+
+const filterSchema = paramFilterSchema.meta(keysAmong(AXES));
 
 /** A grid file, after parsing. */
-export const gridSpecSchema = z.strictObject({
-  name: z.string(),
-  engine: engineNameSchema.default("tlusty"),
-  axes: z.record(z.string(), z.union([z.number(), z.array(z.number()), rangeSchema])).optional(),
-  points: z.array(paramsSchema).default([]),
-  exclude: z.array(paramFilterSchema).default([]),
-  priority: z.number().int().default(0),
-  model: modelSpecSchema.prefault({}),
-  overrides: z.array(z.strictObject({ where: paramFilterSchema, keywords: keywordsSchema })).default([]),
-  spectrum: spectrumSpecSchema.optional(),
-});
+export const gridSpecSchema = z
+  .strictObject({
+    name: gridNameSchema.describe("Names the grid in commands and in the database."),
+    engine: engineNameSchema.default("tlusty").describe("tlusty: your TLUSTY and SYNSPEC; lte: built in."),
+    axes: z
+      .record(z.string(), axisSchema)
+      .optional()
+      .meta({
+        description:
+          "The grid is their Cartesian product: teff (K), logg (cgs), loghe, logc … (log10 n(X)/n(H)), vturb (km/s).",
+        required: ["teff", "logg"],
+        ...keysAmong(AXES),
+      }),
+    points: z
+      .array(paramsSchema.meta(keysAmong(AXES)))
+      .default([])
+      .describe("Single points, beside or in place of the axes."),
+    exclude: z
+      .array(filterSchema)
+      .max(10_000)
+      .default([])
+      .describe("A point that meets all conditions of any entry is left out."),
+    priority: z.number().int().min(-1e6).max(1e6).default(0).describe("Higher runs first."),
+    model: modelSpecSchema.prefault({}).describe("How the atmospheres are computed."),
+    overrides: z
+      .array(z.strictObject({ where: filterSchema, keywords: keywordsSchema }))
+      .max(1000)
+      .default([])
+      .describe("TLUSTY keywords for part of the grid. Later entries win."),
+    spectrum: spectrumSpecSchema.optional().describe("Without it the grid ends at its models."),
+  })
+  .meta({ title: "stargrid grid file" });
 export type GridSpec = z.infer<typeof gridSpecSchema>;

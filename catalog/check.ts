@@ -1,0 +1,78 @@
+import { createReadStream } from "node:fs";
+import { stat } from "node:fs/promises";
+import { dirname, resolve } from "node:path";
+import { buffer } from "node:stream/consumers";
+import type { Engine, InputFiles, PreparedGrid } from "../engines/engine.js";
+import { loadEngine } from "../engines/registry.js";
+import { counted } from "../shared/counted.js";
+import { errorCode, InputError, messageOf, SettingError } from "../shared/errors.js";
+import type { GridSpec } from "../shared/grid-spec.js";
+import { formatParams, type Params } from "../shared/params.js";
+import { type GridSurvey, paramsOf, surveyGrid } from "../stages/grid/expand.js";
+import { MAX_GRID_FILE_BYTES, parseGridFile } from "../stages/grid/grid-file.js";
+
+const EXAMPLES = 5;
+
+export interface CheckedGrid extends GridSurvey {
+  spec: GridSpec;
+  prepared: PreparedGrid;
+  /** Points at which the engine can have no model. They fail at once. */
+  impossible: { count: number; examples: { params: Params; reason: string }[] };
+}
+
+/** All that can be known of a grid with no server and no computing. Throws `InputError`. */
+export async function checkGrid(text: string, fileName: string, inputs: InputFiles): Promise<CheckedGrid> {
+  const { spec, explain } = parseGridFile(text, fileName);
+  try {
+    const survey = surveyGrid(spec);
+    if (survey.points === 0 && (spec.axes || spec.points.length > 0)) {
+      throw new SettingError(["exclude"], "every point of the grid is excluded");
+    }
+    const engine = await loadEngine(spec.engine);
+    const prepared = await engine.prepare(spec, survey.bounds, inputs);
+    const impossible = findImpossible(spec, engine, prepared.model.defaults);
+    const [example] = impossible.examples;
+    if (example && spec.engine === "lte") {
+      throw new SettingError(
+        [spec.axes ? "axes" : "points"],
+        `the lte engine has no model at ${counted(impossible.count)} of ${counted(survey.points)} points; remove them, or list them under "exclude:". The first is ${formatParams(example.params)}: ${example.reason}`,
+      );
+    }
+    return { ...survey, spec, prepared, impossible };
+  } catch (error) {
+    throw error instanceof SettingError ? explain(error) : error;
+  }
+}
+
+function findImpossible(spec: GridSpec, engine: Engine, defaults: Record<string, number>) {
+  const impossible: CheckedGrid["impossible"] = { count: 0, examples: [] };
+  const coords = { ...defaults };
+  for (const params of paramsOf(spec)) {
+    const reason = engine.whyImpossible(Object.assign(coords, params));
+    if (reason !== undefined && impossible.count++ < EXAMPLES) impossible.examples.push({ params, reason });
+  }
+  return impossible;
+}
+
+/** The text of a grid file. It reads just past the size limit, which `checkGrid` then reports. */
+export async function readGridFile(path: string): Promise<string> {
+  try {
+    return (await buffer(createReadStream(path, { end: MAX_GRID_FILE_BYTES }))).toString();
+  } catch (error) {
+    if (errorCode(error) === "ENOENT") {
+      throw new InputError(`There is no file ${path}. "stargrid init" writes a grid file to start from.`);
+    }
+    throw new InputError(
+      `Cannot read ${path}: ${errorCode(error) === "EISDIR" ? "it is a folder" : messageOf(error)}.`,
+    );
+  }
+}
+
+/** The files beside a grid file on this machine, and those of its TLUSTY installation. */
+export function localInputs(gridPath: string, tlustyDir: string | undefined): InputFiles {
+  const within = (folder: string) => async (name: string) => {
+    const path = resolve(folder, name);
+    return (await stat(path).catch(() => undefined))?.isFile() ? path : undefined;
+  };
+  return { locate: within(dirname(gridPath)), ...(tlustyDir && { installed: within(tlustyDir) }) };
+}

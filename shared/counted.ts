@@ -1,0 +1,4 @@
+/** "1,234,567". Not `toLocaleString`, whose first call adds tens of milliseconds to a command. */
+export function counted(count: number): string {
+  return String(count).replace(/\B(?=(\d{3})+$)/g, ",");
+}

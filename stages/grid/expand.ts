@@ -1,0 +1,103 @@
+import type { GridSpec, Keywords } from "../../shared/grid-spec.js";
+import {
+  matchesFilter,
+  meetsCondition,
+  type ParamFilter,
+  type Params,
+  sortAxes,
+} from "../../shared/params.js";
+import type { GridPoint } from "../stage.js";
+import { axisValues } from "./axis-values.js";
+
+export interface GridSurvey {
+  points: number;
+  axes: string[];
+  /** The least and the greatest value of each axis, over the points that are not excluded. */
+  bounds: Record<string, [number, number]>;
+}
+
+/** The points of a grid, each once, made as they are asked for. */
+export function* expand(spec: GridSpec): Iterable<GridPoint> {
+  let order = 0;
+  for (const params of paramsOf(spec)) yield { params, keywords: keywordsFor(spec, params), order: order++ };
+}
+
+/** The user's keywords for one point: those of the model, then each override that matches. */
+export function keywordsFor(spec: Pick<GridSpec, "model" | "overrides">, params: Params): Keywords {
+  let keywords = spec.model.keywords;
+  for (const override of spec.overrides) {
+    if (matchesFilter(params, override.where)) keywords = { ...keywords, ...override.keywords };
+  }
+  return keywords;
+}
+
+export function surveyGrid(spec: GridSpec): GridSurvey {
+  const axes = axesOf(spec);
+  const spans = axes.map((axis) => ({ axis, min: Infinity, max: -Infinity }));
+  let points = 0;
+  for (const params of paramsOf(spec)) {
+    points++;
+    for (const span of spans) {
+      const value = params[span.axis] as number;
+      if (value < span.min) span.min = value;
+      if (value > span.max) span.max = value;
+    }
+  }
+  const bounds: GridSurvey["bounds"] = {};
+  if (points > 0) for (const { axis, min, max } of spans) bounds[axis] = [min, max];
+  return { points, axes, bounds };
+}
+
+/** The axes that every point of the grid has. */
+export function axesOf(spec: GridSpec): string[] {
+  return sortAxes(Object.keys(spec.axes ?? spec.points[0] ?? { teff: 0, logg: 0 }));
+}
+
+/** The parameters of each point: the product of the axes, then the listed points that it lacks. */
+export function* paramsOf(spec: GridSpec): Iterable<Params> {
+  const axes = axesOf(spec);
+  const lattice = axes.map((name) => ({ name, values: axisValues(name, spec.axes?.[name] ?? []) }));
+  yield* product(lattice, spec.exclude);
+  if (spec.points.length === 0) return;
+
+  const onAxis = lattice.map(({ values }) => new Set(values));
+  const seen = new Set<string>();
+  for (const point of spec.points) {
+    const values = axes.map((axis) => point[axis] as number);
+    const key = values.join();
+    if (seen.has(key) || values.every((value, i) => onAxis[i]?.has(value))) continue;
+    seen.add(key);
+    if (spec.exclude.some((filter) => matchesFilter(point, filter))) continue;
+    yield Object.fromEntries(axes.map((axis) => [axis, point[axis]])) as Params;
+  }
+}
+
+/**
+ * Counts through the axes like an odometer. Each wheel hands on only the exclusions that its value meets,
+ * so a long list of them costs little, and one that is left after the last wheel excludes the point.
+ */
+function* product(lattice: { name: string; values: number[] }[], exclude: ParamFilter[]): Iterable<Params> {
+  const wheels = lattice.map((axis) => ({ ...axis, next: 0, filters: exclude }));
+  const params = {} as Params;
+  let depth = 0;
+  for (let wheel = wheels[0]; wheel; wheel = wheels[depth]) {
+    const { name, values } = wheel;
+    const value = values[wheel.next++];
+    if (value === undefined) {
+      if (depth-- === 0) return;
+      wheel.next = 0;
+      continue;
+    }
+    params[name] = value;
+    const filters = wheel.filters.length === 0 ? wheel.filters : metBy(wheel.filters, name, value);
+    const inner = wheels[depth + 1];
+    if (inner) {
+      inner.filters = filters;
+      depth++;
+    } else if (filters.length === 0) yield { ...params };
+  }
+}
+
+function metBy(filters: ParamFilter[], axis: string, value: number): ParamFilter[] {
+  return filters.filter((filter) => meetsCondition(value, filter[axis] ?? value));
+}

@@ -1,0 +1,112 @@
+import { isAlias, isMap, isScalar, isSeq, type Node, type Scalar, type YAMLMap, type YAMLSeq } from "yaml";
+import { SettingError } from "../../shared/errors.js";
+import { commaInNumber } from "./comma-in-number.js";
+
+type Path = SettingError["path"];
+
+/** Above what the largest file can hold written out, so only aliases reach it. */
+const MAX_VALUES = 2_000_000;
+const MAX_DEPTH = 12;
+/** Text even where it looks like a number: `name: 1.10`. */
+const VERBATIM = new Set<unknown>(["name", "template", "linelist"]);
+const CHOICES = new Set<unknown>(["engine", "atoms", "start", "medium"]);
+/** A heading whose entries are all commented out means the same as none. */
+const MAY_BE_EMPTY = new Set(["axes", "points", "exclude", "model", "overrides", "keywords", "abundances"]);
+const TRUTH = new Map(Object.entries({ yes: true, on: true, t: true, no: false, off: false, f: false }));
+
+/**
+ * Turns a YAML tree into plain values with one spelling: keys in lower case, TLUSTY keywords in upper case,
+ * and numbers as numbers. Throws `SettingError`.
+ */
+export function settingsOf(root: unknown): unknown {
+  const anchors = new Map<string, { value: unknown; size: number }>();
+  let values = 0;
+
+  function read(node: unknown, path: Path): unknown {
+    if (isAlias(node)) {
+      const anchor = anchors.get(node.source);
+      if (!anchor) throw new SettingError(path, `no complete &${node.source} stands above this alias`);
+      values += anchor.size;
+      if (values > MAX_VALUES) throw new SettingError(path, "the aliases expand to too many values");
+      return anchor.value;
+    }
+    if (!isMap(node) && !isSeq(node) && !isScalar(node)) return null;
+    if (path.length > MAX_DEPTH) throw new SettingError(path, "no setting is nested this deep");
+    const before = values++;
+    const value = isMap(node)
+      ? readMap(node, path)
+      : isSeq(node)
+        ? readList(node, path)
+        : readScalar(node, path);
+    if (node.anchor) anchors.set(node.anchor, { value, size: values - before });
+    return value;
+  }
+
+  function readList(list: YAMLSeq, path: Path): unknown[] {
+    const cause = commaInNumber(list.items);
+    if (cause) throw new SettingError(path, cause);
+    return list.items.map((item, i) => read(item, [...path, i]));
+  }
+
+  function readMap(map: YAMLMap, path: Path): unknown {
+    const entries = new Map<string, unknown>();
+    const merged: [string, unknown][] = [];
+    for (const pair of map.items) {
+      const written = textOf(pair.key);
+      if (pair.value === null && /^\d+$/.test(written)) {
+        throw new SettingError(
+          path,
+          `",${written}" is cut off from its number; write decimals with a point, and thousands with no comma`,
+        );
+      }
+      const key = path.at(-1) === "keywords" ? written.toUpperCase() : written.toLowerCase();
+      const here = [...path, key];
+      if (entries.has(key)) throw new SettingError(here, "this key is given twice; keep one");
+      if (key === "__proto__" || key === "") throw new SettingError(here, `"${key}" cannot be a key`);
+      const value = read(pair.value, here);
+      if (key !== "<<") entries.set(key, value);
+      else for (const source of [value].flat().reverse()) merged.push(...Object.entries(source ?? {}));
+    }
+    return Object.fromEntries(
+      [...merged, ...entries].filter(([key, value]) => value !== null || !MAY_BE_EMPTY.has(key)),
+    );
+  }
+
+  return read(root, []);
+}
+
+function readScalar(scalar: Scalar, path: Path): unknown {
+  const { value } = scalar;
+  if (value === null) return null;
+  if (VERBATIM.has(path.at(-1))) return textOf(scalar).normalize();
+  // Adding 0 turns -0 into 0, which would otherwise be stored and shown as another value.
+  if (typeof value === "number") return value + 0;
+  if (typeof value !== "string" || path.at(-2) === "keywords") return value;
+  if (CHOICES.has(path.at(-1))) return value.toLowerCase();
+  // A quoted number, a typeset minus sign, or Fortran's exponent.
+  const number = value.trim().replace(/^[−–]/, "-").replace(/d/i, "e");
+  if (/^[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?$/i.test(number)) return Number(number) + 0;
+  return TRUTH.get(value.toLowerCase()) ?? value;
+}
+
+function textOf(node: unknown): string {
+  return isScalar(node) ? (node.source ?? "") : "";
+}
+
+/** Where a setting is written, or else the nearest setting above it, as an offset into the text. */
+export function offsetOf(root: unknown, path: Path): number {
+  let node = root;
+  let place = root;
+  for (const part of path) {
+    if (isSeq(node) && node.items[Number(part)]) {
+      node = node.items[Number(part)];
+      place = node;
+    } else if (isMap(node)) {
+      const pair = node.items.findLast(({ key }) => textOf(key).toLowerCase() === String(part).toLowerCase());
+      if (!pair) break;
+      node = pair.value;
+      place = pair.key;
+    } else break;
+  }
+  return (place as Node | null)?.range?.[0] ?? 0;
+}

@@ -46,3 +46,24 @@ export function messageOf(error: unknown): string {
 export function errorCode(error: unknown): unknown {
   return typeof error === "object" && error !== null && "code" in error ? error.code : undefined;
 }
+
+/** A server does not answer. The same request may succeed later. */
+export class Unreachable extends Fault {
+  override name = "Unreachable";
+}
+
+const CONNECTION_ERROR_NAMES =
+  /^(Unreachable|MaxRetriesPerRequestError|(Mongo)?(Network|ServerSelection|Pool|WaitQueue))/;
+/** MongoDB's codes for a server that is shutting down or is no longer the primary. */
+const SERVER_GOING_AWAY: unknown[] = [91, 189, 10107, 11600, 11602, 13435, 13436];
+
+/** Tells an outage from a mistake. It goes by names, so that commands without a database need not load a driver. */
+export function isConnectionError(error: unknown): boolean {
+  if (typeof error !== "object" || error === null) return false;
+  const { name, cause, errorResponse } = error as Error & { errorResponse?: unknown };
+  return (
+    CONNECTION_ERROR_NAMES.test(name) ||
+    SERVER_GOING_AWAY.includes(errorCode(error)) ||
+    isConnectionError(cause ?? errorResponse)
+  );
+}

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { engineNameSchema, keywordsSchema, startSchema } from "./grid-spec.js";
 import { modelResultSchema } from "./model-result.js";
-import { paramsSchema } from "./params.js";
+import { type Params, paramsSchema } from "./params.js";
+import { stageNameSchema } from "./routes.js";
 import { mediumSchema } from "./spectrum.js";
 
 /** A file in GridFS, under the name that its record gives it. */
@@ -55,6 +56,27 @@ export const progressSchema = z.object({
 });
 export type Progress = z.infer<typeof progressSchema>;
 
+/** What a stage made of a record, with its files stored. */
+export const storedOutcomeSchema = progressSchema.extend({
+  recipe: z.string(),
+  node: z.string(),
+  failure: failureSchema.optional(),
+});
+export type StoredOutcome = z.infer<typeof storedOutcomeSchema>;
+
+/** A claim is queued until it has a node, running until it has an outcome, and then only waits to be published. */
+const claimSchema = z.object({
+  token: z.string(),
+  /** When it was made or last renewed. All times here are the server's. */
+  at: z.date(),
+  node: z.string().optional(),
+  started_at: z.date().optional(),
+  lease_ms: z.number().optional(),
+  /** When the patrol first found the lease run out. */
+  overdue_at: z.date().optional(),
+  outcome: storedOutcomeSchema.optional(),
+});
+
 const channelFields = {
   _id: z.string(),
   rec_id: z.string(),
@@ -62,6 +84,11 @@ const channelFields = {
   _is_enable: z.literal([0, 1]),
   _ch001: z.enum(Channel),
   _ch001_cnt: z.number(),
+  _ch001_claim: claimSchema.optional(),
+  /** Tries that ended in a crash. A physical failure is not one. */
+  _ch001_attempts: z.number().optional(),
+  /** A ready record is left alone until then. */
+  _ch001_after: z.date().optional(),
   _ch001_failure: failureSchema.optional(),
   _ch001_progress: progressSchema.optional(),
   /** The submission that last touched the record. It only rises. */
@@ -71,6 +98,9 @@ const channelFields = {
   /** Lower runs first within a grid. */
   order: z.number(),
 };
+
+/** What every record on a channel has. */
+export type ChannelRecord = z.infer<z.ZodObject<typeof channelFields>>;
 
 export const GridState = { Active: "active", Paused: "paused", Stopped: "stopped" } as const;
 
@@ -85,11 +115,12 @@ export const gridRecordSchema = z.object({
   points: z.number(),
   model_recipe: z.string(),
   spectrum_recipe: z.string().nullable(),
-  /** `GridFile.Source` and `GridFile.Spec`. */
-  files: z.array(fileRefSchema),
+  /** The hash of all that decides the points. A submission with the same one changes no record. */
+  spec_key: z.string(),
   submitted_at: z.date(),
 });
 export type GridRecord = z.infer<typeof gridRecordSchema>;
+/** The files of a grid's own recipe. */
 export const GridFile = { Source: "grid.yaml", Spec: "grid.json" } as const;
 
 const pointFields = {
@@ -105,8 +136,22 @@ const pointFields = {
 };
 
 /** A record of `grid_out`: a point that wants a model. */
-export const pointRecordSchema = z.object({ ...pointFields, spectrum_recipe: z.string().nullable() });
+export const pointRecordSchema = z.object({
+  ...pointFields,
+  spectrum_recipe: z.string().nullable(),
+  /** For a failed point: how often a new neighbour revived it, and the model counts when one was last sought. */
+  revivals: z.number().optional(),
+  seeds_checked: z.object({ grid: z.number(), project: z.number() }).optional(),
+});
 export type PointRecord = z.infer<typeof pointRecordSchema>;
+
+/** A point as the grid stage gives it. `keywords` are the user's, with the overrides that match. */
+export const gridPointSchema = z.object({
+  params: paramsSchema,
+  keywords: keywordsSchema,
+  order: z.number(),
+});
+export type GridPoint = z.infer<typeof gridPointSchema>;
 
 const resultFields = {
   ...pointFields,
@@ -145,3 +190,49 @@ export const spectrumRecordSchema = z.object({
 });
 export type SpectrumRecord = z.infer<typeof spectrumRecordSchema>;
 export const SpectrumFile = { Spectrum: "spectrum.f64", Scene: "synspec.zip" } as const;
+
+/** A model near a point; `distance` is in scaled axes. */
+export interface Neighbour {
+  rec_id: string;
+  grid: string;
+  coords: Params;
+  distance: number;
+  imported: boolean;
+  files: FileRef[];
+}
+
+/** What a worker says of itself in each heartbeat. */
+export const nodeReportSchema = z.object({
+  _id: z.string(),
+  host: z.string(),
+  pid: z.number(),
+  slots: z.number(),
+  stages: z.array(stageNameSchema),
+  lease_ms: z.number(),
+  running: z.array(
+    z.object({
+      stage: stageNameSchema,
+      grid: z.string(),
+      rec_id: z.string(),
+      params: paramsSchema.optional(),
+    }),
+  ),
+  /** Work that this node cannot take. */
+  refused: z.array(z.object({ stage: stageNameSchema, grid: z.string(), reason: z.string() })),
+  /** Why the node takes no work at all. */
+  out_of_service: z.string().nullable(),
+});
+export type NodeReport = z.infer<typeof nodeReportSchema>;
+
+/** A record of `nodes`. */
+export const nodeRecordSchema = nodeReportSchema.extend({ seen_at: z.date(), left: z.boolean() });
+export type NodeRecord = z.infer<typeof nodeRecordSchema>;
+
+/** A record of `log_sniffer`: one pass, and its duration in milliseconds. */
+export const snifferLogSchema = z.object({
+  sniffer: z.string(),
+  duration: z.number(),
+  msg: z.string(),
+  at: z.date(),
+});
+export type SnifferLog = z.infer<typeof snifferLogSchema>;

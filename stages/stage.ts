@@ -1,7 +1,6 @@
 import type { RunContext } from "../engines/engine.js";
-import type { Keywords } from "../shared/grid-spec.js";
 import type { Params } from "../shared/params.js";
-import type { Failure, FileRef, Progress, Recipe } from "../shared/records.js";
+import type { Failure, FileRef, GridPoint, Neighbour, Progress, Recipe } from "../shared/records.js";
 
 /** A file of an outcome: new bytes, or one that is stored already. */
 export type OutputFile = FileRef | { name: string; content: Uint8Array };
@@ -17,22 +16,7 @@ export interface Checkpoint {
 /** `data` holds the fields that the stage adds to the next record, or else what it keeps of a failure. */
 export type Outcome = Checkpoint & { failure?: Failure };
 
-export interface Neighbour {
-  rec_id: string;
-  grid: string;
-  coords: Params;
-  /** In scaled axes. */
-  distance: number;
-  imported: boolean;
-  files: FileRef[];
-}
-
-export interface GridPoint {
-  params: Params;
-  /** The user's keywords, with the overrides that match. */
-  keywords: Keywords;
-  order: number;
-}
+export type { GridPoint, Neighbour };
 
 /** What a stage may ask of the store, near or far. */
 export interface Library {

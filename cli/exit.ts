@@ -1,0 +1,33 @@
+import { CommanderError } from "commander";
+import { errorCode, Fault, InputError, isConnectionError, messageOf } from "../shared/errors.js";
+
+export const Exit = { Done: 0, Failed: 1, BadInput: 2 } as const;
+
+/** Runs a program's body, and turns what it throws into a message and an exit status. */
+export async function exitWith(body: () => Promise<void>): Promise<void> {
+  // A reader that has had enough (`| head`) must not stop us from closing the servers.
+  for (const stream of [process.stdout, process.stderr]) {
+    stream.on("error", (error) => {
+      if (errorCode(error) !== "EPIPE" && errorCode(error) !== "EIO") throw error;
+    });
+  }
+  try {
+    await body();
+  } catch (error) {
+    if (error instanceof CommanderError) {
+      process.exitCode = error.exitCode === 0 ? Exit.Done : Exit.BadInput;
+    } else if (error instanceof Error && error.name === "AbortError") {
+      console.error("stargrid: interrupted");
+      process.exitCode ||= Exit.Failed;
+    } else {
+      console.error(`stargrid: ${describe(error)}`);
+      process.exitCode = error instanceof InputError ? Exit.BadInput : Exit.Failed;
+    }
+  }
+}
+
+function describe(error: unknown): string {
+  if (isConnectionError(error)) return `lost the connection to the servers: ${messageOf(error)}`;
+  const explained = error instanceof InputError || error instanceof Fault || errorCode(error) !== undefined;
+  return !explained && error instanceof Error ? (error.stack ?? error.message) : messageOf(error);
+}

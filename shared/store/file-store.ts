@@ -1,0 +1,91 @@
+import { createHash } from "node:crypto";
+import { Readable } from "node:stream";
+import { buffer } from "node:stream/consumers";
+import { pipeline } from "node:stream/promises";
+import { type Collection, type Db, GridFSBucket, ObjectId } from "mongodb";
+import { DamagedFile, isConnectionError, messageOf } from "../errors.js";
+import type { FileRef } from "../records.js";
+
+export type Content = Uint8Array | AsyncIterable<Uint8Array>;
+
+/** Passes a file's bytes on, and throws at the end unless they are the ones that its record names. */
+export async function* verified(
+  file: FileRef,
+  chunks: AsyncIterable<Uint8Array>,
+): AsyncGenerator<Uint8Array> {
+  const digest = createHash("sha256");
+  let length = 0;
+  for await (const chunk of chunks) {
+    digest.update(chunk);
+    length += chunk.length;
+    yield chunk;
+  }
+  if (length !== file.length || digest.digest("hex") !== file.sha256)
+    throw damaged(file, "does not match its hash");
+}
+
+function damaged(file: FileRef, how: string): DamagedFile {
+  return new DamagedFile(`The stored file ${file.name} (${file.id}) ${how}. Run "stargrid doctor".`);
+}
+
+/** GridFS, with a fresh id for each upload and a check of each read. */
+export class FileStore {
+  /** Files that perhaps no record names, with the server's time of the doubt. The sweep looks only at these. */
+  readonly loose: Collection<{ _id: string; at: Date }>;
+  private readonly bucket: GridFSBucket;
+
+  constructor(private readonly db: Db) {
+    this.bucket = new GridFSBucket(db, { chunkSizeBytes: 2 ** 20 });
+    this.loose = db.collection("loose_files");
+  }
+
+  /** The caller has a started claim or a hold, which keeps the file until a record names it. */
+  async write(name: string, content: Content): Promise<FileRef> {
+    const id = new ObjectId();
+    await this.markLoose([id.toHexString()]);
+    const digest = createHash("sha256");
+    let length = 0;
+    await pipeline(
+      content instanceof Uint8Array ? Readable.from([content]) : content,
+      async function* (chunks: AsyncIterable<Uint8Array>) {
+        for await (const chunk of chunks) {
+          digest.update(chunk);
+          length += chunk.length;
+          yield chunk;
+        }
+      },
+      this.bucket.openUploadStreamWithId(id, name),
+    );
+    return { name, id: id.toHexString(), length, sha256: digest.digest("hex") };
+  }
+
+  async *stream(file: FileRef): AsyncGenerator<Uint8Array> {
+    try {
+      yield* verified(file, this.bucket.openDownloadStream(new ObjectId(file.id)));
+    } catch (error) {
+      if (error instanceof DamagedFile || isConnectionError(error)) throw error;
+      throw damaged(file, `cannot be read (${messageOf(error)})`);
+    }
+  }
+
+  read(file: FileRef): Promise<Buffer> {
+    return buffer(this.stream(file));
+  }
+
+  async markLoose(ids: string[]): Promise<void> {
+    if (ids.length === 0) return;
+    await this.loose.bulkWrite(
+      ids.map((_id) => ({
+        updateOne: { filter: { _id }, update: { $currentDate: { at: true } }, upsert: true },
+      })),
+      { ordered: false },
+    );
+  }
+
+  /** Also takes the chunks of an upload that never finished. */
+  async remove(ids: string[]): Promise<void> {
+    const $in = ids.map((id) => new ObjectId(id));
+    await this.db.collection("fs.files").deleteMany({ _id: { $in } });
+    await this.db.collection("fs.chunks").deleteMany({ files_id: { $in } });
+  }
+}

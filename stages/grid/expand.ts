@@ -8,6 +8,7 @@ import {
 } from "../../shared/params.js";
 import type { GridPoint } from "../stage.js";
 import { axisValues } from "./axis-values.js";
+import { orderOf } from "./order.js";
 
 export interface GridSurvey {
   points: number;
@@ -18,8 +19,18 @@ export interface GridSurvey {
 
 /** The points of a grid, each once, made as they are asked for. */
 export function* expand(spec: GridSpec): Iterable<GridPoint> {
-  let order = 0;
-  for (const params of paramsOf(spec)) yield { params, keywords: keywordsFor(spec, params), order: order++ };
+  const ranks = axesOf(spec).map((axis) => {
+    const values = axisValues(axis, [
+      ...axisValues(axis, spec.axes?.[axis] ?? []),
+      ...spec.points.map((point) => point[axis] as number),
+    ]);
+    return { axis, rankOf: new Map(values.map((value, rank) => [value, rank])) };
+  });
+  const sizes = ranks.map(({ rankOf }) => rankOf.size);
+  for (const params of paramsOf(spec)) {
+    const indices = ranks.map(({ axis, rankOf }) => rankOf.get(params[axis] as number) as number);
+    yield { params, keywords: keywordsFor(spec, params), order: orderOf(indices, sizes) };
+  }
 }
 
 /** The user's keywords for one point: those of the model, then each override that matches. */

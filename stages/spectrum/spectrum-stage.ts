@@ -1,0 +1,36 @@
+import { zipSync } from "fflate";
+import { loadEngine } from "../../engines/registry.js";
+import { DamagedFile } from "../../shared/errors.js";
+import { ModelFile } from "../../shared/model-result.js";
+import { type ModelRecord, SpectrumFile } from "../../shared/records.js";
+import { encodeSpectrum } from "../../shared/spectrum.js";
+import type { Stage } from "../stage.js";
+
+export const spectrumStage: Stage<ModelRecord> = async (job) => {
+  const { record, context } = job;
+  const model = record.files.find(({ name }) => name === ModelFile.Atmosphere);
+  if (!model) throw new DamagedFile(`The model ${record.rec_id} has no ${ModelFile.Atmosphere}.`);
+
+  const engine = await loadEngine(job.recipe.engine);
+  const result = await engine.synthesize(
+    { params: record.coords, atmosphere: await job.library.read(model), userKeywords: record.user_keywords },
+    context,
+  );
+  const cpu_s = (job.progress?.cpu_s ?? 0) + result.cpuS;
+  const hasScene = Object.keys(result.scene).length > 0;
+  const scene = hasScene ? [{ name: SpectrumFile.Scene, content: zipSync(result.scene) }] : [];
+
+  if ("spectrum" in result) {
+    const { spectrum, range, medium } = result;
+    return {
+      data: { range, medium, samples: spectrum.wavelength.length },
+      cpu_s,
+      files: [{ name: SpectrumFile.Spectrum, content: encodeSpectrum(spectrum) }, ...scene],
+    };
+  }
+  if (context.signal.aborted) {
+    await job.save({ data: {}, cpu_s, files: [] });
+    throw context.signal.reason;
+  }
+  return { data: {}, cpu_s, files: scene, failure: { kind: "spectrum", reason: result.reason } };
+};

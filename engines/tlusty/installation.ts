@@ -1,0 +1,37 @@
+import { readdir, stat } from "node:fs/promises";
+import { join } from "node:path";
+import { InputError } from "../../shared/errors.js";
+
+export const TLUSTY_PROGRAM = "tlusty/tlusty.exe";
+export const SYNSPEC_PROGRAM = "synspec/synspec.exe";
+/** Line lists and opacity tables beyond this are left out, unless a grid names them. */
+const LARGEST_DATA_BYTES = 16 * 1024 * 1024;
+
+const HOW_TO_INSTALL = `TLUSTY and SYNSPEC do not come with stargrid. Get them from their authors
+(https://www.as.arizona.edu/~hubeny/ or http://tlusty.oca.eu), compile them as their guide says, and set TLUSTY to
+a folder that holds:
+  ${TLUSTY_PROGRAM}
+  ${SYNSPEC_PROGRAM}
+  data/  (h1.dat, he1.dat, he2.dat and the other atomic data)
+To try stargrid without them, put "engine: lte" in the grid file.`;
+
+/** The programs and the atomic data of an installation: relative name → path. Throws `InputError`. */
+export async function listInstallation(dir: string | undefined): Promise<Record<string, string>> {
+  if (dir === undefined) throw new InputError(`TLUSTY is not set. ${HOW_TO_INSTALL}`);
+  const programs = [TLUSTY_PROGRAM, SYNSPEC_PROGRAM];
+  const data = (await readdir(join(dir, "data")).catch(() => [])).sort().map((name) => `data/${name}`);
+  const files: Record<string, string> = {};
+  for (const name of [...programs, ...data]) {
+    const file = await stat(join(dir, name)).catch(() => undefined);
+    if (file?.isFile() && (programs.includes(name) || file.size <= LARGEST_DATA_BYTES))
+      files[name] = join(dir, name);
+  }
+  const missing = [
+    ...programs.filter((name) => !files[name]),
+    ...(data.some((name) => files[name]) ? [] : ["data/"]),
+  ];
+  if (missing.length > 0) {
+    throw new InputError(`TLUSTY is ${dir}, which lacks ${missing.join(" and ")}. ${HOW_TO_INSTALL}`);
+  }
+  return files;
+}

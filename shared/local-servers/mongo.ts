@@ -23,8 +23,10 @@ export const mongoRecipe: Recipe = {
     writeFileSync(join(folder, KEY_FILE), newPassword(), { mode: 0o600 });
     return [
       ...["--dbpath", join(folder, "mongo"), "--bind_ip", "127.0.0.1", "--port", String(port)],
-      ...["--nounixsocket", "--auth", "--keyFile", join(folder, KEY_FILE), "--noscripting"],
+      ...["--nounixsocket", "--auth", "--keyFile", join(folder, KEY_FILE)],
       ...["--wiredTigerCacheSizeGB", "0.5", "--quiet", "--slowms", "10000"],
+      // The usual journal files take 200 MB of disk, and every start reads them through.
+      "--wiredTigerEngineConfigString=log=(file_max=10MB)",
       ...Object.entries(PARAMETERS).map(([name, value]) => `--setParameter=${name}=${value}`),
     ];
   },

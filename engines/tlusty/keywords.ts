@@ -95,3 +95,9 @@ export function keywordsOfRun(
   const sign = keywordValue(keywords, "VTB") < 0 ? -1 : 1;
   return { ...keywords, VTB: sign * Number((params.vturb ?? 0).toFixed(2)) };
 }
+
+/** VTB in km/s. TLUSTY takes 1000 and more as cm/s. */
+export function microturbulenceOf(keywords: Keywords): number {
+  const speed = Math.abs(keywordValue(keywords, "VTB"));
+  return speed < 1e3 ? speed : speed / 1e5;
+}

@@ -52,7 +52,7 @@ export type ModelSettings = z.infer<typeof modelSettingsSchema>;
 
 /** How many populations each depth of a `.7` has. */
 export function levelCount({ ions }: Deck): number {
-  return ions.reduce((sum, ion) => sum + ion.levels, 0);
+  return ions.reduce((sum, ion) => sum + (ion.last > 0 ? 1 : ion.levels), 0);
 }
 
 /** A `.7` does not name its levels, so equal counts from model atoms of other names are no match. */

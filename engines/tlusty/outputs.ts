@@ -29,9 +29,9 @@ export class ChangeLog {
   /** Depths run upwards, so depth 1 closes an iteration. */
   private addRow(numbers: number[]) {
     // TLUSTY's maximum skips NaN, and is 0 for a run full of it: every column must be looked at.
-    const isFinite = numbers.length > MAXIMUM_COLUMN && numbers.every(Number.isFinite);
-    if (!isFinite) this.notFiniteAt ??= this.history.length + 1;
-    this.rows.push(isFinite ? Math.abs(numbers[MAXIMUM_COLUMN] ?? 0) : null);
+    const isSound = numbers.length > MAXIMUM_COLUMN && numbers.every(Number.isFinite);
+    if (!isSound) this.notFiniteAt ??= this.history.length + 1;
+    this.rows.push(isSound ? Math.abs(numbers[MAXIMUM_COLUMN] ?? 0) : null);
     if (numbers[1] !== 1) return;
     this.changes.push(this.rows.reverse());
     this.history.push(this.rows.includes(null) ? null : Math.max(...this.rows.map(Number)));

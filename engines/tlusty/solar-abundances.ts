@@ -13,3 +13,8 @@ export const SOLAR_205 = [
   6.61e-12, 1.12e-10, 5.13e-12, 1e-24, 1e-24, 1e-24, 1e-24, 1e-24, 1e-24, 1.2e-12, 1e-24, 3.24e-13, 1e-24,
   1e-24, 1e-24, 1e-24, 1e-24, 1e-24, 1e-24,
 ];
+
+/** An abundance as an axis value, with enough decimals to give the ratio back to seven digits. */
+export function logRatio(ratio: number): number {
+  return Number(Math.log10(ratio).toFixed(8));
+}

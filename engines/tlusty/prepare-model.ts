@@ -1,0 +1,95 @@
+import { InputError, SettingError } from "../../shared/errors.js";
+import type { GridSpec, Keywords, ModelSpec } from "../../shared/grid-spec.js";
+import { abundanceAxis, ELEMENTS } from "../../shared/params.js";
+import type { InputFiles, PreparedGrid } from "../engine.js";
+import { TLUSTY_PROGRAM } from "./installation.js";
+import { checkKeywords, keywordSetsOf } from "./keyword-checks.js";
+import { microturbulenceOf, spellValue } from "./keywords.js";
+import { findFiles, tablesFor, withNamesInRun } from "./model-files.js";
+import { type Deck, familyOf, levelCount, type ModelSettings } from "./model-settings.js";
+import { PRESETS } from "./presets.js";
+import { logRatio, SOLAR_205 } from "./solar-abundances.js";
+import { coldChain, type ModelSource, readTemplate } from "./template.js";
+
+type Bounds = Record<string, [number, number]>;
+export type PreparedModel = PreparedGrid["model"] & { settings: ModelSettings };
+
+/** Checks the model half of a grid, and says what its runs need. Throws `SettingError`. */
+export async function prepareModel(grid: GridSpec, bounds: Bounds, inputs: InputFiles): Promise<PreparedModel> {
+  const { model } = grid;
+  if (model.atoms && model.template !== undefined) {
+    throw new SettingError(["model", "template"], "Give either a preset (atoms) or a template, not both.");
+  }
+  const sourcePath = ["model", model.template === undefined ? "atoms" : "template"];
+  const source = await at(sourcePath, async () =>
+    model.template === undefined ? presetOf(model) : readTemplate(model.template, inputs),
+  );
+  const chain = model.chain ?? coldChain(source);
+  checkAxes(grid, bounds, source);
+  checkKeywords(grid, source.keywords, chain, "vturb" in bounds);
+  const convection = await at(["model", "convection"], async () => convectionKeywords(model));
+
+  const keywordSets = keywordSetsOf(grid, source.keywords).map((set) => set.keywords);
+  const paths = [...source.deck.ions.flatMap((ion) => ion.files), ...tablesFor(source.deck, keywordSets)];
+  const { files, missing } = await at(sourcePath, () => findFiles(paths, model.template, inputs));
+  if (missing.length > 0) {
+    const where = model.template === undefined ? "not" : `neither beside ${model.template} nor`;
+    throw new SettingError(sourcePath, `The model needs files that are ${where} in $TLUSTY: ${missing.join(", ")}.`);
+  }
+  const program = await inputs.installed?.(TLUSTY_PROGRAM);
+  if (inputs.installed && !program) throw new SettingError(["engine"], `The installation lacks ${TLUSTY_PROGRAM}.`);
+
+  const deck = withNamesInRun(source.deck);
+  return {
+    settings: { deck, keywords: { ...source.keywords, ...convection }, chain },
+    files: { ...files, ...(program && { [TLUSTY_PROGRAM]: program }) },
+    memoryMb: memoryOf(deck),
+    family: familyOf(deck),
+    defaults: { ...source.abundances, vturb: microturbulenceOf({ ...source.keywords, ...model.keywords }) },
+  };
+}
+
+async function at<T>(path: string[], work: () => Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    throw error instanceof InputError ? new SettingError(path, error.message) : error;
+  }
+}
+
+function presetOf({ atoms = "hhe" }: ModelSpec): ModelSource {
+  const deck = PRESETS[atoms];
+  const solar = deck.atoms.flatMap(({ mode }, i) =>
+    i > 0 && mode !== 0 ? [[abundanceAxis(i + 1), logRatio(SOLAR_205[i] ?? 0)]] : [],
+  );
+  return { deck, abundances: Object.fromEntries(solar), keywords: {}, lte: false, lines: true };
+}
+
+function checkAxes(grid: GridSpec, bounds: Bounds, source: ModelSource) {
+  const pathOf = (axis: string) => (grid.axes?.[axis] === undefined ? ["points"] : ["axes", axis]);
+  for (const [i, symbol] of ELEMENTS.entries()) {
+    const axis = abundanceAxis(i + 1);
+    if (!(axis in bounds) || axis in source.abundances) continue;
+    const lacks = grid.model.template ?? `The ${grid.model.atoms ?? "hhe"} preset`;
+    const preset = PRESETS.hhecno.atoms[i]?.mode ? "atoms: hhecno or " : "";
+    throw new SettingError(
+      pathOf(axis),
+      `${lacks} has no ${symbol}, so ${axis} would change nothing. Use ${preset}a template that has it, or add it to the spectrum alone under spectrum.abundances.`,
+    );
+  }
+  const [slowest = 0, fastest = 0] = bounds.vturb ?? [];
+  if (slowest < 0 || fastest >= 100) throw new SettingError(pathOf("vturb"), "vturb must be from 0 to under 100 km/s.");
+}
+
+function convectionKeywords({ convection }: ModelSpec): Keywords {
+  if (!convection) return {};
+  const mixingLength = convection === true ? 1 : convection;
+  spellValue("HMIX0", mixingLength);
+  return { HMIX0: mixingLength };
+}
+
+/** Peak resident memory in MB. */
+export function memoryOf(deck: Deck): number {
+  const hasIronLines = deck.ions.some((ion) => ion.nonstandard < 0);
+  return Math.ceil(30 + 0.6 * levelCount(deck) + (hasIronLines ? 1500 : 0));
+}

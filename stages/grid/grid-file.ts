@@ -1,4 +1,5 @@
 import { isMap, LineCounter, parseDocument, type YAMLError } from "yaml";
+import { counted } from "../../shared/counted.js";
 import { InputError, SettingError } from "../../shared/errors.js";
 import type { GridSpec } from "../../shared/grid-spec.js";
 import { checkRules } from "./grid-rules.js";
@@ -6,6 +7,8 @@ import { applySchema } from "./schema-mistakes.js";
 import { offsetOf, settingsOf } from "./yaml-settings.js";
 
 export const MAX_GRID_FILE_BYTES = 2 * 2 ** 20;
+/** The YAML parser takes about a kilobyte for each, however short. */
+const MAX_VALUES = 400_000;
 const MISTAKES_SHOWN = 10;
 
 export interface ParsedGrid {
@@ -44,21 +47,16 @@ export function parseGridFile(text: string, fileName: string): ParsedGrid {
 }
 
 function readYaml(text: string, fileName: string) {
-  if (Buffer.byteLength(text) > MAX_GRID_FILE_BYTES) {
+  if (Buffer.byteLength(text) > MAX_GRID_FILE_BYTES || text.split(/[,:[{]|-\s/).length > MAX_VALUES) {
     throw new InputError(
-      `${fileName} is larger than ${MAX_GRID_FILE_BYTES / 2 ** 20} MiB, the limit for a grid file. Use ranges, or feed a long list of points through a file sniffer.`,
+      `${fileName} is past the limit for a grid file, ${MAX_GRID_FILE_BYTES / 2 ** 20} MiB or ${counted(MAX_VALUES)} keys and values. Use ranges, or feed a long list of points through a file sniffer.`,
     );
   }
   if (text.includes("\0")) throw new InputError(`${fileName} is not UTF-8 text. Save it as UTF-8.`);
   const lineCounter = new LineCounter();
   const place = (offset: number) => `${fileName}, line ${Math.max(1, lineCounter.linePos(offset).line)}`;
-  // Text pasted from a web page has no-break spaces, which YAML would take into keys and values.
-  const plain = text
-    .replace(/^\uFEFF/, "")
-    .replace(/\r\n?/g, "\n")
-    .replaceAll("\u00A0", " ");
   // Keys are compared later, whatever their letter case.
-  const document = parseDocument(plain, {
+  const document = parseDocument(withPlainSpaces(text), {
     lineCounter,
     prettyErrors: false,
     uniqueKeys: false,
@@ -74,10 +72,22 @@ function readYaml(text: string, fileName: string) {
   return { root: document.contents, place };
 }
 
+function withPlainSpaces(text: string): string {
+  // Text pasted from a web page has no-break spaces, which YAML would take into keys and values.
+  const plain = text
+    .replace(/^\uFEFF/, "")
+    .replace(/\r\n?/g, "\n")
+    .replaceAll("\u00A0", " ");
+  // Beside lines that are indented with spaces, a tab's width is anybody's guess.
+  return /^ +[^\s#]/m.test(plain) ? plain : plain.replace(/^\t+/gm, (tabs) => "  ".repeat(tabs.length));
+}
+
 function syntaxCause({ code, message }: YAMLError): string {
   switch (code) {
     case "TAB_AS_INDENT":
-      return "YAML allows no tabs in an indent; use spaces";
+      return "this file is indented with both tabs and spaces; use spaces alone";
+    case "RESOURCE_EXHAUSTION":
+      return "no setting is nested this deep";
     case "MULTIPLE_DOCS":
       return 'a file holds one grid; remove this "---", or move what follows to a file of its own';
     case "BLOCK_AS_IMPLICIT_KEY":

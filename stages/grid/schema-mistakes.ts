@@ -22,7 +22,7 @@ const TYPE_WORDS: Record<string, string> = {
 export function applySchema(settings: unknown) {
   const result = gridSpecSchema.safeParse(settings, { reportInput: true, error: wording });
   if (result.success) return { spec: result.data, mistakes: [] };
-  return { spec: undefined, mistakes: mistakesOf(result.error.issues, []) };
+  return { spec: undefined, mistakes: mistakesOf(result.error.issues, [], settings) };
 }
 
 /** For an unknown key this gives the cause. For the rest it gives what was expected, as the schemas' own texts do. */
@@ -49,7 +49,7 @@ function wording(issue: z.core.$ZodRawIssue): string | undefined {
   }
 }
 
-function mistakesOf(issues: Issue[], above: Path): SettingError[] {
+function mistakesOf(issues: Issue[], above: Path, settings: unknown): SettingError[] {
   // A misspelt key explains the one that is missing beside it.
   const misspelt = new Set(
     issues.filter(({ code }) => code === "unrecognized_keys").map(({ path }) => path.join()),
@@ -63,14 +63,21 @@ function mistakesOf(issues: Issue[], above: Path): SettingError[] {
       const meant = issue.errors.find((form) =>
         form.some((e) => e.path.length > 0 || e.code !== "invalid_type"),
       );
-      if (meant) return mistakesOf(meant, path);
+      if (meant) return mistakesOf(meant, path, settings);
     }
     if (issue.input === undefined) {
       if (misspelt.has(issue.path.slice(0, -1).join())) return [];
+      const stray = path[0] === "points" && strayAxis(settings, Number(path[1]));
+      if (stray) return new SettingError([...path.slice(0, -1), stray], unknownKey(stray, AXES));
       return new SettingError(path.slice(0, -1), `"${path.at(-1)}" is missing; give ${issue.message}`);
     }
     return new SettingError(path, `expected ${issue.message}, but found ${shown(issue.input)}`);
   });
+}
+
+function strayAxis(settings: unknown, pointIndex: number): string | undefined {
+  const point = (settings as { points: object[] }).points[pointIndex];
+  return Object.keys(point ?? {}).find((key) => !AXES.includes(key));
 }
 
 function shown(value: unknown): string {

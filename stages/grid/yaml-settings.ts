@@ -4,8 +4,8 @@ import { commaInNumber } from "./comma-in-number.js";
 
 type Path = SettingError["path"];
 
-/** Above what the largest file can hold written out, so only aliases reach it. */
-const MAX_VALUES = 2_000_000;
+/** The text that aliases may stand for in all. A few lines of them can stand for gigabytes. */
+const MAX_ALIASED_CHARACTERS = 2_000_000;
 const MAX_DEPTH = 12;
 /** Text even where it looks like a number: `name: 1.10`. */
 const VERBATIM = new Set<unknown>(["name", "template", "linelist"]);
@@ -20,25 +20,28 @@ const TRUTH = new Map(Object.entries({ yes: true, on: true, t: true, no: false, 
  */
 export function settingsOf(root: unknown): unknown {
   const anchors = new Map<string, { value: unknown; size: number }>();
-  let values = 0;
+  let aliased = 0;
 
   function read(node: unknown, path: Path): unknown {
     if (isAlias(node)) {
       const anchor = anchors.get(node.source);
       if (!anchor) throw new SettingError(path, `no complete &${node.source} stands above this alias`);
-      values += anchor.size;
-      if (values > MAX_VALUES) throw new SettingError(path, "the aliases expand to too many values");
+      aliased += anchor.size;
+      if (aliased > MAX_ALIASED_CHARACTERS)
+        throw new SettingError(path, "the aliases stand for too much text");
       return anchor.value;
     }
     if (!isMap(node) && !isSeq(node) && !isScalar(node)) return null;
     if (path.length > MAX_DEPTH) throw new SettingError(path, "no setting is nested this deep");
-    const before = values++;
+    const before = aliased;
     const value = isMap(node)
       ? readMap(node, path)
       : isSeq(node)
         ? readList(node, path)
         : readScalar(node, path);
-    if (node.anchor) anchors.set(node.anchor, { value, size: values - before });
+    if (node.anchor && node.range) {
+      anchors.set(node.anchor, { value, size: node.range[1] - node.range[0] + aliased - before });
+    }
     return value;
   }
 
@@ -50,7 +53,7 @@ export function settingsOf(root: unknown): unknown {
 
   function readMap(map: YAMLMap, path: Path): unknown {
     const entries = new Map<string, unknown>();
-    const merged: [string, unknown][] = [];
+    let merged: [string, unknown][] = [];
     for (const pair of map.items) {
       const written = textOf(pair.key);
       if (pair.value === null && /^\d+$/.test(written)) {
@@ -65,7 +68,11 @@ export function settingsOf(root: unknown): unknown {
       if (key === "__proto__" || key === "") throw new SettingError(here, `"${key}" cannot be a key`);
       const value = read(pair.value, here);
       if (key !== "<<") entries.set(key, value);
-      else for (const source of [value].flat().reverse()) merged.push(...Object.entries(source ?? {}));
+      else
+        merged = [value]
+          .flat()
+          .reverse()
+          .flatMap((source) => Object.entries(source ?? {}));
     }
     return Object.fromEntries(
       [...merged, ...entries].filter(([key, value]) => value !== null || !MAY_BE_EMPTY.has(key)),

@@ -1,0 +1,68 @@
+import { vacuumToAir } from "../../../shared/air.js";
+import { HELIUM_LINES } from "../../helium-lines.js";
+import { extentOf } from "./fort55.js";
+import { type ListedLine, listedLine, readLineList } from "./line-list.js";
+import type { SynspecSettings } from "./settings.js";
+
+/**
+ * SYNSPEC shrinks the range to run from the first line that it selects to the last but one. Marker lines just
+ * within its cutoff on either side keep the range whole. They belong to Pm III, the top ion of an element that stars
+ * lack, so their strength hardly depends on the model: far above the threshold at the centre, and, with no damping,
+ * nil at the distance of the range.
+ */
+export const MARKER = { element: 61, logAbundance: -20 };
+const MARKER_LOG_GF = 17;
+/** A listed He I line within this share of the wavelength is the same multiplet as ours. */
+const SAME_LINE = 2e-4;
+
+function marker(wavelength: number): string {
+  return listedLine([wavelength / 10, MARKER.element + 0.02, MARKER_LOG_GF, 0, 0, 1, 1, 0.001, -30, -30])
+    .text;
+}
+
+/** Our He I lines within a window, less those that the user's list has at these wavelengths. */
+export function heliumLines([from, to]: [number, number], listed: number[]): ListedLine[] {
+  const j = (weight: number) => (weight - 1) / 2;
+  return HELIUM_LINES.map((line) =>
+    listedLine([
+      (vacuumToAir(line.wavelength) / 10).toFixed(5),
+      "2.00",
+      line.logGf.toFixed(3),
+      line.lowerEnergy,
+      j(line.lowerWeight),
+      line.upperEnergy,
+      j(line.upperWeight),
+      Math.log10(line.gammaRadiative).toFixed(2),
+      Math.log10(line.gammaStark).toFixed(2),
+      0,
+    ]),
+  ).filter(
+    ({ wavelength }) =>
+      wavelength >= from &&
+      wavelength <= to &&
+      !listed.some((other) => Math.abs(other - wavelength) < SAME_LINE * wavelength),
+  );
+}
+
+/** The text of a run's list: the markers, and between them our lines and the user's, of the elements present. */
+export async function* fort19(
+  settings: SynspecSettings,
+  listPath: string | undefined,
+  elements: Set<number>,
+): AsyncGenerator<string> {
+  const { helium, listBytes } = settings;
+  const [from, to] = extentOf(settings).window;
+  let next = 0;
+  const heliumUpTo = (wavelength: number) => {
+    let text = "";
+    while (next < helium.length && (helium[next] as ListedLine).wavelength <= wavelength)
+      text += helium[next++]?.text;
+    return text;
+  };
+  yield marker(from);
+  for await (const batch of listPath && listBytes ? readLineList(listPath, listBytes) : []) {
+    const present = batch.filter(({ species }) => elements.has(Math.floor(species)));
+    yield present.map((line) => heliumUpTo(line.wavelength) + line.text).join("");
+  }
+  yield heliumUpTo(Infinity) + marker(to) + marker(to);
+}

@@ -1,0 +1,166 @@
+import { createReadStream } from "node:fs";
+import { InputError } from "../../../shared/errors.js";
+
+/** A record of a list in SYNSPEC's format. */
+export interface ListedLine {
+  /** In Å: air above 2000 Å, vacuum below. */
+  wavelength: number;
+  /** The atomic number, plus a hundredth of the charge. */
+  species: number;
+  /** The record as SYNSPEC is given it, with its continuation. */
+  text: string;
+}
+
+interface PlacedLine extends ListedLine {
+  /** The record's bytes in the file. */
+  start: number;
+  end: number;
+  row: number;
+}
+
+const COLUMNS =
+  "wavelength in nm, species, log gf, lower energy and J, upper energy and J, three damping constants";
+const VALUES = 10;
+const CONTINUATION_VALUES = 7;
+const LONGEST_ROW = 10_000;
+const ROW = /([^\r\n]*)(?:\r\n|\r|\n)/g;
+/** A full column of fixed width leaves no blank before a minus sign, or between an energy and its J. */
+const SEPARATOR = /[\s,;"]+|(?<=\d)(?=-)|(?<=\.\d{3})(?=\d\d\.\d)/;
+
+/** SYNSPEC finds the range by reading the first ten columns as the wavelength, and all else in free format. */
+export function listedLine(values: readonly (string | number)[], continuation?: string[]): ListedLine {
+  const nanometres = Number(values[0]);
+  const first = nanometres.toFixed(nanometres < 1e3 ? 5 : 4).padStart(10);
+  const rest = continuation ? `1\n${continuation.join(" ")}` : "0";
+  return {
+    wavelength: nanometres * 10,
+    species: Number(values[1]),
+    text: `${first} ${values.slice(1, VALUES).join(" ")} ${rest}\n`,
+  };
+}
+
+function whyNotNumbers(values: string[], count: number, columns: string): string | undefined {
+  const bad = values.slice(0, count).find((value) => !Number.isFinite(Number(value.replace(/d/i, "e"))));
+  if (bad !== undefined) return `"${bad.slice(0, 30)}" is not a number`;
+  return values.length < count ? `it has ${values.length} of the ${count} values (${columns})` : undefined;
+}
+
+function whyNotALine(values: string[], row: string): string | undefined {
+  if (/^\s*"?\d+,\d+"?[\s;]/.test(row)) return "it has decimal commas; write points";
+  const problem = whyNotNumbers(values, VALUES, COLUMNS);
+  if (problem) return problem;
+  const [nanometres, species, , lower, , upper] = values.slice(0, 6).map(Number) as number[] &
+    Record<0 | 1 | 3 | 5, number>;
+  if (!(nanometres > 0)) return `the wavelength ${values[0]} is not positive`;
+  if (!(species >= 1 && species < 100))
+    return `the species ${values[1]} is not an atom or ion, such as 26.01`;
+  const ratio = (nanometres * Math.abs(Math.abs(upper) - Math.abs(lower))) / 1e7;
+  if (Math.abs(ratio - 10) < 0.01) return `by its energies the wavelength ${values[0]} is in Å; write nm`;
+  const flag = values[VALUES] ?? "0";
+  if (!/^[01](\.0*)?$/.test(flag)) return `the eleventh value is "${flag.slice(0, 30)}", not the flag 0 or 1`;
+  return undefined;
+}
+
+/** Whole rows, a chunk at a time. Latin-1 keeps one character to a byte, so that positions are offsets. */
+async function* chunksOfRows(path: string, bytes: [number, number]): AsyncGenerator<string> {
+  const stream = createReadStream(path, { encoding: "latin1", start: bytes[0], end: bytes[1] - 1 });
+  let rest = "";
+  for await (const chunk of stream) {
+    const text = rest + chunk;
+    // A carriage return at the very end may be half of a line end.
+    const cut = Math.max(text.lastIndexOf("\n"), text.lastIndexOf("\r", text.length - 2)) + 1;
+    rest = text.slice(cut);
+    if (rest.length > LONGEST_ROW || text.includes("\0")) {
+      throw new InputError(
+        "is not plain text. Give the list in SYNSPEC's text format, saved as ASCII or UTF-8.",
+      );
+    }
+    yield text.slice(0, cut);
+  }
+  yield `${rest}\n`;
+}
+
+/**
+ * Streams the records of a list, or of some of its bytes, in batches. Comments, empty rows and headings above the
+ * first record are skipped. The message of an `InputError` continues the name of the file.
+ */
+export async function* readLineList(
+  path: string,
+  bytes: [number, number] = [0, Infinity],
+): AsyncGenerator<PlacedLine[]> {
+  let end = bytes[0];
+  let row = 0;
+  let begun = false;
+  let open: { values: string[]; start: number; row: number } | undefined;
+  for await (const chunk of chunksOfRows(path, bytes)) {
+    const batch: PlacedLine[] = [];
+    for (const [whole, content = ""] of chunk.matchAll(ROW)) {
+      const start = end;
+      end += whole.length;
+      row++;
+      const text = content.replace(/^\xef\xbb\xbf|^\s*\*.*|[#!].*/g, "");
+      const values = text.split(SEPARATOR).filter(Boolean);
+      if (values.length === 0 || (!begun && isHeading(values))) continue;
+      begun = true;
+      const problem = open
+        ? whyNotNumbers(values, CONTINUATION_VALUES, "four Stark widths, two levels and a profile")
+        : whyNotALine(values, text);
+      if (problem) throw new InputError(`cannot be read at line ${row}: ${problem}.`);
+      if (open) {
+        const line = listedLine(open.values, values.slice(0, CONTINUATION_VALUES));
+        batch.push({ ...line, start: open.start, end, row: open.row });
+        open = undefined;
+      } else if (Number(values[VALUES]) === 1) {
+        open = { values, start, row };
+      } else {
+        const { wavelength, species, text } = listedLine(values);
+        batch.push({ wavelength, species, text, start, end, row });
+      }
+    }
+    yield batch;
+  }
+  if (open) throw new InputError(`ends after line ${open.row}, whose last value promises a continuation.`);
+}
+
+/** Mostly words. A first record with a slip in it is not, and so is reported. */
+function isHeading(values: string[]): boolean {
+  return values.filter((value) => Number.isFinite(Number(value))).length <= values.length / 2;
+}
+
+export interface ListSurvey {
+  /** The first and the last wavelength, in Å. */
+  span: [number, number];
+  /** Where the records within the window lie in the file. */
+  bytes: [number, number];
+  /** Of the records within the window: the atomic numbers, and the wavelengths of He I. */
+  elements: Set<number>;
+  neutralHelium: number[];
+}
+
+/** Checks every record in one pass, and finds those within a window of wavelengths. */
+export async function surveyLineList(path: string, [from, to]: [number, number]): Promise<ListSurvey> {
+  const elements = new Set<number>();
+  const neutralHelium: number[] = [];
+  let first: PlacedLine | undefined;
+  let last: PlacedLine | undefined;
+  let bytes: [number, number] | undefined;
+  for await (const batch of readLineList(path)) {
+    for (const line of batch) {
+      if (last && line.wavelength < last.wavelength) {
+        const [here, before] = [line, last].map(({ wavelength }) => (wavelength / 10).toFixed(4));
+        throw new InputError(
+          `is not sorted: line ${line.row} has ${here} nm after ${before} nm. Sort it by rising wavelength.`,
+        );
+      }
+      first ??= line;
+      last = line;
+      if (line.wavelength < from || line.wavelength > to) continue;
+      bytes ??= [line.start, line.end];
+      bytes[1] = line.end;
+      elements.add(Math.floor(line.species));
+      if (line.species === 2) neutralHelium.push(line.wavelength);
+    }
+  }
+  if (!first || !last) throw new InputError(`holds no spectral line. A row has ten values: ${COLUMNS}.`);
+  return { span: [first.wavelength, last.wavelength], bytes: bytes ?? [0, 0], elements, neutralHelium };
+}

@@ -1,0 +1,210 @@
+import { readFile } from "node:fs/promises";
+import { posix } from "node:path";
+import { InputError, SettingError } from "../../../shared/errors.js";
+import type { SpectrumSpec } from "../../../shared/grid-spec.js";
+import { log } from "../../../shared/log.js";
+import { abundanceAxis, ELEMENTS } from "../../../shared/params.js";
+import type { InputFiles, Preparation } from "../../engine.js";
+import { SYNSPEC_PROGRAM } from "../installation.js";
+import type { Deck } from "../model-settings.js";
+import { elementsOf, explicitTrace } from "./composition.js";
+import { heliumLines, MARKER } from "./fort19.js";
+import { DEFAULT_CONTROLS, extentOf, parseFort55, parseFort56, widestSafeStep } from "./fort55.js";
+import { type ListSurvey, surveyLineList } from "./line-list.js";
+import { type Controls, LINE_LIST, type SynspecSettings } from "./settings.js";
+
+/** The default spacing, as λ/Δλ: about a Doppler width of helium, or of iron where there is a list. */
+const SAMPLING = { helium: 50_000, metals: 150_000 };
+const MOST_SAMPLES = 10_000_000;
+/** In Å. SYNSPEC prints five decimals and ends early when 120 samples span less than 0.01 Å. */
+const LEAST_STEP = 2e-4;
+const WAVELENGTHS = { least: 20, most: 500_000 };
+const MEMORY_MB = 150;
+/** Partition functions, molecules and collision-induced absorption, which some versions read for cool layers. */
+const OPTIONAL_DATA = [
+  ...["irwin.dat", "irwin_bc.dat", "tsuji.molec", "tsuji.molec_bc2", "h2o_exomol.pf"],
+  ...["CIA_H2H.dat", "CIA_H2H2.dat", "CIA_H2He.dat", "CIA_HHe.dat"],
+];
+
+type Bounds = Record<string, [number, number]>;
+
+/**
+ * Checks a grid's `spectrum`, and says what SYNSPEC needs besides the model atoms. Its settings are under
+ * `synspec`. Without a deck, as for imported models of several kinds, the elements are checked at each run.
+ */
+export async function prepareSpectrum(
+  spec: SpectrumSpec,
+  bounds: Bounds,
+  inputs: InputFiles,
+  deck?: Deck,
+): Promise<Preparation> {
+  const { range, medium, abundances } = spec;
+  checkAbundances(abundances, bounds, deck);
+  const template = await readTemplate(spec, bounds, inputs);
+  const controls = template?.controls ?? DEFAULT_CONTROLS;
+  const extent = { range, medium, controls, step: chooseStep(spec, template?.step) };
+  const { window } = extentOf(extent);
+  const additions = { abundances, abundanceChanges: template?.abundanceChanges ?? [] };
+  const list = await readList(spec, controls, window, inputs);
+  checkListedElements(spec, list, deck && elementsOf(deck, additions));
+
+  const synspec: SynspecSettings = {
+    ...extent,
+    ...additions,
+    helium: controls.listedLines ? heliumLines(window, list?.neutralHelium ?? []) : [],
+    ...(template?.vturb !== undefined && !bounds.vturb && { vturb: template.vturb }),
+    ...(list && list.bytes[1] > 0 && { listBytes: list.bytes }),
+  };
+  const files = { ...(await installedFiles(controls, inputs)), ...(list && { [LINE_LIST]: list.path }) };
+  return { settings: { synspec }, files, memoryMb: MEMORY_MB };
+}
+
+function refusal(key: string | string[], message: string): SettingError {
+  return new SettingError(["spectrum", key].flat(), message);
+}
+
+function chooseStep({ range: [from, to], step, linelist }: SpectrumSpec, templateStep?: number): number {
+  if (!(from < to && from >= WAVELENGTHS.least && to <= WAVELENGTHS.most)) {
+    throw refusal("range", `The range must rise, and lie within ${WAVELENGTHS.least}–${WAVELENGTHS.most} Å.`);
+  }
+  const leastStep = (LEAST_STEP * to) / from;
+  const wanted = step ?? templateStep ?? Math.max(leastStep, to / SAMPLING[linelist ? "metals" : "helium"]);
+  const chosen = Math.min(wanted, widestSafeStep(to));
+  const samples = (to / chosen) * Math.log(to / from);
+  if (samples > MOST_SAMPLES || chosen < leastStep) {
+    throw refusal(
+      step === undefined ? "range" : "step",
+      `Steps of ${chosen.toPrecision(2)} Å at ${to} Å are too fine for this range: a spectrum may have ${MOST_SAMPLES.toLocaleString("en")} samples, ${LEAST_STEP} Å apart at its blue end. Narrow the range or widen the step.`,
+    );
+  }
+  return chosen;
+}
+
+function checkAbundances(abundances: Record<string, number>, bounds: Bounds, deck: Deck | undefined) {
+  const explicit = deck && explicitTrace(deck, abundances);
+  for (const axis of Object.keys(abundances)) {
+    const element = ELEMENTS.findIndex((_, i) => abundanceAxis(i + 1) === axis) + 1;
+    const refuse = (cause: string) => refusal(["abundances", axis], `${axis} ${cause}`);
+    if (element < 3 || element === MARKER.element) {
+      throw refuse("is not a trace element. Name one such as logsi or logfe; promethium is reserved.");
+    }
+    if (axis in bounds) throw refuse("is set by the grid's axes or points already. Remove one of the two.");
+    if (axis === explicit)
+      throw refuse("has levels in the model, so it is no trace element. Make it an axis.");
+    if ((abundances[axis] ?? 0) > Math.max(0, bounds.loghe?.[0] ?? 0)) {
+      throw refuse(`is ${abundances[axis]}, which is no trace. Give log10 n(X)/n(H): solar iron is -4.5.`);
+    }
+  }
+}
+
+/** Reads a file that a setting names, and puts the setting and the name before any complaint about it. */
+async function readNamed<T>(
+  key: string,
+  name: string,
+  inputs: InputFiles,
+  read: (path: string) => Promise<T>,
+) {
+  const path = await inputs.locate(name);
+  if (path === undefined)
+    throw refusal(key, `There is no file ${name}. Paths are relative to the grid file.`);
+  try {
+    return await read(path);
+  } catch (error) {
+    throw error instanceof InputError ? refusal(key, `${name} ${error.message}`) : error;
+  }
+}
+
+async function readTemplate(
+  { template: name, abundances }: SpectrumSpec,
+  bounds: Bounds,
+  inputs: InputFiles,
+) {
+  if (name === undefined) return undefined;
+  const parsed = <T>(file: string, parse: (text: string) => T) =>
+    readNamed("template", file, inputs, async (path) => parse(await readFile(path, "utf8")));
+  const template = await parsed(name, parseFort55);
+  const fort56 = posix.join(posix.dirname(name), "fort.56");
+  if (!template.readsFort56 || Object.keys(abundances).length > 0)
+    return { ...template, abundanceChanges: [] };
+  if ((await inputs.locate(fort56)) === undefined) {
+    throw refusal("template", `${name} sets ichemc, and so needs ${fort56} or spectrum.abundances.`);
+  }
+  const abundanceChanges = await parsed(fort56, parseFort56);
+  for (const axis of abundanceChanges.map(([element]) => abundanceAxis(element))) {
+    if (axis in bounds || axis === abundanceAxis(MARKER.element)) {
+      throw refusal("template", `${fort56} changes ${axis}, which the grid sets. Remove it there.`);
+    }
+  }
+  return { ...template, abundanceChanges };
+}
+
+async function readList(
+  spec: SpectrumSpec,
+  controls: Controls,
+  window: [number, number],
+  inputs: InputFiles,
+) {
+  const { linelist, range, template } = spec;
+  if (linelist === undefined) return undefined;
+  if (!controls.listedLines) throw refusal("linelist", `${template} sets imode 2, which reads no line list.`);
+  return readNamed("linelist", linelist, inputs, async (path) => {
+    const survey = await surveyLineList(path, window);
+    const [first, last] = survey.span;
+    const span = `${first.toFixed(1)}–${last.toFixed(1)} Å`;
+    if (last < range[0] || first > range[1]) {
+      throw new InputError(
+        `covers ${span}, and so misses the range ${range.join("–")} Å. Its wavelengths are read as nm.`,
+      );
+    }
+    if (Math.min(last, range[1]) - Math.max(first, range[0]) < (range[1] - range[0]) / 2) {
+      log.warn(`${linelist} covers only ${span} of the range ${range.join("–")} Å.`);
+    }
+    return { ...survey, path };
+  });
+}
+
+/** A setting that could have no effect is taken for a slip. */
+function checkListedElements(
+  spec: SpectrumSpec,
+  list: ListSurvey | undefined,
+  present: Set<number> | undefined,
+) {
+  const [trace] = Object.keys(spec.abundances);
+  if (trace !== undefined && !list) {
+    throw refusal("abundances", `${trace} can have no lines without a list. Give spectrum.linelist.`);
+  }
+  const listed = [...(list?.elements ?? [])];
+  if (present && listed.length > 0 && !listed.some((element) => element > 1 && present.has(element))) {
+    log.warn(
+      `No element of ${spec.linelist} is in the models. Name some in spectrum.abundances to see their lines.`,
+    );
+  }
+}
+
+function tablesOf({ profiles: [hydrogen = 0, neutral = 0, ionized = 0], lyman }: Controls): string[] {
+  const satellites = ["laquasi.dat", "lbquasi.dat", "lgquasi.dat", "lhquasi.dat"];
+  return [
+    ...(hydrogen < 0 ? ["hydprf.dat"] : []),
+    ...(hydrogen > 0 ? [hydrogen % 20 === 1 ? "lemke.dat" : "tremblay.dat"] : []),
+    ...(neutral > 0 ? ["he1prf.dat"] : []),
+    ...(ionized > 0 ? ["he2prf.dat"] : []),
+    ...satellites.filter((_, i) => (lyman[i + 1] ?? 0) > 0),
+  ];
+}
+
+async function installedFiles(
+  controls: Controls,
+  { installed }: InputFiles,
+): Promise<Record<string, string>> {
+  const files: Record<string, string> = {};
+  if (!installed) return files;
+  const needed = [SYNSPEC_PROGRAM, ...tablesOf(controls).map((name) => `data/${name}`)];
+  for (const name of [...needed, ...OPTIONAL_DATA.map((name) => `data/${name}`)]) {
+    const path = await installed(name);
+    if (path !== undefined) files[name] = path;
+    else if (needed.includes(name)) {
+      throw refusal([], `The TLUSTY installation lacks ${name}, which SYNSPEC needs. It comes with SYNSPEC.`);
+    }
+  }
+  return files;
+}

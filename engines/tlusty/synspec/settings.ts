@@ -1,0 +1,47 @@
+import { z } from "zod";
+import { mediumSchema } from "../../../shared/spectrum.js";
+
+const pair = z.tuple([z.number(), z.number()]);
+
+/** The choices of a `fort.55` that are the user's to make. Capitals are the names in SYNSPEC's manual. */
+const controlsSchema = z.object({
+  /** False for IMODE 2: only the continuum and the lines of H and He II. */
+  listedLines: z.boolean(),
+  /** IDSTD, the depth at which lines are selected; 0 for two thirds of the way down. */
+  standardDepth: z.number(),
+  /** IOPHLI, NUNALP, NUNBET, NUNGAM, NUNBAL. */
+  lyman: z.array(z.number()),
+  /** IFREQ, INLTE, ICONTL. */
+  transfer: z.array(z.number()),
+  /** IFHE2. */
+  hydrogenicHelium: z.number(),
+  /** IHYDPR, IHE1PR, IHE2PR. */
+  profiles: z.array(z.number()),
+  /** CUTOF0, the reach of a listed line in Å. */
+  cutoff: z.number(),
+  /** RELOP, the least ratio of line to continuum opacity that counts. */
+  threshold: z.number(),
+});
+export type Controls = z.infer<typeof controlsSchema>;
+
+export const synspecSettingsSchema = z.object({
+  range: pair,
+  medium: mediumSchema,
+  /** The spacing at the red end, in Å. It shrinks towards the blue in proportion to the wavelength. */
+  step: z.number(),
+  controls: controlsSchema,
+  /** In km/s, where the user's `fort.55` sets another than the model's. */
+  vturb: z.number().optional(),
+  /** log10 n(X)/n(H) of the trace elements, by axis. */
+  abundances: z.record(z.string(), z.number()),
+  /** The records of the user's `fort.56`: atomic number and ABN. */
+  abundanceChanges: z.array(pair),
+  /** Our own He I lines that reach the range and that the user's list lacks. */
+  helium: z.array(z.object({ wavelength: z.number(), species: z.number(), text: z.string() })),
+  /** The bytes of the user's list that reach the range. */
+  listBytes: pair.optional(),
+});
+export type SynspecSettings = z.infer<typeof synspecSettingsSchema>;
+
+/** The user's list, among the files of a run. */
+export const LINE_LIST = "linelist";

@@ -1,0 +1,127 @@
+import { mkdtemp, readFile, rm, stat, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { InputError, messageOf, NodeFault } from "../../../shared/errors.js";
+import type { RunContext, SpectrumRequest, SpectrumResult } from "../../engine.js";
+import { formatAtmosphere, parseAtmosphere, STRUCTURE_COLUMNS } from "../atmosphere-file.js";
+import { SYNSPEC_PROGRAM } from "../installation.js";
+import { keywordsOfRun } from "../keywords.js";
+import { levelCount, type ModelSettings } from "../model-settings.js";
+import { type ProgramRun, runProgram } from "../run-program.js";
+import { writeInput } from "../write-input.js";
+import { composition, elementsOf, explicitTrace } from "./composition.js";
+import { fort19 } from "./fort19.js";
+import { formatFort55, formatFort56 } from "./fort55.js";
+import { readOutput } from "./read-output.js";
+import { LINE_LIST, type SynspecSettings, synspecSettingsSchema } from "./settings.js";
+
+const MODEL = "fort.8";
+const LINES = "fort.19";
+const FLUX = "fort.7";
+const CONTINUUM = "fort.17";
+const HELIUM_TABLE = "data/he1prf.dat";
+/** The scene of a good run leaves out a list longer than this, which would else be stored for every point. */
+const SCENE_LIST_BYTES = 256 * 1024;
+/** SYNSPEC misreads these: it renormalises wrongly to another reference atom, and the others override `fort.55`. */
+const TLUSTY_ONLY = ["IATREF", "INTRPL", "ICHANG"];
+
+const ENDINGS: Record<Exclude<ProgramRun["ending"], "exit">, string> = {
+  aborted: "was interrupted",
+  follower: "was interrupted",
+  killed: "was killed, perhaps for lack of memory",
+  hung: "hung",
+  time_limit: "reached the time limit",
+};
+
+/** Runs SYNSPEC once on a model that was computed with these settings. */
+export async function synthesize(
+  request: SpectrumRequest,
+  context: RunContext,
+  model: ModelSettings,
+): Promise<SpectrumResult> {
+  const settings = synspecSettingsSchema.parse(context.settings.synspec);
+  let inputs: ReturnType<typeof inputsOf>;
+  try {
+    inputs = inputsOf(request, settings, model);
+  } catch (error) {
+    if (error instanceof InputError) return { reason: error.message, cpuS: 0, scene: {} };
+    throw error;
+  }
+  return withLineList(
+    fort19(settings, context.files[LINE_LIST], elementsOf(model.deck, settings)),
+    context,
+    async (list) => {
+      const run = await runProgram(
+        {
+          program: SYNSPEC_PROGRAM,
+          inputs,
+          // Version 51 reads this table from a unit that it never opens.
+          aliases: HELIUM_TABLE in context.files ? { "fort.67": HELIUM_TABLE } : {},
+          outputs: [FLUX, CONTINUUM],
+          env: { GFORTRAN_UNBUFFERED_PRECONNECTED: "n" },
+        },
+        { ...context, files: { ...context.files, [LINES]: list } },
+      );
+      const result = resultOf(run, settings);
+      const failed = "reason" in result && run.ending !== "aborted";
+      const keepsList = failed || (await stat(list)).size <= SCENE_LIST_BYTES;
+      const scene = { ...run.scene, ...(keepsList && { [LINES]: await readFile(list) }) };
+      return { ...result, cpuS: run.cpuS, scene };
+    },
+  );
+}
+
+function inputsOf(request: SpectrumRequest, settings: SynspecSettings, model: ModelSettings) {
+  const explicit = explicitTrace(model.deck, settings.abundances);
+  if (explicit)
+    throw new InputError(`${explicit} has levels in this model, so spectrum.abundances cannot set it`);
+  const atmosphere = parseAtmosphere(request.atmosphere);
+  const depths = atmosphere.mass.length;
+  const populations = atmosphere.columns - STRUCTURE_COLUMNS;
+  if (populations > 0 && populations !== levelCount(model.deck)) {
+    throw new InputError(
+      `the model has ${populations} populations, and its atoms ${levelCount(model.deck)} levels`,
+    );
+  }
+  const { deck, params } = composition(model.deck, request.params, settings.abundances);
+  const keywords = Object.entries(keywordsOfRun(model, params, request.userKeywords)).filter(
+    ([name]) => !TLUSTY_ONLY.includes(name),
+  );
+  const flags = { lte: model.chain.at(-1)?.lte ?? false, grey: false, lines: true };
+  const changes = settings.abundanceChanges;
+  return {
+    // SYNSPEC sets abundances at ND depths, before it reads the model.
+    ...writeInput(deck, params, flags, { ...Object.fromEntries(keywords), ND: depths }),
+    [MODEL]: formatAtmosphere(atmosphere),
+    "fort.55": formatFort55(settings, depths, settings.vturb ?? params.vturb ?? 0),
+    ...(changes.length > 0 && { "fort.56": formatFort56(changes) }),
+  };
+}
+
+async function withLineList<T>(
+  text: AsyncIterable<string>,
+  { scratch }: RunContext,
+  use: (path: string) => Promise<T>,
+): Promise<T> {
+  const fault = (error: unknown): never => {
+    throw new NodeFault(`Cannot write a line list in ${scratch}: ${messageOf(error)}`, { cause: error });
+  };
+  const folder = await mkdtemp(join(scratch, "lines-")).catch(fault);
+  try {
+    const path = join(folder, LINES);
+    await writeFile(path, text).catch(fault);
+    return await use(path);
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
+function resultOf(run: ProgramRun, settings: SynspecSettings) {
+  if (run.ending !== "exit") return { reason: `SYNSPEC ${ENDINGS[run.ending]}` };
+  const text = (name: string) => run.outputs[name]?.toString("latin1") ?? "";
+  const output = readOutput(text(FLUX), text(CONTINUUM), settings);
+  const complaint = /^.*(Fortran runtime error|Program received signal|STOP ).*/m.exec(run.stderr)?.[0];
+  if ("spectrum" in output && run.status === 0)
+    return { ...output, range: settings.range, medium: settings.medium };
+  const reason = "reason" in output ? output.reason : `SYNSPEC ended with status ${run.status}`;
+  return { reason: complaint ? `${reason} (${complaint.trim()})` : reason };
+}

@@ -1,4 +1,4 @@
-# 60 widely spaced models, up to helium-dominated: the convergence benchmark.
+# 60 widely spaced models, from helium-poor to helium-dominated. The benchmark of convergence.
 name: hard
 axes:
   teff: { from: 20000, to: 60000, step: 10000 }

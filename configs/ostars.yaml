@@ -1,4 +1,4 @@
-# 84 O star models: checks that tuning on sdb.yaml carries over.
+# 84 O star models of hydrogen and helium. A check that what speeds up sdb.yaml holds for other stars.
 name: ostars
 axes:
   teff: { from: 32000, to: 44000, step: 2000 }

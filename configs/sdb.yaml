@@ -1,4 +1,4 @@
-# 112 hot subdwarf models: the speed benchmark.
+# 112 hot subdwarf models with optical spectra. The benchmark of speed.
 name: sdb
 axes:
   teff: { from: 28000, to: 40000, step: 2000 }

@@ -1,4 +1,4 @@
-# 90 hot white dwarf models: checks that tuning on sdb.yaml carries over.
+# 90 hot white dwarf models. A check that what speeds up sdb.yaml holds for other stars.
 name: white-dwarfs
 axes:
   teff: { from: 50000, to: 70000, step: 4000 }

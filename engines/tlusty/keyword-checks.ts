@@ -25,7 +25,10 @@ export function keywordSetsOf(grid: GridSpec, fromTemplate: Keywords): { path: P
     { path: ["model", "template"], keywords: Object.fromEntries(inUse) },
     { path: ["model", "keywords"], keywords: grid.model.keywords },
     ...grid.overrides.map(({ keywords }, i) => ({ path: ["overrides", i, "keywords"], keywords })),
-    ...(grid.model.chain ?? []).map(({ keywords }, i) => ({ path: ["model", "chain", i, "keywords"], keywords })),
+    ...(grid.model.chain ?? []).map(({ keywords }, i) => ({
+      path: ["model", "chain", i, "keywords"],
+      keywords,
+    })),
   ];
 }
 
@@ -57,7 +60,9 @@ export function checkKeywords(grid: GridSpec, fromTemplate: Keywords, chain: Ste
         );
       }
       if (name === "VTB" && !isTemplate && (hasVturbAxis || path[1] !== "keywords")) {
-        throw refuse("The microturbulence is a parameter of each point: give it as vturb (km/s), and remove VTB.");
+        throw refuse(
+          "The microturbulence is a parameter of each point: give it as vturb (km/s), and remove VTB.",
+        );
       }
       if (name === "HMIX0" && path[1] === "keywords" && grid.model.convection) {
         throw refuse("HMIX0 and model.convection both set the mixing length. Keep one.");

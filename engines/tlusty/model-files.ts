@@ -38,7 +38,9 @@ export async function readText(name: string, inputs: InputFiles): Promise<string
 
 export function tablesFor(deck: Deck, keywordSets: Keywords[]): string[] {
   const wanted = TABLES.filter(([keyword, value]) =>
-    keywordSets.map((set) => keywordValue(set, keyword)).some((given) => (value ? given === value : given > 0)),
+    keywordSets
+      .map((set) => keywordValue(set, keyword))
+      .some((given) => (value ? given === value : given > 0)),
   );
   const needsFractions = deck.opacityProject || deck.atoms.some((atom) => atom.partition > 0);
   return [...wanted.flatMap(([, , files]) => files), ...(needsFractions ? ["ioniz.dat"] : [])].map(
@@ -48,7 +50,13 @@ export function tablesFor(deck: Deck, keywordSets: Keywords[]): string[] {
 
 /** The name that a file has in a run's folder. Whatever a template says, it stays inside `data/`. */
 export function nameInRun(path: string): string {
-  return path && `data/${posix.basename(path).slice(-NAME_WIDTH).replace(/^\W|[^\w.+-]/g, "_")}`;
+  return (
+    path &&
+    `data/${posix
+      .basename(path)
+      .slice(-NAME_WIDTH)
+      .replace(/^\W|[^\w.+-]/g, "_")}`
+  );
 }
 
 export function withNamesInRun(deck: Deck): Deck {

@@ -84,7 +84,8 @@ function readIon(input: ListInput): Ion | undefined {
   if (nonstandard === 0) return ion;
   const names = nonstandard > 0 ? ["IUPSUM", "ICUP", "MODEFF", "NFF"] : ["INODF1", "INODF2"];
   ion.extra = names.map((name) => input.integer(name));
-  if (nonstandard < 0) ion.files.push(...["levels", "lines", "cross-sections"].map((what) => path(`the path of the ${what}`)));
+  if (nonstandard < 0)
+    ion.files.push(...["levels", "lines", "cross-sections"].map((what) => path(`the path of the ${what}`)));
   input.endRecord();
   return ion;
 }

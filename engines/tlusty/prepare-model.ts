@@ -15,7 +15,11 @@ type Bounds = Record<string, [number, number]>;
 export type PreparedModel = PreparedGrid["model"] & { settings: ModelSettings };
 
 /** Checks the model half of a grid, and says what its runs need. Throws `SettingError`. */
-export async function prepareModel(grid: GridSpec, bounds: Bounds, inputs: InputFiles): Promise<PreparedModel> {
+export async function prepareModel(
+  grid: GridSpec,
+  bounds: Bounds,
+  inputs: InputFiles,
+): Promise<PreparedModel> {
   const { model } = grid;
   if (model.atoms && model.template !== undefined) {
     throw new SettingError(["model", "template"], "Give either a preset (atoms) or a template, not both.");
@@ -34,10 +38,14 @@ export async function prepareModel(grid: GridSpec, bounds: Bounds, inputs: Input
   const { files, missing } = await at(sourcePath, () => findFiles(paths, model.template, inputs));
   if (missing.length > 0) {
     const where = model.template === undefined ? "not" : `neither beside ${model.template} nor`;
-    throw new SettingError(sourcePath, `The model needs files that are ${where} in $TLUSTY: ${missing.join(", ")}.`);
+    throw new SettingError(
+      sourcePath,
+      `The model needs files that are ${where} in $TLUSTY: ${missing.join(", ")}.`,
+    );
   }
   const program = await inputs.installed?.(TLUSTY_PROGRAM);
-  if (inputs.installed && !program) throw new SettingError(["engine"], `The installation lacks ${TLUSTY_PROGRAM}.`);
+  if (inputs.installed && !program)
+    throw new SettingError(["engine"], `The installation lacks ${TLUSTY_PROGRAM}.`);
 
   const deck = withNamesInRun(source.deck);
   return {
@@ -78,7 +86,8 @@ function checkAxes(grid: GridSpec, bounds: Bounds, source: ModelSource) {
     );
   }
   const [slowest = 0, fastest = 0] = bounds.vturb ?? [];
-  if (slowest < 0 || fastest >= 100) throw new SettingError(pathOf("vturb"), "vturb must be from 0 to under 100 km/s.");
+  if (slowest < 0 || fastest >= 100)
+    throw new SettingError(pathOf("vturb"), "vturb must be from 0 to under 100 km/s.");
 }
 
 function convectionKeywords({ convection }: ModelSpec): Keywords {

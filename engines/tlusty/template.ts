@@ -21,7 +21,8 @@ export interface ModelSource {
 /** Reads a user's `.5` and its keyword file. Throws `InputError`. */
 export async function readTemplate(name: string, inputs: InputFiles): Promise<ModelSource> {
   const text = await readText(name, inputs);
-  if (text === undefined) throw new InputError(`There is no file ${name}. Paths are relative to the grid file.`);
+  if (text === undefined)
+    throw new InputError(`There is no file ${name}. Paths are relative to the grid file.`);
   const { params, lte, keywordFile, deck } = parseInput(text, name);
   checkIons(deck, name);
   const keywordName = beside(name, keywordFile);
@@ -35,7 +36,13 @@ export async function readTemplate(name: string, inputs: InputFiles): Promise<Mo
   const lines = deck.ions.some((ion) => ion.last === 0 && ion.linesFrom <= ion.levels);
   // A step of the user's chain may turn on the lines that the template has off.
   const ions = lines ? deck.ions : deck.ions.map((ion) => ({ ...ion, linesFrom: 0 }));
-  return { deck: { ...deck, ions }, abundances, keywords: parseKeywordFile(keywordText, keywordName), lte, lines };
+  return {
+    deck: { ...deck, ions },
+    abundances,
+    keywords: parseKeywordFile(keywordText, keywordName),
+    lte,
+    lines,
+  };
 }
 
 /** The usual steps from a grey atmosphere, as far as the physics that was asked for. */
@@ -50,9 +57,12 @@ function checkIons({ atoms, ions }: Deck, name: string) {
   for (const [i, symbol] of ELEMENTS.entries()) {
     const own = ions.filter((ion) => ion.element === i + 1);
     const isExplicit = Math.abs(atoms[i]?.mode ?? 0) === 2;
-    if (!isExplicit && own.length > 0) throw new InputError(`${name}: ${symbol} has ions, so its MODE must be 2.`);
+    if (!isExplicit && own.length > 0)
+      throw new InputError(`${name}: ${symbol} has ions, so its MODE must be 2.`);
     if (isExplicit && (own.length < 2 || own.findIndex((ion) => ion.last > 0) !== own.length - 1)) {
-      throw new InputError(`${name}: ${symbol} has MODE 2, so it needs ions, and only its last has ILAST above 0.`);
+      throw new InputError(
+        `${name}: ${symbol} has MODE 2, so it needs ions, and only its last has ILAST above 0.`,
+      );
     }
   }
   if (ions.length === 0) throw new InputError(`${name} has no ions.`);

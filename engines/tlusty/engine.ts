@@ -1,0 +1,22 @@
+import { whyBeyondEddington } from "../eddington.js";
+import type { Engine } from "../engine.js";
+import { modelSettingsSchema } from "./model-settings.js";
+import { prepareModel } from "./prepare-model.js";
+import { runStep } from "./run-step.js";
+import { prepareSpectrumOf, synthesizeFromModel } from "./spectrum-of-model.js";
+
+/** The user's own TLUSTY and SYNSPEC. */
+export const engine: Engine = {
+  async prepare(grid, bounds, inputs) {
+    const model = await prepareModel(grid, bounds, inputs);
+    return {
+      model,
+      ...(grid.spectrum && { spectrum: await prepareSpectrumOf(model, grid, bounds, inputs) }),
+    };
+  },
+  whyImpossible: whyBeyondEddington,
+  chain: (settings) => modelSettingsSchema.parse(settings).chain,
+  takesSeeds: true,
+  runStep,
+  synthesize: synthesizeFromModel,
+};

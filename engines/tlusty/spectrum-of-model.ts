@@ -1,0 +1,37 @@
+import type { GridSpec } from "../../shared/grid-spec.js";
+import type { InputFiles, Preparation, RunContext, SpectrumRequest, SpectrumResult } from "../engine.js";
+import { TLUSTY_PROGRAM } from "./installation.js";
+import { keywordsOfRun } from "./keywords.js";
+import { type ModelSettings, modelSettingsSchema } from "./model-settings.js";
+
+/** SYNSPEC reads the model's `.5` and atoms again, but not the iron-group line data, which are large. */
+export async function prepareSpectrumOf(
+  model: Preparation & { settings: ModelSettings },
+  grid: GridSpec,
+  bounds: Record<string, [number, number]>,
+  inputs: InputFiles,
+): Promise<Preparation> {
+  const { prepareSpectrum } = await import("./synspec/prepare.js");
+  const own = await prepareSpectrum(grid, bounds, inputs);
+  const unread = [TLUSTY_PROGRAM, ...model.settings.deck.ions.flatMap((ion) => ion.files.slice(1, 3))];
+  const shared = Object.entries(model.files).filter(([name]) => !unread.includes(name));
+  return {
+    settings: { ...own.settings, model: model.settings },
+    files: { ...Object.fromEntries(shared), ...own.files },
+    memoryMb: own.memoryMb,
+  };
+}
+
+export async function synthesizeFromModel(
+  request: SpectrumRequest,
+  context: RunContext,
+): Promise<SpectrumResult> {
+  const { synthesize } = await import("./synspec/synthesize.js");
+  const settings = modelSettingsSchema.parse(context.settings.model);
+  const final = settings.chain.at(-1);
+  return synthesize(request, context, {
+    deck: settings.deck,
+    keywords: keywordsOfRun(settings, request.params, { ...request.userKeywords, ...final?.keywords }),
+    lte: final?.lte ?? false,
+  });
+}

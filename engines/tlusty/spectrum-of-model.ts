@@ -3,6 +3,8 @@ import type { InputFiles, Preparation, RunContext, SpectrumRequest, SpectrumResu
 import { TLUSTY_PROGRAM } from "./installation.js";
 import { keywordsOfRun } from "./keywords.js";
 import { type ModelSettings, modelSettingsSchema } from "./model-settings.js";
+import { prepareSpectrum } from "./synspec/prepare.js";
+import { synthesize } from "./synspec/synthesize.js";
 
 /** SYNSPEC reads the model's `.5` and atoms again, but not the iron-group line data, which are large. */
 export async function prepareSpectrumOf(
@@ -11,8 +13,8 @@ export async function prepareSpectrumOf(
   bounds: Record<string, [number, number]>,
   inputs: InputFiles,
 ): Promise<Preparation> {
-  const { prepareSpectrum } = await import("./synspec/prepare.js");
-  const own = await prepareSpectrum(grid, bounds, inputs);
+  if (!grid.spectrum) throw new Error(`The grid ${grid.name} asks for no spectra.`);
+  const own = await prepareSpectrum(grid.spectrum, bounds, inputs, model.settings.deck);
   const unread = [TLUSTY_PROGRAM, ...model.settings.deck.ions.flatMap((ion) => ion.files.slice(1, 3))];
   const shared = Object.entries(model.files).filter(([name]) => !unread.includes(name));
   return {
@@ -26,7 +28,6 @@ export async function synthesizeFromModel(
   request: SpectrumRequest,
   context: RunContext,
 ): Promise<SpectrumResult> {
-  const { synthesize } = await import("./synspec/synthesize.js");
   const settings = modelSettingsSchema.parse(context.settings.model);
   const final = settings.chain.at(-1);
   return synthesize(request, context, {

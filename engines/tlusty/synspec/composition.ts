@@ -1,9 +1,11 @@
 import { abundanceAxis, ELEMENTS, type Params } from "../../../shared/params.js";
 import type { Deck } from "../model-settings.js";
-import { MARKER } from "./fort19.js";
+import { MARKER_ELEMENT } from "./fort19.js";
 import type { SynspecSettings } from "./settings.js";
 
 const Mode = { Absent: 0, Implicit: 1, Explicit: 2 } as const;
+/** log10 of a share of all nuclei that changes nothing. */
+const NEGLIGIBLE = -12;
 
 type Additions = Pick<SynspecSettings, "abundances" | "abundanceChanges">;
 
@@ -23,15 +25,17 @@ export function explicitTrace({ atoms }: Deck, abundances: Record<string, number
 }
 
 /**
- * The model's elements, the trace elements and the marker. Every other element is written as absent, for SYNSPEC
+ * The model's elements, the trace elements and that of the markers. Every other element is written as absent, for SYNSPEC
  * makes those beyond NATOMS solar.
  */
 export function composition(deck: Deck, params: Params, abundances: Record<string, number>) {
   const logNuclei = Math.log10(1 + 10 ** (params.loghe ?? -Infinity));
-  const added = { ...abundances, [abundanceAxis(MARKER.element)]: MARKER.logAbundance + logNuclei };
+  const marker = abundanceAxis(MARKER_ELEMENT);
+  const logMarker = abundances[marker] ?? params[marker] ?? NEGLIGIBLE + logNuclei;
+  const added = { ...abundances, [marker]: logMarker };
   const atoms = ELEMENTS.map((_, i) => {
     const atom = deck.atoms[i] ?? { mode: Mode.Absent, partition: 0 };
-    return abundanceAxis(i + 1) in added ? { ...atom, mode: Mode.Implicit } : atom;
+    return abundanceAxis(i + 1) in added ? { ...atom, mode: atom.mode || Mode.Implicit } : atom;
   });
-  return { deck: { ...deck, atoms }, params: { ...params, ...added } };
+  return { deck: { ...deck, atoms }, params: { ...params, ...added }, markerLogShare: logMarker - logNuclei };
 }

@@ -6,18 +6,24 @@ import type { SynspecSettings } from "./settings.js";
 
 /**
  * SYNSPEC shrinks the range to run from the first line that it selects to the last but one. Marker lines just
- * within its cutoff on either side keep the range whole. They belong to Pm III, the top ion of an element that stars
- * lack, so their strength hardly depends on the model: far above the threshold at the centre, and, with no damping,
- * nil at the distance of the range.
+ * within its cutoff on either side keep the range whole. There is one for each ion of beryllium, so that in any
+ * model one is far above the threshold at its centre. Having no damping, they are nil at the distance of the range.
  */
-export const MARKER = { element: 61, logAbundance: -20 };
-const MARKER_LOG_GF = 17;
+export const MARKER_ELEMENT = 4;
+/** log10 of gf times the element's share of all nuclei. */
+const MARKER_STRENGTH = -3;
 /** A listed He I line within this share of the wavelength is the same multiplet as ours. */
 const SAME_LINE = 2e-4;
 
-function marker(wavelength: number): string {
-  return listedLine([wavelength / 10, MARKER.element + 0.02, MARKER_LOG_GF, 0, 0, 1, 1, 0.001, -30, -30])
-    .text;
+function markers(wavelength: number, logShare: number): string {
+  const logGf = (MARKER_STRENGTH - logShare).toFixed(1);
+  return [0, 1, 2, 3, 4]
+    .map(
+      (charge) =>
+        listedLine([wavelength / 10, `${MARKER_ELEMENT}.0${charge}`, logGf, 0, 0, 1, 1, 0.001, -30, -30])
+          .text,
+    )
+    .join("");
 }
 
 /** Our He I lines within a window, less those that the user's list has at these wavelengths. */
@@ -49,6 +55,7 @@ export async function* fort19(
   settings: SynspecSettings,
   listPath: string | undefined,
   elements: Set<number>,
+  markerLogShare: number,
 ): AsyncGenerator<string> {
   const { helium, listBytes } = settings;
   const [from, to] = extentOf(settings).window;
@@ -59,10 +66,10 @@ export async function* fort19(
       text += helium[next++]?.text;
     return text;
   };
-  yield marker(from);
+  yield markers(from, markerLogShare);
   for await (const batch of listPath && listBytes ? readLineList(listPath, listBytes) : []) {
     const present = batch.filter(({ species }) => elements.has(Math.floor(species)));
     yield present.map((line) => heliumUpTo(line.wavelength) + line.text).join("");
   }
-  yield heliumUpTo(Infinity) + marker(to) + marker(to);
+  yield heliumUpTo(Infinity) + markers(to, markerLogShare).repeat(2);
 }

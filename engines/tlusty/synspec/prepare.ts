@@ -8,7 +8,7 @@ import type { InputFiles, Preparation } from "../../engine.js";
 import { SYNSPEC_PROGRAM } from "../installation.js";
 import type { Deck } from "../model-settings.js";
 import { elementsOf, explicitTrace } from "./composition.js";
-import { heliumLines, MARKER } from "./fort19.js";
+import { heliumLines } from "./fort19.js";
 import { DEFAULT_CONTROLS, extentOf, parseFort55, parseFort56, widestSafeStep } from "./fort55.js";
 import { type ListSurvey, surveyLineList } from "./line-list.js";
 import { type Controls, LINE_LIST, type SynspecSettings } from "./settings.js";
@@ -30,13 +30,13 @@ type Bounds = Record<string, [number, number]>;
 
 /**
  * Checks a grid's `spectrum`, and says what SYNSPEC needs besides the model atoms. Its settings are under
- * `synspec`. Without a deck, as for imported models of several kinds, the elements are checked at each run.
+ * `synspec`.
  */
 export async function prepareSpectrum(
   spec: SpectrumSpec,
   bounds: Bounds,
   inputs: InputFiles,
-  deck?: Deck,
+  deck: Deck,
 ): Promise<Preparation> {
   const { range, medium, abundances } = spec;
   checkAbundances(abundances, bounds, deck);
@@ -46,7 +46,7 @@ export async function prepareSpectrum(
   const { window } = extentOf(extent);
   const additions = { abundances, abundanceChanges: template?.abundanceChanges ?? [] };
   const list = await readList(spec, controls, window, inputs);
-  checkListedElements(spec, list, deck && elementsOf(deck, additions));
+  checkListedElements(spec, list, elementsOf(deck, additions));
 
   const synspec: SynspecSettings = {
     ...extent,
@@ -80,13 +80,13 @@ function chooseStep({ range: [from, to], step, linelist }: SpectrumSpec, templat
   return chosen;
 }
 
-function checkAbundances(abundances: Record<string, number>, bounds: Bounds, deck: Deck | undefined) {
-  const explicit = deck && explicitTrace(deck, abundances);
+function checkAbundances(abundances: Record<string, number>, bounds: Bounds, deck: Deck) {
+  const explicit = explicitTrace(deck, abundances);
   for (const axis of Object.keys(abundances)) {
     const element = ELEMENTS.findIndex((_, i) => abundanceAxis(i + 1) === axis) + 1;
     const refuse = (cause: string) => refusal(["abundances", axis], `${axis} ${cause}`);
-    if (element < 3 || element === MARKER.element) {
-      throw refuse("is not a trace element. Name one such as logsi or logfe; promethium is reserved.");
+    if (element < 3) {
+      throw refuse("is not a trace element. Name one such as logsi or logfe.");
     }
     if (axis in bounds) throw refuse("is set by the grid's axes or points already. Remove one of the two.");
     if (axis === explicit)
@@ -131,7 +131,7 @@ async function readTemplate(
   }
   const abundanceChanges = await parsed(fort56, parseFort56);
   for (const axis of abundanceChanges.map(([element]) => abundanceAxis(element))) {
-    if (axis in bounds || axis === abundanceAxis(MARKER.element)) {
+    if (axis in bounds) {
       throw refusal("template", `${fort56} changes ${axis}, which the grid sets. Remove it there.`);
     }
   }
@@ -164,17 +164,13 @@ async function readList(
 }
 
 /** A setting that could have no effect is taken for a slip. */
-function checkListedElements(
-  spec: SpectrumSpec,
-  list: ListSurvey | undefined,
-  present: Set<number> | undefined,
-) {
+function checkListedElements(spec: SpectrumSpec, list: ListSurvey | undefined, present: Set<number>) {
   const [trace] = Object.keys(spec.abundances);
   if (trace !== undefined && !list) {
     throw refusal("abundances", `${trace} can have no lines without a list. Give spectrum.linelist.`);
   }
   const listed = [...(list?.elements ?? [])];
-  if (present && listed.length > 0 && !listed.some((element) => element > 1 && present.has(element))) {
+  if (listed.length > 0 && !listed.some((element) => element > 1 && present.has(element))) {
     log.warn(
       `No element of ${spec.linelist} is in the models. Name some in spectrum.abundances to see their lines.`,
     );

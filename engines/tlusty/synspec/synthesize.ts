@@ -1,14 +1,14 @@
 import { mkdtemp, readFile, rm, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { InputError, messageOf, NodeFault } from "../../../shared/errors.js";
+import type { Keywords } from "../../../shared/grid-spec.js";
 import type { RunContext, SpectrumRequest, SpectrumResult } from "../../engine.js";
 import { formatAtmosphere, parseAtmosphere, STRUCTURE_COLUMNS } from "../atmosphere-file.js";
 import { SYNSPEC_PROGRAM } from "../installation.js";
-import { keywordsOfRun } from "../keywords.js";
-import { levelCount, type ModelSettings } from "../model-settings.js";
-import { type ProgramRun, runProgram } from "../run-program.js";
+import { type Deck, levelCount } from "../model-settings.js";
+import { type ProgramRequest, type ProgramRun, runProgram } from "../run-program.js";
 import { writeInput } from "../write-input.js";
-import { composition, elementsOf, explicitTrace } from "./composition.js";
+import { composition, elementsOf } from "./composition.js";
 import { fort19 } from "./fort19.js";
 import { formatFort55, formatFort56 } from "./fort55.js";
 import { readOutput } from "./read-output.js";
@@ -32,48 +32,55 @@ const ENDINGS: Record<Exclude<ProgramRun["ending"], "exit">, string> = {
   time_limit: "reached the time limit",
 };
 
-/** Runs SYNSPEC once on a model that was computed with these settings. */
+/** What the last run of TLUSTY was given. */
+interface ModelInput {
+  deck: Deck;
+  keywords: Keywords;
+  lte: boolean;
+}
+
+/** Runs SYNSPEC once. */
 export async function synthesize(
   request: SpectrumRequest,
   context: RunContext,
-  model: ModelSettings,
+  model: ModelInput,
 ): Promise<SpectrumResult> {
   const settings = synspecSettingsSchema.parse(context.settings.synspec);
-  let inputs: ReturnType<typeof inputsOf>;
+  const mixture = composition(model.deck, request.params, settings.abundances);
+  let inputs: ProgramRequest["inputs"];
   try {
-    inputs = inputsOf(request, settings, model);
+    inputs = inputsOf({ ...request, params: mixture.params }, settings, { ...model, deck: mixture.deck });
   } catch (error) {
     if (error instanceof InputError) return { reason: error.message, cpuS: 0, scene: {} };
     throw error;
   }
-  return withLineList(
-    fort19(settings, context.files[LINE_LIST], elementsOf(model.deck, settings)),
-    context,
-    async (list) => {
-      const run = await runProgram(
-        {
-          program: SYNSPEC_PROGRAM,
-          inputs,
-          // Version 51 reads this table from a unit that it never opens.
-          aliases: HELIUM_TABLE in context.files ? { "fort.67": HELIUM_TABLE } : {},
-          outputs: [FLUX, CONTINUUM],
-          env: { GFORTRAN_UNBUFFERED_PRECONNECTED: "n" },
-        },
-        { ...context, files: { ...context.files, [LINES]: list } },
-      );
-      const result = resultOf(run, settings);
-      const failed = "reason" in result && run.ending !== "aborted";
-      const keepsList = failed || (await stat(list)).size <= SCENE_LIST_BYTES;
-      const scene = { ...run.scene, ...(keepsList && { [LINES]: await readFile(list) }) };
-      return { ...result, cpuS: run.cpuS, scene };
-    },
+  const lines = fort19(
+    settings,
+    context.files[LINE_LIST],
+    elementsOf(model.deck, settings),
+    mixture.markerLogShare,
   );
+  return withLineList(lines, context, async (list) => {
+    const run = await runProgram(
+      {
+        program: SYNSPEC_PROGRAM,
+        inputs,
+        // Version 51 reads this table from a unit that it never opens.
+        aliases: HELIUM_TABLE in context.files ? { "fort.67": HELIUM_TABLE } : {},
+        outputs: [FLUX, CONTINUUM],
+        env: { GFORTRAN_UNBUFFERED_PRECONNECTED: "n" },
+      },
+      { ...context, files: { ...context.files, [LINES]: list } },
+    );
+    const result = resultOf(run, settings);
+    const failed = "reason" in result && run.ending !== "aborted";
+    const keepsList = failed || (await stat(list)).size <= SCENE_LIST_BYTES;
+    const scene = { ...run.scene, ...(keepsList && { [LINES]: await readFile(list) }) };
+    return { ...result, cpuS: run.cpuS, scene };
+  });
 }
 
-function inputsOf(request: SpectrumRequest, settings: SynspecSettings, model: ModelSettings) {
-  const explicit = explicitTrace(model.deck, settings.abundances);
-  if (explicit)
-    throw new InputError(`${explicit} has levels in this model, so spectrum.abundances cannot set it`);
+function inputsOf(request: SpectrumRequest, settings: SynspecSettings, model: ModelInput) {
   const atmosphere = parseAtmosphere(request.atmosphere);
   const depths = atmosphere.mass.length;
   const populations = atmosphere.columns - STRUCTURE_COLUMNS;
@@ -82,15 +89,13 @@ function inputsOf(request: SpectrumRequest, settings: SynspecSettings, model: Mo
       `the model has ${populations} populations, and its atoms ${levelCount(model.deck)} levels`,
     );
   }
-  const { deck, params } = composition(model.deck, request.params, settings.abundances);
-  const keywords = Object.entries(keywordsOfRun(model, params, request.userKeywords)).filter(
-    ([name]) => !TLUSTY_ONLY.includes(name),
-  );
-  const flags = { lte: model.chain.at(-1)?.lte ?? false, grey: false, lines: true };
+  const { params } = request;
+  const keywords = Object.entries(model.keywords).filter(([name]) => !TLUSTY_ONLY.includes(name));
+  const flags = { lte: model.lte, grey: false, lines: true };
   const changes = settings.abundanceChanges;
   return {
     // SYNSPEC sets abundances at ND depths, before it reads the model.
-    ...writeInput(deck, params, flags, { ...Object.fromEntries(keywords), ND: depths }),
+    ...writeInput(model.deck, params, flags, { ...Object.fromEntries(keywords), ND: depths }),
     [MODEL]: formatAtmosphere(atmosphere),
     "fort.55": formatFort55(settings, depths, settings.vturb ?? params.vturb ?? 0),
     ...(changes.length > 0 && { "fort.56": formatFort56(changes) }),

@@ -21,9 +21,6 @@ export async function prepareModel(
   inputs: InputFiles,
 ): Promise<PreparedModel> {
   const { model } = grid;
-  if (model.atoms && model.template !== undefined) {
-    throw new SettingError(["model", "template"], "Give either a preset (atoms) or a template, not both.");
-  }
   const sourcePath = ["model", model.template === undefined ? "atoms" : "template"];
   const source = await at(sourcePath, async () =>
     model.template === undefined ? presetOf(model) : readTemplate(model.template, inputs),
@@ -85,9 +82,6 @@ function checkAxes(grid: GridSpec, bounds: Bounds, source: ModelSource) {
       `${lacks} has no ${symbol}, so ${axis} would change nothing. Use ${preset}a template that has it, or add it to the spectrum alone under spectrum.abundances.`,
     );
   }
-  const [slowest = 0, fastest = 0] = bounds.vturb ?? [];
-  if (slowest < 0 || fastest >= 100)
-    throw new SettingError(pathOf("vturb"), "vturb must be from 0 to under 100 km/s.");
 }
 
 function convectionKeywords({ convection }: ModelSpec): Keywords {

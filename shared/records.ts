@@ -75,6 +75,7 @@ const claimSchema = z.object({
   /** When the patrol first found the lease run out. */
   overdue_at: z.date().optional(),
   outcome: storedOutcomeSchema.optional(),
+  committed_at: z.date().optional(),
 });
 
 const channelFields = {
@@ -117,6 +118,7 @@ export const gridRecordSchema = z.object({
   spectrum_recipe: z.string().nullable(),
   /** The hash of all that decides the points. A submission with the same one changes no record. */
   spec_key: z.string(),
+  first_revision: z.number(),
   submitted_at: z.date(),
 });
 export type GridRecord = z.infer<typeof gridRecordSchema>;

@@ -12,10 +12,12 @@ export const CHANNEL_INDEX = { _ch001: 1, _is_enable: 1, grid: 1, order: 1 } as 
 export const PARAMS_INDEX = { grid: 1, _is_enable: 1, "params.teff": 1, "params.logg": 1 } as const;
 /** With the two last fields, `status` sums a grid without reading its records. */
 export const RESULT_INDEX = { ...PARAMS_INDEX, cpu_s: 1, convective: 1 } as const;
+export const PROGRESS_INDEX = { "_ch001_progress.cpu_s": 1 } as const;
 export const SEED_INDEX = { family: 1, "coords.teff": 1, "coords.logg": 1, "coords.loghe": 1 } as const;
 
 const source: IndexDescription[] = [
   { key: CHANNEL_INDEX },
+ { key: PROGRESS_INDEX, sparse: true },
   { key: { "_ch001_progress.files.id": 1 }, sparse: true },
 ];
 const result: IndexDescription[] = [
@@ -73,4 +75,8 @@ export async function nextRevision(db: Db): Promise<number> {
   );
   if (!updated) throw new Fault(`The database "${db.databaseName}" was dropped while in use.`);
   return updated.revision;
+}
+
+export async function lastRevision(db: Db): Promise<number> {
+  return (await meta(db).findOne({ _id: "project" }))?.revision ?? 0;
 }

@@ -1,0 +1,149 @@
+import { z } from "zod";
+import { READY, sourceOf } from "../shared/channel/channel.js";
+import { engineNameSchema } from "../shared/grid-spec.js";
+import { Channel, type GridRecord, GridState } from "../shared/records.js";
+import { STAGES, type StageName } from "../shared/routes.js";
+import { PROGRESS_INDEX, RESULT_INDEX } from "../shared/store/format.js";
+import { onlineNodes, whyNoneFits } from "../shared/store/nodes.js";
+import { revivable } from "../shared/store/revive-failed.js";
+import type { Store } from "../shared/store/store.js";
+import { findGrid } from "./query.js";
+
+export const gridCountsSchema = z.object({
+  grid: z.string(),
+  engine: engineNameSchema,
+  /** "failed": the grid could not be expanded. A grid with failed points is "done". */
+  state: z.enum(["expanding", "running", "paused", "stopped", "done", "failed"]),
+  priority: z.number(),
+  axes: z.array(z.string()),
+  has_spectra: z.boolean(),
+  points: z.number(),
+  models: z.number(),
+  spectra: z.number(),
+  /** Points whose model or spectrum failed. */
+  failed: z.number(),
+  /** Points that have all that the grid asks for, or have failed. */
+  finished: z.number(),
+  queued: z.number(),
+  running: z.number(),
+  /** Why the grid cannot go on. */
+  blocked: z.string().nullable(),
+});
+export type GridCounts = z.infer<typeof gridCountsSchema>;
+
+export const gridStatusSchema = gridCountsSchema.extend({
+  /** All attempts: failed, interrupted and replaced ones too. */
+  engine_cpu_s: z.number(),
+  /** Models whose photosphere is unstable to convection. */
+  convective: z.number(),
+});
+export type GridStatus = z.infer<typeof gridStatusSchema>;
+
+export async function gridStatus(store: Store, name: string): Promise<GridStatus> {
+  const counts = await countGrid(store, await findGrid(store, name));
+  const results = (collection: Store["models"] | Store["spectra"]) =>
+    collection
+      .aggregate(
+        [
+          { $match: { grid: name } },
+          {
+            $group: {
+              _id: null,
+              cpu_s: { $sum: "$cpu_s" },
+              convective: { $sum: { $cond: ["$convective", "$_is_enable", 0] } },
+            },
+          },
+        ],
+        { hint: RESULT_INDEX },
+      )
+      .next();
+  const unfinished = (stage: StageName) =>
+    sourceOf(store, stage)
+      .aggregate(
+        [
+          { $match: { grid: name, "_ch001_progress.cpu_s": { $exists: true } } },
+          { $group: { _id: null, cpu_s: { $sum: "$_ch001_progress.cpu_s" } } },
+        ],
+        { hint: PROGRESS_INDEX },
+      )
+      .next();
+  const sums = await Promise.all([results(store.models), results(store.spectra), unfinished("model"), unfinished("spectrum")]);
+  const cpuS = sums.reduce((total, sum) => total + (sum?.cpu_s ?? 0), 0);
+  return { ...counts, engine_cpu_s: Math.round(cpuS * 1000) / 1000, convective: sums[0]?.convective ?? 0 };
+}
+
+export async function allGridStatuses(store: Store): Promise<GridStatus[]> {
+  const grids = await store.grids.find({ _is_enable: 1 }).sort({ submitted_at: 1 }).toArray();
+  return Promise.all(grids.map(({ _id }) => gridStatus(store, _id)));
+}
+
+/** The quick part of a status. Stages are read in the order that records flow, so no open work is missed. */
+export async function countGrid(store: Store, grid: GridRecord): Promise<GridCounts> {
+  const own = { _is_enable: 1 as const, grid: grid._id };
+  const open = new Map<StageName, Awaited<ReturnType<typeof openWork>>>();
+  for (const stage of STAGES) open.set(stage, await openWork(store, stage, grid._id));
+  const [models, failedModels, spectra, failedSpectra] = await Promise.all([
+    store.points.countDocuments({ ...own, _ch001: Channel.Done }),
+    store.points.countDocuments({ ...own, _ch001: Channel.Failed }),
+    grid.spectrum_recipe ? store.models.countDocuments({ ...own, _ch001: Channel.Done }) : 0,
+    store.models.countDocuments({ ...own, _ch001: Channel.Failed }),
+  ]);
+  const failed = failedModels + failedSpectra;
+  const finished = failed + (grid.spectrum_recipe ? spectra : models);
+  const works = [...open.values()];
+  const running = works.reduce((sum, work) => sum + work.running, 0);
+  const queued = works.reduce((sum, work) => sum + work.queued, 0);
+  const waiting = STAGES.filter((stage) => open.get(stage)?.waiting);
+  const unfinished =
+    running > 0 ||
+    waiting.length > 0 ||
+    finished < grid.points ||
+    (failedModels > 0 && (await store.points.findOne({ ...revivable(grid._id), "seeds_checked.grid": { $ne: models } })) !== null);
+  const state = stateOf(grid, unfinished);
+  const stuck = running === 0 && (state === "running" || state === "expanding");
+  return {
+    grid: grid._id,
+    engine: grid.engine,
+    state,
+    priority: grid.priority,
+    axes: grid.axes,
+    has_spectra: grid.spectrum_recipe !== null,
+    points: grid.points,
+    models,
+    spectra,
+    failed,
+    finished,
+    queued,
+    running,
+    blocked: grid._ch001_failure?.reason ?? (stuck ? await whyBlocked(store, grid._id, waiting) : null),
+  };
+}
+
+function stateOf(grid: GridRecord, unfinished: boolean): GridCounts["state"] {
+  if (grid._ch001 === Channel.Failed) return "failed";
+  if (grid._ch001 === Channel.Done && !unfinished) return "done";
+  if (grid.state !== GridState.Active) return grid.state;
+  return grid._ch001 === Channel.Done ? "running" : "expanding";
+}
+
+async function openWork(store: Store, stage: StageName, grid: string) {
+  const source = sourceOf(store, stage);
+  const ready = await source.findOne({ _ch001: READY, _is_enable: 1, grid }, { projection: { _id: 1 } });
+  const claims = await source
+    .find({ _ch001: Channel.Claimed, _is_enable: 1, grid }, { projection: { _id: 0, "_ch001_claim.node": 1 } })
+    .toArray();
+  const running = claims.filter((claim) => claim._ch001_claim?.node !== undefined).length;
+  const queued = claims.length - running;
+  return { running, queued, waiting: ready !== null || queued > 0 };
+}
+
+/** A grid is blocked when every stage with waiting work has no node that will take it. */
+async function whyBlocked(store: Store, grid: string, waiting: StageName[]): Promise<string | null> {
+  const nodes = await onlineNodes(store);
+  const reasons = waiting.map((stage) => {
+    if (!nodes.some((node) => node.stages.includes(stage))) return `No worker is online for the ${stage} stage.`;
+    const reason = whyNoneFits(nodes, stage, grid);
+    return reason && `No node fits the ${stage} stage. ${reason}`;
+  });
+  return reasons.includes(undefined) ? null : (reasons[0] ?? null);
+}

@@ -1,0 +1,5 @@
+import { controlCommand } from "../control-command.js";
+
+export const define = controlCommand("go on with a paused grid", "Resumed", async (store, grid) =>
+  (await import("../../catalog/control.js")).resumeGrid(store, grid),
+);

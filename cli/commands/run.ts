@@ -1,0 +1,33 @@
+import type { Command } from "commander";
+import { Exit } from "../exit.js";
+import { slotsOption } from "../slots.js";
+import { withStore } from "../with-store.js";
+
+export function define(command: Command): void {
+  command
+    .description("compute a grid on this machine; run again, it resumes")
+    .argument("<file>", "the grid file")
+    .addOption(slotsOption())
+    .option("--json", "print the summary as JSON")
+    .addHelpText("after", "\nExample:\n  stargrid run sdb.yaml --slots 4")
+    .action(async (path: string, { slots, json }: { slots: number; json?: boolean }) => {
+      const submission = await (await import("../submit-file.js")).readSubmission(path);
+      await withStore(async (store, signal) => {
+        const { runGrid } = await import("../run-grid.js");
+        const { failedPoints } = await import("../../catalog/failures.js");
+        const { formatDuration } = await import("../../shared/durations.js");
+        const { MOST_FAILURES, printJson, statusLine, statusNotes } = await import("../status-text.js");
+        const status = await runGrid(store, submission, slots, signal);
+        const failures = await failedPoints(store, status.grid, MOST_FAILURES);
+        const wall_s = Math.round(performance.now()) / 1000;
+        if (json) printJson({ ...status, wall_s, failures });
+        else console.log([`${statusLine(status)}, in ${formatDuration(wall_s)}`, ...statusNotes(status, failures)].join("\n"));
+        if (signal.aborted) {
+          console.error("Interrupted. The same command goes on from here.");
+          process.exitCode = signal.reason.cause;
+        } else if (status.failed > 0 || status.blocked) {
+          process.exitCode = Exit.Failed;
+        }
+      });
+    });
+}

@@ -1,0 +1,69 @@
+import { setTimeout } from "node:timers/promises";
+import { takeBackQueued } from "../catalog/control.js";
+import { findGrid } from "../catalog/query.js";
+import { sampleCosts } from "../catalog/sample-costs.js";
+import { countGrid, type GridCounts, type GridStatus, gridStatus } from "../catalog/status.js";
+import { type Submission, submitGrid } from "../catalog/submit.js";
+import { periods } from "../shared/periods.js";
+import { persist } from "../shared/persist.js";
+import { onlineNodes } from "../shared/store/nodes.js";
+import type { Store } from "../shared/store/store.js";
+import { pipelineSniffers } from "../sniffers/pipeline.js";
+import { sniffForever } from "../sniffers/sniffer.js";
+import { storeBroker } from "../workers/store-broker.js";
+import { runWorker } from "../workers/worker.js";
+import { progressBar } from "./progress.js";
+import { runRoles } from "./roles.js";
+import { countsLine } from "./status-text.js";
+
+const REDRAW_MS = 100;
+
+/** Submits a grid, and runs the sniffers and a worker until it ends or `signal` aborts. */
+export async function runGrid(store: Store, submission: Submission, slots: number, signal: AbortSignal): Promise<GridStatus> {
+  const { grid } = await submitGrid(store, submission);
+  await store.streams.length("grid"); // Without Redis nothing would move: say so now.
+  let blocked: string | null = null;
+  await runRoles(signal, [
+    (ended) => runWorker(storeBroker(store), store.settings, { slots }, ended),
+    ...pipelineSniffers(store, { daemon: true, grid }).map(
+      (sniffer) => (ended: AbortSignal) => sniffForever(store, sniffer, ended),
+    ),
+    async (ended) => {
+      blocked = await watch(store, grid, ended);
+    },
+  ]);
+  await takeBackQueued(store, grid);
+  await sampleCosts(store, grid);
+  return { ...(await gridStatus(store, grid)), blocked };
+}
+
+/** Shows progress until the grid can go no further. Returns what blocks it, if anything does. */
+async function watch(store: Store, name: string, signal: AbortSignal): Promise<string | null> {
+  const bar = progressBar(name);
+  const { pollMs } = periods(store.settings.leaseMs);
+  try {
+    while (!signal.aborted) {
+      const rung = store.streams.bell.listen(["progress"]);
+      const began = performance.now();
+      const counts = await persist(async () => countGrid(store, await findGrid(store, name)), signal, pollMs);
+      // Counting a huge grid takes a while, and must stay a small share of the work.
+      const restMs = Math.min(pollMs, Math.max(REDRAW_MS, 20 * (performance.now() - began)));
+      const paused = counts.state === "paused" ? ` (paused: "stargrid resume" goes on)` : "";
+      bar.update(counts.finished, counts.points, countsLine(counts) + paused);
+      if (await hasEnded(store, counts)) return counts.blocked;
+      await Promise.all([rung(pollMs, signal), setTimeout(restMs, undefined, { signal }).catch(() => {})]);
+    }
+    return null;
+  } finally {
+    bar.stop();
+  }
+}
+
+async function hasEnded(store: Store, { state, running, blocked }: GridCounts): Promise<boolean> {
+  if (state === "done" || state === "failed" || (state === "stopped" && running === 0)) return true;
+  if (!blocked) return false;
+  // A node that is busy may have room later; and our own may not have reported yet.
+  const nodes = await onlineNodes(store);
+  const settled = nodes.every((node) => node.running.length === 0);
+  return settled && nodes.some((node) => node.pid === process.pid && (node.out_of_service || node.refused.length > 0));
+}

@@ -1,0 +1,44 @@
+import type { FailedPoint } from "../catalog/failures.js";
+import type { GridCounts, GridStatus } from "../catalog/status.js";
+import { counted } from "../shared/counted.js";
+import { formatDuration } from "../shared/durations.js";
+import { formatParams } from "../shared/params.js";
+
+/** How many failed points a summary lists. */
+export const MOST_FAILURES = 200;
+
+export function countsLine({ points, models, spectra, failed, has_spectra }: GridCounts): string {
+  const parts = [`${counted(models)}/${counted(points)} models`];
+  if (has_spectra) parts.push(`${counted(spectra)} spectra`);
+  return [...parts, `${counted(failed)} failed`].join(", ");
+}
+
+export function statusLine(status: GridStatus): string {
+  const { grid, engine, state, running, queued, engine_cpu_s } = status;
+  const work = running + queued > 0 ? `, ${counted(running)} running, ${counted(queued)} queued` : "";
+  return `${grid} (${engine}) ${state}: ${countsLine(status)}${work}; ${formatDuration(engine_cpu_s)} of CPU`;
+}
+
+/** What follows a grid's status line: all that its owner should know. */
+export function statusNotes(status: GridStatus, failures: FailedPoint[]): string[] {
+  const lines = status.blocked ? [status.blocked] : [];
+  if (status.convective > 0) {
+    const remedy = status.engine === "tlusty" ? ` Without "model.convection" they are purely radiative.` : "";
+    lines.push(`Models with a convectively unstable photosphere: ${counted(status.convective)}.${remedy}`);
+  }
+  for (const { params, stage, reason } of failures) lines.push(`  ${formatParams(params)}: no ${stage}. ${reason}`);
+  if (status.failed > failures.length) {
+    lines.push(`  … and ${counted(status.failed - failures.length)} more; "stargrid export --format csv" lists all.`);
+  }
+  const [first] = failures;
+  if (first) lines.push(`To look into one: stargrid show ${shellWord(status.grid)} ${formatParams(first.params)}`);
+  return lines;
+}
+
+export function shellWord(text: string): string {
+  return /^\w[\w.+-]*$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
+}
+
+export function printJson(value: unknown): void {
+  console.log(JSON.stringify(value, null, 2));
+}

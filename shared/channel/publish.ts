@@ -1,0 +1,72 @@
+import type { AnyBulkWriteOperation } from "mongodb";
+import { groupBy, idsOf } from "../batches.js";
+import { Channel, type ChannelRecord, type StoredOutcome } from "../records.js";
+import type { StageName } from "../routes.js";
+import { OUTPUTS } from "../store/outputs.js";
+import type { Store } from "../store/store.js";
+import { hintOf, holding, sourceOf } from "./channel.js";
+import { firstState } from "./reopen.js";
+
+interface Committed {
+  record: ChannelRecord;
+  outcome: StoredOutcome;
+}
+
+/**
+ * Stores the result of each committed outcome, then closes its source's channel. A result inherits from its source,
+ * so the closing is conditional on the source being unchanged; if a submission came between, it is done again.
+ */
+export async function publishOutcomes(store: Store, stage: StageName, records: ChannelRecord[]): Promise<void> {
+  const committed = records.flatMap((record) => {
+    const outcome = record._ch001_claim?.outcome;
+    return outcome ? [{ record, outcome }] : [];
+  });
+  if (committed.length === 0) return;
+  const source = sourceOf(store, stage);
+  await OUTPUTS[stage].store(
+    store,
+    committed.filter(({ outcome }) => !outcome.failure),
+  );
+  const { matchedCount } = await source.bulkWrite(closings(committed), { ordered: false });
+  store.streams.bell.ring(`ready:${stage}`, ...OUTPUTS[stage].rings, "progress");
+  if (matchedCount < committed.length) {
+    await publishOutcomes(store, stage, await source.find(holding(records.map(hintOf))).toArray());
+  }
+}
+
+function closings(committed: Committed[]): AnyBulkWriteOperation<ChannelRecord>[] {
+  const stateOf = ({ record, outcome }: Committed) => {
+    if (outcome.recipe !== record.next_recipe) return firstState(record.next_recipe);
+    return outcome.failure ? Channel.Failed : Channel.Done;
+  };
+  // Successes differ in nothing that is written here, so one update closes many.
+  const groups = groupBy(committed, (item) => {
+    const { _id, revision, _is_enable } = item.record;
+    return item.outcome.failure ? _id : `${revision} ${_is_enable} ${stateOf(item)}`;
+  });
+  return [...groups.values()].map((group) => {
+    const { record, outcome } = group[0];
+    const { data, cpu_s, files, failure } = outcome;
+    const state = stateOf(group[0]);
+    return {
+      updateMany: {
+        filter: {
+          _id: idsOf(group.map((item) => item.record)),
+          ...holding(group.map((item) => hintOf(item.record))),
+          revision: record.revision,
+          _is_enable: record._is_enable,
+        },
+        update: {
+          $set: {
+            _ch001: state,
+            ...(failure && { _ch001_progress: { data, cpu_s, files } }),
+            ...(state === Channel.Failed && { _ch001_failure: failure }),
+          },
+          $unset: { _ch001_claim: "", _ch001_after: "", ...(!failure && { _ch001_progress: "" }) },
+          $inc: { _ch001_cnt: state === Channel.Ready ? 0 : 1 },
+        },
+        hint: { _id: 1 },
+      },
+    };
+  });
+}

@@ -1,0 +1,53 @@
+import { randomUUID } from "node:crypto";
+import type { Document } from "mongodb";
+import { Channel, type ChannelRecord, type NodeReport } from "../records.js";
+import type { StageName } from "../routes.js";
+import type { Store } from "../store/store.js";
+import type { Hint } from "../streams/streams.js";
+import { holding, QUEUED, READY, sourceOf } from "./channel.js";
+
+export type Lessee = Pick<NodeReport, "_id" | "lease_ms">;
+
+/** Opens a lease on each record that is still queued under its entry's token. */
+export function startQueued(store: Store, stage: StageName, hints: Hint[], node: Lessee): Promise<ChannelRecord[]> {
+  const ids = hints.map(({ rec_id }) => rec_id);
+  return openLeases(store, stage, ids, holding(hints), node, 0);
+}
+
+/** Opens a lease for a result that comes late, unless another worker has started on the record or finished it. */
+export async function startLate(
+  store: Store,
+  stage: StageName,
+  id: string,
+  node: Lessee,
+): Promise<ChannelRecord | undefined> {
+  const [record] = await openLeases(store, stage, [id], { _id: id, $or: [{ _ch001: READY }, QUEUED] }, node, 1);
+  return record;
+}
+
+async function openLeases(
+  store: Store,
+  stage: StageName,
+  ids: string[],
+  condition: Document,
+  node: Lessee,
+  acknowledgements: number,
+): Promise<ChannelRecord[]> {
+  const source = sourceOf(store, stage);
+  const token = randomUUID();
+  const { modifiedCount } = await source.updateMany(condition, {
+    $set: {
+      _ch001: Channel.Claimed,
+      "_ch001_claim.token": token,
+      "_ch001_claim.node": node._id,
+      "_ch001_claim.lease_ms": node.lease_ms,
+    },
+    $currentDate: { "_ch001_claim.at": true, "_ch001_claim.started_at": true },
+    $inc: { _ch001_cnt: acknowledgements },
+  });
+  if (modifiedCount === 0) return [];
+  const records = await source.find({ _id: { $in: ids }, "_ch001_claim.token": token }, { batchSize: ids.length + 1 }).toArray();
+  // This lease may replace the checkpoint, and leave its files unnamed.
+  await store.files.markLoose(records.flatMap((record) => record._ch001_progress?.files.map(({ id }) => id) ?? []));
+  return records;
+}

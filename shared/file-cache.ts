@@ -1,0 +1,57 @@
+import { randomUUID } from "node:crypto";
+import { createWriteStream } from "node:fs";
+import { mkdir, rename, rm, stat } from "node:fs/promises";
+import { join } from "node:path";
+import { pipeline } from "node:stream/promises";
+import { sha256OfFile } from "./digest.js";
+import type { FileRef } from "./records.js";
+
+/** Stored files on this machine's disk, by content. A copy is hashed when first used, and again if it changes. */
+export class FileCache {
+  private readonly folder: string;
+  private readonly sound = new Map<string, string>();
+  private readonly underWay = new Map<string, Promise<string>>();
+
+  /** `download` must throw unless it gave the file's true content. */
+  constructor(
+    home: string,
+    private readonly download: (file: FileRef) => AsyncIterable<Uint8Array>,
+  ) {
+    this.folder = join(home, "cache");
+  }
+
+  path(file: FileRef): Promise<string> {
+    const fetching = this.underWay.get(file.sha256) ?? this.fetch(file).finally(() => this.underWay.delete(file.sha256));
+    this.underWay.set(file.sha256, fetching);
+    return fetching;
+  }
+
+  async paths(files: FileRef[]): Promise<Record<string, string>> {
+    return Object.fromEntries(await Promise.all(files.map(async (file) => [file.name, await this.path(file)])));
+  }
+
+  private async fetch(file: FileRef): Promise<string> {
+    const path = join(this.folder, encodeURIComponent(file.sha256));
+    let stamp = await stampOf(path);
+    if (!stamp || (stamp !== this.sound.get(path) && (await sha256OfFile(path)) !== file.sha256)) {
+      await mkdir(this.folder, { recursive: true, mode: 0o700 });
+      const partial = `${path}.${randomUUID()}.part`;
+      try {
+        await pipeline(this.download(file), createWriteStream(partial, { mode: 0o500 }));
+        await rename(partial, path);
+      } finally {
+        await rm(partial, { force: true });
+      }
+      stamp = await stampOf(path);
+    }
+    this.sound.set(path, stamp);
+    return path;
+  }
+}
+
+function stampOf(path: string): Promise<string> {
+  return stat(path).then(
+    ({ ino, size, ctimeMs }) => `${ino} ${size} ${ctimeMs}`,
+    () => "",
+  );
+}

@@ -1,0 +1,21 @@
+import pRetry from "p-retry";
+import { isConnectionError, messageOf } from "./errors.js";
+import { log } from "./log.js";
+
+/** Tries a request through an outage of any length, with backoff. Once `signal` aborts it is tried only once. */
+export async function persist<T>(request: () => Promise<T>, signal: AbortSignal, maxDelayMs: number): Promise<T> {
+  try {
+    return await request();
+  } catch (error) {
+    if (!isConnectionError(error) || signal.aborted) throw error;
+    log.warn(`waiting for the servers: ${messageOf(error)}`);
+  }
+  return pRetry(request, {
+    retries: Infinity,
+    minTimeout: Math.min(250, maxDelayMs),
+    maxTimeout: maxDelayMs,
+    randomize: true,
+    shouldRetry: ({ error }) => isConnectionError(error),
+    signal,
+  });
+}

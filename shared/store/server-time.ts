@@ -1,0 +1,6 @@
+import type { Store } from "./store.js";
+
+/** Deadlines are judged by MongoDB's clock alone, so that a skewed node harms nothing. */
+export async function serverTime(store: Store): Promise<Date> {
+  return (await store.db.command({ hello: 1 })).localTime;
+}

@@ -1,0 +1,95 @@
+import type { Document } from "mongodb";
+import { groupBy } from "../shared/batches.js";
+import { sourceOf } from "../shared/channel/channel.js";
+import { claimReady } from "../shared/channel/claim.js";
+import { periods } from "../shared/periods.js";
+import { Channel, type GridRecord, GridState } from "../shared/records.js";
+import type { StageName } from "../shared/routes.js";
+import { onlineNodes, whyNoneFits } from "../shared/store/nodes.js";
+import { reviveFailed } from "../shared/store/revive-failed.js";
+import type { Store } from "../shared/store/store.js";
+import type { Sniffer } from "./sniffer.js";
+
+export const STREAM_LIMIT = 100_000;
+export const BATCH_LIMIT = 10_000;
+/** A daemon keeps this many entries per live slot: enough to feed it, and few enough for priority to act soon. */
+const ENTRIES_PER_SLOT = 2;
+
+export interface ForwardOptions {
+  /** A one-pass sniffer fills the stream up to the ceilings, since it must last until the next. */
+  daemon: boolean;
+  streamLimit?: number | undefined;
+  batchSize?: number | undefined;
+  /** Moves this grid's records only. */
+  grid?: string | undefined;
+  /** A further condition on the records. */
+  filter?: Document | undefined;
+}
+
+/** Moves a stage's ready records into its stream: higher priority first, then each grid's own order. */
+export function forwardSniffer(store: Store, stage: StageName, options: ForwardOptions): Sniffer {
+  const { streamLimit = STREAM_LIMIT, batchSize = BATCH_LIMIT } = options;
+  const source = sourceOf(store, stage);
+
+  async function pass() {
+    const [depth, nodes] = await Promise.all([store.streams.length(stage), onlineNodes(store, stage)]);
+    const slots = nodes.reduce((sum, node) => sum + (node.out_of_service ? 0 : node.slots), 0);
+    const limit = Math.min(streamLimit, options.daemon ? ENTRIES_PER_SLOT * Math.max(slots, 1) : Infinity);
+    const room = Math.min(batchSize, limit - depth);
+    if (room <= 0) return { msg: `queued 0; the stream is full at ${depth}` };
+
+    const grids = (await gridsWithWork()).filter((grid) => whyNoneFits(nodes, stage, grid._id) === undefined);
+    let queued = 0;
+    for (const peers of groupBy(grids, ({ priority }) => priority).values()) {
+      // Grids of one priority share the room, in turns that differ from pass to pass.
+      for (let open: GridRecord[] = rotate(peers); open.length > 0 && queued < room; ) {
+        const share = Math.ceil((room - queued) / open.length);
+        const filled: GridRecord[] = [];
+        for (const grid of open) {
+          const wanted = Math.min(share, room - queued);
+          const got = wanted > 0 ? await queue(grid, wanted) : 0;
+          queued += got;
+          if (got === share) filled.push(grid);
+        }
+        open = filled;
+      }
+    }
+    if (stage === "model" && queued < room) {
+      for (const grid of await activeGrids(await gridsIn(Channel.Failed))) await reviveFailed(store, grid, "grid");
+    }
+    const more = options.daemon && queued === batchSize;
+    return { msg: `queued ${queued}; the stream held ${depth}`, againInMs: more ? 0 : undefined };
+  }
+
+  async function queue(grid: GridRecord, count: number): Promise<number> {
+    const filter = { $and: [options.filter ?? {}], grid: grid._id, revision: grid.revision };
+    const { token, ids } = await claimReady(source, filter, count);
+    if (ids.length === 0) return 0;
+    await store.streams.add(stage, token, ids);
+    store.streams.bell.ring(`queued:${stage}`);
+    return ids.length;
+  }
+
+  async function gridsWithWork(): Promise<GridRecord[]> {
+    if (options.grid !== undefined) return activeGrids([options.grid]);
+    // Asked apart, because only then does each query skip along the index.
+    return activeGrids((await Promise.all([gridsIn(Channel.Ready), gridsIn(null)])).flat());
+  }
+
+  function gridsIn(state: number | null): Promise<string[]> {
+    const filter: Document = { _ch001: state, _is_enable: 1, grid: options.grid };
+    return source.distinct("grid", filter);
+  }
+
+  async function activeGrids(names: string[]): Promise<GridRecord[]> {
+    if (names.length === 0) return [];
+    return store.grids.find({ _id: { $in: names }, _is_enable: 1, state: GridState.Active }).sort({ priority: -1 }).toArray();
+  }
+
+  return { name: stage, pass, wakesOn: [`ready:${stage}`], periodMs: periods(store.settings.leaseMs).pollMs };
+}
+
+function rotate<T>(items: T[]): T[] {
+  const first = Math.floor(Math.random() * items.length);
+  return [...items.slice(first), ...items.slice(0, first)];
+}

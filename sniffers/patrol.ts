@@ -1,0 +1,120 @@
+import { purgeGrid } from "../catalog/delete.js";
+import { inBatches } from "../shared/batches.js";
+import { hintKey, hintOf, holding, QUEUED, sourceOf, UNCOMMITTED } from "../shared/channel/channel.js";
+import { publishOutcomes } from "../shared/channel/publish.js";
+import { releaseClaims } from "../shared/channel/release.js";
+import { periods } from "../shared/periods.js";
+import { Channel, GridState } from "../shared/records.js";
+import { ROUTES, STAGES, type StageName } from "../shared/routes.js";
+import { lastRevision } from "../shared/store/format.js";
+import { reviveFailed } from "../shared/store/revive-failed.js";
+import { serverTime } from "../shared/store/server-time.js";
+import type { Store } from "../shared/store/store.js";
+import { sweepFiles } from "../shared/store/sweep-files.js";
+import type { Pass, Sniffer } from "./sniffer.js";
+
+/** Mends whatever a dead process or server left behind. Any number of patrols may run at once. */
+export function patrolSniffer(store: Store): Sniffer {
+  const { beatMs } = periods(store.settings.leaseMs);
+  return { name: "patrol", pass: () => patrol(store), wakesOn: ["patrol"], periodMs: beatMs };
+}
+
+async function patrol(store: Store): Promise<Pass> {
+  const now = (await serverTime(store)).getTime();
+  const counts = { published: 0, "leases taken back": 0, overdue: 0, "lost entries": 0, revived: 0, "files swept": 0 };
+  const busy: StageName[] = [];
+  for (const stage of STAGES) {
+    if (!(await sourceOf(store, stage).findOne({ _ch001: Channel.Claimed }, { projection: { _id: 1 } }))) continue;
+    busy.push(stage);
+    counts.published += await publishLeft(store, stage, now);
+    counts["leases taken back"] += await takeBackLeases(store, stage, now);
+    counts.overdue += await markOverdue(store, stage);
+  }
+  await finishDeletions(store);
+  const failing = await store.points.distinct("grid", { _ch001: Channel.Failed, _is_enable: 1 });
+  for (const grid of await store.grids.find({ _id: { $in: failing }, _is_enable: 1, state: GridState.Active }).toArray()) {
+    counts.revived += await reviveFailed(store, grid, "project");
+  }
+  counts["files swept"] = await sweepFiles(store);
+  // Last, because only this needs Redis.
+  for (const stage of STAGES) {
+    await store.streams.removeLeft(stage, periods(store.settings.leaseMs).pollMs);
+    if (busy.includes(stage)) counts["lost entries"] += await takeBackUnqueued(store, stage, now);
+  }
+  const done = Object.entries(counts).filter(([, count]) => count > 0);
+  return {
+    msg: done.map(([what, count]) => `${what} ${count}`).join("; ") || "all is well",
+    againInMs: counts.overdue > 0 ? periods(store.settings.leaseMs).overdueMs + 50 : undefined,
+  };
+}
+
+/** Outcomes that were committed, and whose worker did not get to publish them. */
+async function publishLeft(store: Store, stage: StageName, now: number): Promise<number> {
+  const before = new Date(now - periods(store.settings.leaseMs).pollMs);
+  const left = sourceOf(store, stage).find({ _ch001: Channel.Claimed, "_ch001_claim.committed_at": { $lt: before } });
+  let count = 0;
+  for await (const batch of inBatches(left, 1000)) {
+    await publishOutcomes(store, stage, batch);
+    count += batch.length;
+  }
+  return count;
+}
+
+/** An expired lease is first only marked. Its worker may be alive, and about to renew it after an outage. */
+async function markOverdue(store: Store, stage: StageName): Promise<number> {
+  const { modifiedCount } = await sourceOf(store, stage).updateMany(
+    {
+      _ch001: Channel.Claimed,
+      "_ch001_claim.node": { $exists: true },
+      "_ch001_claim.overdue_at": { $exists: false },
+      ...UNCOMMITTED,
+      $expr: { $lt: [{ $add: ["$_ch001_claim.at", "$_ch001_claim.lease_ms"] }, "$$NOW"] },
+    },
+    { $currentDate: { "_ch001_claim.overdue_at": true } },
+  );
+  return modifiedCount;
+}
+
+async function takeBackLeases(store: Store, stage: StageName, now: number): Promise<number> {
+  const holders = await sourceOf(store, stage).distinct("_ch001_claim.node", { _ch001: Channel.Claimed });
+  if (holders.length === 0) return 0;
+  const gone = await store.nodes.distinct("_id", { _id: { $in: holders }, left: true });
+  const overdue = { $lt: new Date(now - periods(store.settings.leaseMs).overdueMs) };
+  return releaseClaims(
+    store,
+    stage,
+    { $or: [{ "_ch001_claim.node": { $in: gone } }, { "_ch001_claim.overdue_at": overdue }] },
+    { crash: "its worker died or fell silent while running it (out of memory, perhaps)." },
+  );
+}
+
+/** Claims that no entry stands for go back free. This alone rebuilds a Redis that lost its data. */
+async function takeBackUnqueued(store: Store, stage: StageName, now: number): Promise<number> {
+  const before = new Date(now - periods(store.settings.leaseMs).pollMs);
+  const queued = await sourceOf(store, stage)
+    .find({ ...QUEUED, "_ch001_claim.at": { $lt: before } }, { projection: { "_ch001_claim.token": 1 } })
+    .map(hintOf)
+    .toArray();
+  if (queued.length === 0) return 0;
+  const missing = new Map(queued.map((hint) => [hintKey(hint), hint]));
+  for await (const entries of store.streams.scan(stage)) {
+    for (const entry of entries) missing.delete(hintKey(entry));
+  }
+  let count = 0;
+  for await (const batch of inBatches(missing.values())) count += await releaseClaims(store, stage, holding(batch));
+  return count;
+}
+
+/** Deletions that were cut short, and records that a worker stored just after their grid was deleted. */
+async function finishDeletions(store: Store): Promise<void> {
+  const revision = await lastRevision(store.db);
+  const grids = await store.grids.find({}, { projection: { _is_enable: 1, revision: 1 } }).toArray();
+  for (const grid of grids) if (grid._is_enable === 0) await purgeGrid(store, grid._id, grid.revision);
+  const known = new Set(grids.map(({ _id }) => _id));
+  for (const stage of STAGES) {
+    for (const name of await store.db.collection(ROUTES[stage].output).distinct("grid")) {
+      // A submission may have taken its number before we read the last one, and written its grid since.
+      if (!known.has(name) && !(await store.grids.findOne({ _id: name }))) await purgeGrid(store, name, revision);
+    }
+  }
+}

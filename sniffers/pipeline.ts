@@ -1,0 +1,10 @@
+import { STAGES } from "../shared/routes.js";
+import type { Store } from "../shared/store/store.js";
+import { type ForwardOptions, forwardSniffer } from "./forward.js";
+import { patrolSniffer } from "./patrol.js";
+import type { Sniffer } from "./sniffer.js";
+
+/** The sniffers without which no grid moves: one for each stage, and the patrol. */
+export function pipelineSniffers(store: Store, options: ForwardOptions): Sniffer[] {
+  return [...STAGES.map((stage) => forwardSniffer(store, stage, options)), patrolSniffer(store)];
+}

@@ -1,0 +1,64 @@
+import { setTimeout } from "node:timers/promises";
+import { isConnectionError, messageOf, Unreachable } from "../shared/errors.js";
+import { log } from "../shared/log.js";
+import type { Store } from "../shared/store/store.js";
+import type { Topic } from "../shared/streams/bell.js";
+
+export interface Pass {
+  /** For the sniffer log. */
+  msg: string;
+  /** The pass left something that another, this much later, would finish. */
+  againInMs?: number | undefined;
+}
+
+/** A job that is done in passes. Passes may overlap, in one process or many. */
+export interface Sniffer {
+  name: string;
+  pass(): Promise<Pass>;
+  /** As a daemon it makes a pass when the bell rings on these topics, and at least once in each period. */
+  wakesOn: Topic[];
+  periodMs: number;
+}
+
+/** One pass, and a second if the first asks for it. Throws on a fault. */
+export async function sniffOnce(store: Store, sniffer: Sniffer, signal: AbortSignal): Promise<void> {
+  const { againInMs } = await loggedPass(store, sniffer);
+  if (againInMs === undefined) return;
+  await setTimeout(againInMs, undefined, { signal });
+  await loggedPass(store, sniffer);
+}
+
+/** Passes until `signal` aborts. A fault is logged once, and outlasted. */
+export async function sniffForever(store: Store, sniffer: Sniffer, signal: AbortSignal): Promise<void> {
+  let lastFault = "";
+  while (!signal.aborted) {
+    const rung = store.streams.bell.listen(sniffer.wakesOn);
+    let waitMs = sniffer.periodMs;
+    try {
+      waitMs = Math.min(waitMs, (await loggedPass(store, sniffer)).againInMs ?? Infinity);
+      lastFault = "";
+    } catch (error) {
+      if (messageOf(error) !== lastFault) log.warn(`sniffer ${sniffer.name}: ${messageOf(error)}`);
+      lastFault = messageOf(error);
+    }
+    await rung(waitMs, signal);
+  }
+}
+
+async function loggedPass(store: Store, sniffer: Sniffer): Promise<Pass> {
+  const began = performance.now();
+  const note = (msg: string) =>
+    store.snifferLog.insertOne(
+      { sniffer: sniffer.name, duration: Math.round((performance.now() - began) * 10) / 10, msg, at: new Date() },
+      { writeConcern: { w: 1, journal: false } },
+    );
+  try {
+    const pass = await sniffer.pass();
+    await note(pass.msg);
+    return pass;
+  } catch (error) {
+    // With MongoDB out of reach, the note would only wait out a second deadline.
+    if (!isConnectionError(error) || error instanceof Unreachable) await note(`fault: ${messageOf(error)}`).catch(() => {});
+    throw error;
+  }
+}

@@ -1,0 +1,34 @@
+import type { Claim } from "../shared/channel/channel.js";
+import type { Release } from "../shared/channel/release.js";
+import type { Lessee } from "../shared/channel/start.js";
+import type { ChannelRecord, FileRef, NodeReport, Progress, Recipe, StoredOutcome } from "../shared/records.js";
+import type { StageName } from "../shared/routes.js";
+import type { Library } from "../stages/stage.js";
+
+/** A record on which a worker holds a lease. */
+export interface Assignment {
+  claim: Claim;
+  record: ChannelRecord;
+}
+
+/** All that a worker asks of the pipeline. Each call is safe to repeat after a lost connection. */
+export interface Broker extends Omit<Library, "read"> {
+  /** Tells pipelines apart, so that a kept result goes back to its own. */
+  readonly id: string;
+  /** Reports the node and renews its leases. Returns the claims that are lost. */
+  heartbeat(report: NodeReport, claims: Claim[]): Promise<Claim[]>;
+  /** Says that a node has ended. */
+  leave(node: string): Promise<void>;
+  /** Starts up to `count` records, from the first stages first. With nothing to do it waits a while. */
+  take(node: Lessee, stages: StageName[], count: number, signal: AbortSignal): Promise<Assignment[]>;
+  /** Starts a record again, for a result whose lease was lost. */
+  takeLate(node: Lessee, stage: StageName, recId: string): Promise<Assignment | undefined>;
+  recipe(id: string): Promise<Recipe>;
+  /** Throws unless the bytes match the file's length and hash. */
+  download(file: FileRef): AsyncIterable<Uint8Array>;
+  upload(name: string, content: Uint8Array): Promise<FileRef>;
+  /** These two return false if the claim is lost. */
+  save(claim: Claim, progress: Progress): Promise<boolean>;
+  commit(claim: Claim, outcome: StoredOutcome): Promise<boolean>;
+  release(claim: Claim, how: Release): Promise<void>;
+}

@@ -1,0 +1,77 @@
+import type { Claim } from "../shared/channel/channel.js";
+import type { Lessee } from "../shared/channel/start.js";
+import { periods } from "../shared/periods.js";
+import { persist } from "../shared/persist.js";
+import type { FileRef } from "../shared/records.js";
+import type { Checkpoint, OutputFile } from "../stages/stage.js";
+import type { Broker } from "./broker.js";
+import type { Leases } from "./leases.js";
+import type { Outbox, Parcel } from "./outbox.js";
+
+/** Gets checkpoints and outcomes into the database, through outages and lost leases. */
+export class Courier {
+  constructor(
+    private readonly broker: Broker,
+    private readonly node: Lessee,
+    private readonly leases: Leases,
+    private readonly outbox: Outbox,
+    private readonly stopping: AbortSignal,
+  ) {}
+
+  /** Waits out an outage, unless the worker is stopping. */
+  persist<T>(request: () => Promise<T>): Promise<T> {
+    return persist(request, this.stopping, Math.min(60_000, periods(this.node.lease_ms).beatMs));
+  }
+
+  async save(claim: Claim, { data, cpu_s, files }: Checkpoint): Promise<FileRef[]> {
+    const stored = await this.upload(files);
+    // A lost claim ends its job at the next heartbeat.
+    if (!(await this.persist(() => this.broker.save(claim, { data, cpu_s, files: stored })))) void this.leases.beat();
+    return stored;
+  }
+
+  /** If this throws, the parcel stays in the outbox for the next start. */
+  async deliver(parcel: Parcel): Promise<void> {
+    // An outcome with no files took no computing worth a write to disk.
+    const name = parcel.outcome.files.length > 0 ? await this.outbox.keep(parcel) : undefined;
+    await this.send(parcel);
+    if (name) await this.outbox.discard(name);
+  }
+
+  /** Delivers what an earlier worker left on this disk. */
+  async deliverKept(): Promise<void> {
+    for await (const [name, parcel] of this.outbox.kept()) {
+      await this.send(parcel);
+      await this.outbox.discard(name);
+    }
+  }
+
+  private async send(parcel: Parcel): Promise<void> {
+    if (await this.commit(parcel.claim, parcel)) return;
+    const late = await this.persist(() => this.broker.takeLate(this.node, parcel.claim.stage, parcel.claim.rec_id));
+    if (!late) return;
+    this.leases.hold(late);
+    try {
+      // The files of our checkpoint are gone if another worker has replaced it since.
+      const kept = new Set(late.record._ch001_progress?.files.map(({ id }) => id));
+      if (parcel.outcome.files.every((file) => "content" in file || kept.has(file.id))) {
+        await this.commit(late.claim, parcel);
+      } else {
+        await this.persist(() => this.broker.release(late.claim, {}));
+      }
+    } finally {
+      this.leases.drop(late.claim);
+    }
+  }
+
+  private async commit(claim: Claim, { recipe, node, outcome }: Parcel): Promise<boolean> {
+    const files = await this.upload(outcome.files);
+    return this.persist(() => this.broker.commit(claim, { ...outcome, recipe, node, files }));
+  }
+
+  private upload(files: OutputFile[]): Promise<FileRef[]> {
+    return Promise.all(
+      files.map((file) => ("content" in file ? this.persist(() => this.broker.upload(file.name, file.content)) : file)),
+    );
+  }
+}

@@ -1,0 +1,76 @@
+import { type Claim, hintKey } from "../shared/channel/channel.js";
+import { messageOf } from "../shared/errors.js";
+import { log } from "../shared/log.js";
+import type { Params } from "../shared/params.js";
+import { periods } from "../shared/periods.js";
+import type { NodeReport } from "../shared/records.js";
+import type { Assignment, Broker } from "./broker.js";
+
+/** A heartbeat lists no more running work than this. */
+const MOST_LISTED = 512;
+
+/** The claims that a worker holds. One timer renews them all, with the node's heartbeat. */
+export class Leases {
+  private readonly held = new Map<string, Assignment & { controller: AbortController }>();
+  private timer: NodeJS.Timeout | undefined;
+  private beating: Promise<void> | undefined;
+  private failing = false;
+
+  constructor(
+    private readonly broker: Broker,
+    private readonly describeNode: () => Omit<NodeReport, "running">,
+  ) {}
+
+  async start(): Promise<void> {
+    await this.beat();
+    this.timer = setInterval(() => void this.beat(), periods(this.describeNode().lease_ms).beatMs);
+  }
+
+  async stop(): Promise<void> {
+    clearInterval(this.timer);
+    await this.beating;
+  }
+
+  /** The signal aborts when the lease is lost, or the worker stops. */
+  hold(assignment: Assignment): AbortSignal {
+    const controller = new AbortController();
+    this.held.set(hintKey(assignment.claim), { ...assignment, controller });
+    return controller.signal;
+  }
+
+  drop(claim: Claim): void {
+    this.held.delete(hintKey(claim));
+  }
+
+  abortAll(): void {
+    for (const { controller } of this.held.values()) controller.abort();
+  }
+
+  beat(): Promise<void> {
+    this.beating ??= this.send().finally(() => {
+      this.beating = undefined;
+    });
+    return this.beating;
+  }
+
+  /** A heartbeat that cannot be sent stops nothing: only the database can say that a lease is lost. */
+  private async send(): Promise<void> {
+    const held = [...this.held.values()];
+    const running = held.slice(0, MOST_LISTED).map(({ claim, record }) => ({
+      stage: claim.stage,
+      grid: record.grid,
+      rec_id: claim.rec_id,
+      params: "params" in record ? (record.params as Params) : undefined,
+    }));
+    try {
+      const claims = held.map(({ claim }) => claim);
+      for (const claim of await this.broker.heartbeat({ ...this.describeNode(), running }, claims)) {
+        this.held.get(hintKey(claim))?.controller.abort();
+      }
+      this.failing = false;
+    } catch (error) {
+      if (!this.failing) log.warn(`cannot send the heartbeat: ${messageOf(error)}`);
+      this.failing = true;
+    }
+  }
+}

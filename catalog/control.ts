@@ -27,9 +27,17 @@ export function resumeGrid(store: Store, name: string): Promise<void> {
 }
 
 /** Makes the failed points that pass the filter, and fail in this way, ready again. Returns how many. */
-export async function retryGrid(store: Store, name: string, filter: ParamFilter = {}, kind?: string): Promise<number> {
+export async function retryGrid(
+  store: Store,
+  name: string,
+  filter: ParamFilter = {},
+  kind?: string,
+): Promise<number> {
   const grid = await findGrid(store, name);
-  const failed: Document = { _ch001: Channel.Failed, ...(kind !== undefined && { "_ch001_failure.kind": kind }) };
+  const failed: Document = {
+    _ch001: Channel.Failed,
+    ...(kind !== undefined && { "_ch001_failure.kind": kind }),
+  };
   let count = 0;
   for (const stage of STAGES) {
     const source = sourceOf(store, stage);
@@ -45,7 +53,10 @@ export async function retryGrid(store: Store, name: string, filter: ParamFilter 
 
 export async function takeBackQueued(store: Store, grid: string): Promise<void> {
   for (const stage of STAGES) {
-    const queued = sourceOf(store, stage).find({ ...QUEUED, grid }, { projection: { "_ch001_claim.token": 1 } });
+    const queued = sourceOf(store, stage).find(
+      { ...QUEUED, grid },
+      { projection: { "_ch001_claim.token": 1 } },
+    );
     const taken = new Set<string>();
     for await (const batch of inBatches(queued)) {
       const hints = batch.map(hintOf);
@@ -71,6 +82,7 @@ async function setState(store: Store, name: string, state: GridRecord["state"]):
   await findGrid(store, name);
   const allowed = state === GridState.Stopped ? {} : { state: { $ne: GridState.Stopped } };
   const { matchedCount } = await store.grids.updateOne({ _id: name, ...allowed }, { $set: { state } });
-  if (matchedCount === 0) throw new InputError(`The grid "${name}" is stopped. Submit or run its file to go on with it.`);
+  if (matchedCount === 0)
+    throw new InputError(`The grid "${name}" is stopped. Submit or run its file to go on with it.`);
   store.streams.bell.ring("ready:grid", "ready:model", "ready:spectrum", "progress");
 }

@@ -35,10 +35,15 @@ export function purgeGrid(store: Store, name: string, revision: number): Promise
 }
 
 async function removeWithFiles(store: Store, name: string, filter: Document): Promise<void> {
-  const collection = store.db.collection<{ _id: string; files?: FileRef[]; _ch001_progress?: Progress }>(name);
+  const collection = store.db.collection<{ _id: string; files?: FileRef[]; _ch001_progress?: Progress }>(
+    name,
+  );
   const records = collection.find(filter, { projection: { "files.id": 1, "_ch001_progress.files.id": 1 } });
   for await (const batch of inBatches(records, 2000)) {
-    const files = batch.flatMap((record) => [...(record.files ?? []), ...(record._ch001_progress?.files ?? [])]);
+    const files = batch.flatMap((record) => [
+      ...(record.files ?? []),
+      ...(record._ch001_progress?.files ?? []),
+    ]);
     const ids = files.map(({ id }) => id);
     // Marked before, so that a crash leaks nothing; and after, because a worker may have begun to reuse them between.
     await store.files.markLoose(ids);

@@ -17,35 +17,56 @@ export class Registrar {
   /** Each file is a local path, or its bytes. */
   files(files: Record<string, string | Uint8Array>): Promise<FileRef[]> {
     const entries = Object.entries(files).sort(([a], [b]) => (a < b ? -1 : 1));
-    return pMap(entries, async ([name, source]) => ({ ...(await this.file(name, source)), name }), { concurrency: 8 });
+    return pMap(entries, async ([name, source]) => ({ ...(await this.file(name, source)), name }), {
+      concurrency: 8,
+    });
   }
 
   /** `policy` holds what steers the work and does not change its result. */
   async recipe(
     engine: EngineName,
-    { settings, files, memoryMb }: Omit<Preparation, "files"> & { files: Record<string, string | Uint8Array> },
+    {
+      settings,
+      files,
+      memoryMb,
+    }: Omit<Preparation, "files"> & { files: Record<string, string | Uint8Array> },
     policy: Pick<Recipe, "family" | "defaults" | "start" | "time_limit_s"> = {},
   ): Promise<Recipe> {
     const refs = await this.files(files);
     const runtime = keyOf(refs.map((file) => [file.name, file.sha256]));
     const physics = keyOf(engine, settings, runtime);
-    return { _id: keyOf(physics, policy), engine, settings, files: refs, runtime, physics, memory_mb: memoryMb, ...policy };
+    return {
+      _id: keyOf(physics, policy),
+      engine,
+      settings,
+      files: refs,
+      runtime,
+      physics,
+      memory_mb: memoryMb,
+      ...policy,
+    };
   }
 
   private async file(name: string, source: string | Uint8Array): Promise<FileRef> {
-    const hash = typeof source === "string" ? await memo(this.hashes, source, () => sha256OfFile(source)) : sha256(source);
+    const hash =
+      typeof source === "string"
+        ? await memo(this.hashes, source, () => sha256OfFile(source))
+        : sha256(source);
     return memo(this.byHash, hash, async () => {
       const file =
         (await this.find(hash)) ??
         (await this.store.files.write(name, typeof source === "string" ? createReadStream(source) : source));
-      if (file.sha256 !== hash) throw new InputError(`${source} changed while it was being read. Submit the grid again.`);
+      if (file.sha256 !== hash)
+        throw new InputError(`${source} changed while it was being read. Submit the grid again.`);
       return file;
     });
   }
 
   private async find(hash: string): Promise<FileRef | undefined> {
     for (const collection of ["runtimes", "recipes"]) {
-      const holder = await this.store.db.collection(collection).findOne({ "files.sha256": hash }, { projection: { "files.$": 1 } });
+      const holder = await this.store.db
+        .collection(collection)
+        .findOne({ "files.sha256": hash }, { projection: { "files.$": 1 } });
       if (holder) return holder.files[0];
     }
     return undefined;
@@ -58,7 +79,11 @@ function memo<T>(known: Map<string, T>, key: string, make: () => T): T {
   return value;
 }
 
-export async function saveRecipe(store: Store, { _id, files, memory_mb, ...recipe }: Recipe, grid: string): Promise<void> {
+export async function saveRecipe(
+  store: Store,
+  { _id, files, memory_mb, ...recipe }: Recipe,
+  grid: string,
+): Promise<void> {
   const before = await store.recipes.findOneAndUpdate(
     { _id },
     { $setOnInsert: recipe, $set: { files, memory_mb }, $addToSet: { grids: grid } },
@@ -69,7 +94,11 @@ export async function saveRecipe(store: Store, { _id, files, memory_mb, ...recip
 
 /** Lets later submissions do without an installation of their own. */
 export async function saveRuntime(store: Store, engine: EngineName, files: FileRef[]): Promise<void> {
-  const before = await store.runtimes.findOneAndUpdate({ _id: engine }, { $set: { files } }, { upsert: true });
+  const before = await store.runtimes.findOneAndUpdate(
+    { _id: engine },
+    { $set: { files } },
+    { upsert: true },
+  );
   await loosenReplaced(store, before?.files, files);
 }
 

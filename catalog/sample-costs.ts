@@ -30,5 +30,11 @@ export async function sampleCosts(store: Store, name: string): Promise<void> {
   const family = (await summarizeRecipes(store, [grid.model_recipe])).get(grid.model_recipe)?.family ?? "";
   const { count, cpuS, bytes } = (await sample(store.models)) ?? { count: 0, cpuS: 0, bytes: 0 };
   const spectra = await sample(store.spectra);
-  await noteCosts(store.settings, { grid: name, engine: grid.engine, family, models: { count, cpuS, bytes }, spectra });
+  await noteCosts(store.settings, {
+    grid: name,
+    engine: grid.engine,
+    family,
+    models: { count, cpuS, bytes },
+    spectra,
+  });
 }

@@ -67,7 +67,12 @@ export async function gridStatus(store: Store, name: string): Promise<GridStatus
         { hint: PROGRESS_INDEX },
       )
       .next();
-  const sums = await Promise.all([results(store.models), results(store.spectra), unfinished("model"), unfinished("spectrum")]);
+  const sums = await Promise.all([
+    results(store.models),
+    results(store.spectra),
+    unfinished("model"),
+    unfinished("spectrum"),
+  ]);
   const cpuS = sums.reduce((total, sum) => total + (sum?.cpu_s ?? 0), 0);
   return { ...counts, engine_cpu_s: Math.round(cpuS * 1000) / 1000, convective: sums[0]?.convective ?? 0 };
 }
@@ -98,7 +103,9 @@ export async function countGrid(store: Store, grid: GridRecord): Promise<GridCou
     running > 0 ||
     waiting.length > 0 ||
     finished < grid.points ||
-    (failedModels > 0 && (await store.points.findOne({ ...revivable(grid._id), "seeds_checked.grid": { $ne: models } })) !== null);
+    (failedModels > 0 &&
+      (await store.points.findOne({ ...revivable(grid._id), "seeds_checked.grid": { $ne: models } })) !==
+        null);
   const state = stateOf(grid, unfinished);
   const stuck = running === 0 && (state === "running" || state === "expanding");
   return {
@@ -130,7 +137,10 @@ async function openWork(store: Store, stage: StageName, grid: string) {
   const source = sourceOf(store, stage);
   const ready = await source.findOne({ _ch001: READY, _is_enable: 1, grid }, { projection: { _id: 1 } });
   const claims = await source
-    .find({ _ch001: Channel.Claimed, _is_enable: 1, grid }, { projection: { _id: 0, "_ch001_claim.node": 1 } })
+    .find(
+      { _ch001: Channel.Claimed, _is_enable: 1, grid },
+      { projection: { _id: 0, "_ch001_claim.node": 1 } },
+    )
     .toArray();
   const running = claims.filter((claim) => claim._ch001_claim?.node !== undefined).length;
   const queued = claims.length - running;
@@ -141,7 +151,8 @@ async function openWork(store: Store, stage: StageName, grid: string) {
 async function whyBlocked(store: Store, grid: string, waiting: StageName[]): Promise<string | null> {
   const nodes = await onlineNodes(store);
   const reasons = waiting.map((stage) => {
-    if (!nodes.some((node) => node.stages.includes(stage))) return `No worker is online for the ${stage} stage.`;
+    if (!nodes.some((node) => node.stages.includes(stage)))
+      return `No worker is online for the ${stage} stage.`;
     const reason = whyNoneFits(nodes, stage, grid);
     return reason && `No node fits the ${stage} stage. ${reason}`;
   });

@@ -53,7 +53,9 @@ export async function findPoint(store: Store, name: string, filter: ParamFilter)
   const [point, ...others] = await store.points.find(recordQuery(grid, filter)).limit(6).toArray();
   if (!point) {
     const example = await store.points.findOne(recordQuery(grid));
-    const hint = example ? `One that it has is ${formatParams(example.params)}.` : "It has not been expanded yet.";
+    const hint = example
+      ? `One that it has is ${formatParams(example.params)}.`
+      : "It has not been expanded yet.";
     throw new NotFoundError(`The grid "${name}" has no such point. ${hint}`);
   }
   if (others.length > 0) {
@@ -73,8 +75,11 @@ export async function tellStory(store: Store, point: PointRecord): Promise<Story
     model: { ...describeStep(point, model), attempts: model?.attempts ?? kept ?? [] },
   };
   if (model?.next_recipe) {
-    const physics = (await summarizeRecipes(store, [model.next_recipe])).get(model.next_recipe)?.physics ?? "";
-    const spectrum = await store.spectra.findOne({ _id: recordId(model.grid, spectrumKey(model.key, physics)) });
+    const physics =
+      (await summarizeRecipes(store, [model.next_recipe])).get(model.next_recipe)?.physics ?? "";
+    const spectrum = await store.spectra.findOne({
+      _id: recordId(model.grid, spectrumKey(model.key, physics)),
+    });
     story.spectrum = describeStep(model, spectrum ?? undefined);
   }
   return story;

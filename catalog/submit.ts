@@ -36,7 +36,8 @@ export async function prepareSubmission(
   tlustyDir: string | undefined,
 ): Promise<Submission> {
   const checked = await checkGrid(text, fileName, inputs);
-  const installation = checked.spec.engine === "tlusty" && tlustyDir ? await listInstallation(tlustyDir) : undefined;
+  const installation =
+    checked.spec.engine === "tlusty" && tlustyDir ? await listInstallation(tlustyDir) : undefined;
   return { text, fileName, inputs, checked, installation };
 }
 
@@ -54,7 +55,8 @@ export async function submitGrid(store: Store, submission: Submission): Promise<
     const { family, defaults } = prepared.model;
     const { start, time_limit_s } = spec.model;
     const model = await registrar.recipe(engine, prepared.model, { family, defaults, start, time_limit_s });
-    const spectrum = prepared.spectrum && (await registrar.recipe(engine, prepared.spectrum, { time_limit_s }));
+    const spectrum =
+      prepared.spectrum && (await registrar.recipe(engine, prepared.spectrum, { time_limit_s }));
     const spec_key = keyOf(content, model._id, spectrum?._id);
     await confirmHold();
     if (runtime) await saveRuntime(store, engine, runtime);
@@ -64,14 +66,20 @@ export async function submitGrid(store: Store, submission: Submission): Promise<
     const unchanged = before?.spec_key === spec_key;
     if (!unchanged) {
       const revision = await nextRevision(store.db);
-      const files = { [GridFile.Source]: Buffer.from(submission.text), [GridFile.Spec]: Buffer.from(JSON.stringify(spec)) };
+      const files = {
+        [GridFile.Source]: Buffer.from(submission.text),
+        [GridFile.Spec]: Buffer.from(JSON.stringify(spec)),
+      };
       const expansion = await registrar.recipe(engine, { settings: { revision }, files, memoryMb: 0 });
       await confirmHold();
       await saveRecipe(store, expansion, name);
       await writeGrid(store, checked, { revision, spec_key }, { expansion, model, spectrum });
     }
     await store.grids.updateOne({ _id: name }, { $set: { priority } });
-    await store.grids.updateOne({ _id: name, state: GridState.Stopped }, { $set: { state: GridState.Active } });
+    await store.grids.updateOne(
+      { _id: name, state: GridState.Stopped },
+      { $set: { state: GridState.Active } },
+    );
     store.streams.bell.ring("ready:grid", "ready:model", "ready:spectrum", "progress");
     const change = unchanged ? "unchanged" : before ? "changed" : "new";
     return { grid: name, points: checked.points, change, paused: before?.state === GridState.Paused };
@@ -79,7 +87,10 @@ export async function submitGrid(store: Store, submission: Submission): Promise<
 }
 
 /** A TLUSTY grid that came with no installation is checked again, against the registered one. */
-async function withRuntime(store: Store, { text, fileName, inputs, checked, installation }: Submission): Promise<CheckedGrid> {
+async function withRuntime(
+  store: Store,
+  { text, fileName, inputs, checked, installation }: Submission,
+): Promise<CheckedGrid> {
   if (checked.spec.engine !== "tlusty" || installation) return checked;
   const runtime = await store.runtimes.findOne({ _id: "tlusty" });
   if (!runtime) await listInstallation(undefined); // Throws the directions for getting one.

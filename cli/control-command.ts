@@ -3,7 +3,11 @@ import type { Store } from "../shared/store/store.js";
 import { withStore } from "./with-store.js";
 
 /** A command that does one thing to a grid, and says so. */
-export function controlCommand(description: string, done: string, act: (store: Store, grid: string) => Promise<void>) {
+export function controlCommand(
+  description: string,
+  done: string,
+  act: (store: Store, grid: string) => Promise<void>,
+) {
   return (command: Command): void => {
     command
       .description(description)

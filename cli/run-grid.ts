@@ -19,7 +19,12 @@ import { countsLine } from "./status-text.js";
 const REDRAW_MS = 100;
 
 /** Submits a grid, and runs the sniffers and a worker until it ends or `signal` aborts. */
-export async function runGrid(store: Store, submission: Submission, slots: number, signal: AbortSignal): Promise<GridStatus> {
+export async function runGrid(
+  store: Store,
+  submission: Submission,
+  slots: number,
+  signal: AbortSignal,
+): Promise<GridStatus> {
   const { grid } = await submitGrid(store, submission);
   await store.streams.length("grid"); // Without Redis nothing would move: say so now.
   let blocked: string | null = null;
@@ -65,5 +70,8 @@ async function hasEnded(store: Store, { state, running, blocked }: GridCounts): 
   // A node that is busy may have room later; and our own may not have reported yet.
   const nodes = await onlineNodes(store);
   const settled = nodes.every((node) => node.running.length === 0);
-  return settled && nodes.some((node) => node.pid === process.pid && (node.out_of_service || node.refused.length > 0));
+  return (
+    settled &&
+    nodes.some((node) => node.pid === process.pid && (node.out_of_service || node.refused.length > 0))
+  );
 }

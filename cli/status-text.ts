@@ -26,12 +26,16 @@ export function statusNotes(status: GridStatus, failures: FailedPoint[]): string
     const remedy = status.engine === "tlusty" ? ` Without "model.convection" they are purely radiative.` : "";
     lines.push(`Models with a convectively unstable photosphere: ${counted(status.convective)}.${remedy}`);
   }
-  for (const { params, stage, reason } of failures) lines.push(`  ${formatParams(params)}: no ${stage}. ${reason}`);
+  for (const { params, stage, reason } of failures)
+    lines.push(`  ${formatParams(params)}: no ${stage}. ${reason}`);
   if (status.failed > failures.length) {
-    lines.push(`  … and ${counted(status.failed - failures.length)} more; "stargrid export --format csv" lists all.`);
+    lines.push(
+      `  … and ${counted(status.failed - failures.length)} more; "stargrid export --format csv" lists all.`,
+    );
   }
   const [first] = failures;
-  if (first) lines.push(`To look into one: stargrid show ${shellWord(status.grid)} ${formatParams(first.params)}`);
+  if (first)
+    lines.push(`To look into one: stargrid show ${shellWord(status.grid)} ${formatParams(first.params)}`);
   return lines;
 }
 

@@ -1,7 +1,10 @@
 /** Small enough that an update by ids ends well within the deadline of an operation. */
 export const BATCH = 5000;
 
-export async function* inBatches<T>(items: AsyncIterable<T> | Iterable<T>, size = BATCH): AsyncGenerator<T[]> {
+export async function* inBatches<T>(
+  items: AsyncIterable<T> | Iterable<T>,
+  size = BATCH,
+): AsyncGenerator<T[]> {
   let batch: T[] = [];
   for await (const item of items) {
     if (batch.push(item) < size) continue;
@@ -27,7 +30,10 @@ export function idsOf<Id>(records: { _id: Id }[]): { $in: Id[] } {
 }
 
 /** Joins calls that arrive together into one. A lone call leaves at once, so only load makes batches. */
-export function coalesce<In, Out>(flush: (items: In[]) => Promise<Out[]>, maxInFlight = 2): (item: In) => Promise<Out> {
+export function coalesce<In, Out>(
+  flush: (items: In[]) => Promise<Out[]>,
+  maxInFlight = 2,
+): (item: In) => Promise<Out> {
   const waiting: { item: In; resolve(value: Out): void; reject(error: unknown): void }[] = [];
   let inFlight = 0;
   const drain = async () => {

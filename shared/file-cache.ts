@@ -21,13 +21,16 @@ export class FileCache {
   }
 
   path(file: FileRef): Promise<string> {
-    const fetching = this.underWay.get(file.sha256) ?? this.fetch(file).finally(() => this.underWay.delete(file.sha256));
+    const fetching =
+      this.underWay.get(file.sha256) ?? this.fetch(file).finally(() => this.underWay.delete(file.sha256));
     this.underWay.set(file.sha256, fetching);
     return fetching;
   }
 
   async paths(files: FileRef[]): Promise<Record<string, string>> {
-    return Object.fromEntries(await Promise.all(files.map(async (file) => [file.name, await this.path(file)])));
+    return Object.fromEntries(
+      await Promise.all(files.map(async (file) => [file.name, await this.path(file)])),
+    );
   }
 
   private async fetch(file: FileRef): Promise<string> {

@@ -3,7 +3,11 @@ import { isConnectionError, messageOf } from "./errors.js";
 import { log } from "./log.js";
 
 /** Tries a request through an outage of any length, with backoff. Once `signal` aborts it is tried only once. */
-export async function persist<T>(request: () => Promise<T>, signal: AbortSignal, maxDelayMs: number): Promise<T> {
+export async function persist<T>(
+  request: () => Promise<T>,
+  signal: AbortSignal,
+  maxDelayMs: number,
+): Promise<T> {
   try {
     return await request();
   } catch (error) {

@@ -55,7 +55,8 @@ export function forwardSniffer(store: Store, stage: StageName, options: ForwardO
       }
     }
     if (stage === "model" && queued < room) {
-      for (const grid of await activeGrids(await gridsIn(Channel.Failed))) await reviveFailed(store, grid, "grid");
+      for (const grid of await activeGrids(await gridsIn(Channel.Failed)))
+        await reviveFailed(store, grid, "grid");
     }
     const more = options.daemon && queued === batchSize;
     return { msg: `queued ${queued}; the stream held ${depth}`, againInMs: more ? 0 : undefined };
@@ -83,7 +84,10 @@ export function forwardSniffer(store: Store, stage: StageName, options: ForwardO
 
   async function activeGrids(names: string[]): Promise<GridRecord[]> {
     if (names.length === 0) return [];
-    return store.grids.find({ _id: { $in: names }, _is_enable: 1, state: GridState.Active }).sort({ priority: -1 }).toArray();
+    return store.grids
+      .find({ _id: { $in: names }, _is_enable: 1, state: GridState.Active })
+      .sort({ priority: -1 })
+      .toArray();
   }
 
   return { name: stage, pass, wakesOn: [`ready:${stage}`], periodMs: periods(store.settings.leaseMs).pollMs };

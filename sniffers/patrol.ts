@@ -21,10 +21,18 @@ export function patrolSniffer(store: Store): Sniffer {
 
 async function patrol(store: Store): Promise<Pass> {
   const now = (await serverTime(store)).getTime();
-  const counts = { published: 0, "leases taken back": 0, overdue: 0, "lost entries": 0, revived: 0, "files swept": 0 };
+  const counts = {
+    published: 0,
+    "leases taken back": 0,
+    overdue: 0,
+    "lost entries": 0,
+    revived: 0,
+    "files swept": 0,
+  };
   const busy: StageName[] = [];
   for (const stage of STAGES) {
-    if (!(await sourceOf(store, stage).findOne({ _ch001: Channel.Claimed }, { projection: { _id: 1 } }))) continue;
+    if (!(await sourceOf(store, stage).findOne({ _ch001: Channel.Claimed }, { projection: { _id: 1 } })))
+      continue;
     busy.push(stage);
     counts.published += await publishLeft(store, stage, now);
     counts["leases taken back"] += await takeBackLeases(store, stage, now);
@@ -32,7 +40,9 @@ async function patrol(store: Store): Promise<Pass> {
   }
   await finishDeletions(store);
   const failing = await store.points.distinct("grid", { _ch001: Channel.Failed, _is_enable: 1 });
-  for (const grid of await store.grids.find({ _id: { $in: failing }, _is_enable: 1, state: GridState.Active }).toArray()) {
+  for (const grid of await store.grids
+    .find({ _id: { $in: failing }, _is_enable: 1, state: GridState.Active })
+    .toArray()) {
     counts.revived += await reviveFailed(store, grid, "project");
   }
   counts["files swept"] = await sweepFiles(store);
@@ -51,7 +61,10 @@ async function patrol(store: Store): Promise<Pass> {
 /** Outcomes that were committed, and whose worker did not get to publish them. */
 async function publishLeft(store: Store, stage: StageName, now: number): Promise<number> {
   const before = new Date(now - periods(store.settings.leaseMs).pollMs);
-  const left = sourceOf(store, stage).find({ _ch001: Channel.Claimed, "_ch001_claim.committed_at": { $lt: before } });
+  const left = sourceOf(store, stage).find({
+    _ch001: Channel.Claimed,
+    "_ch001_claim.committed_at": { $lt: before },
+  });
   let count = 0;
   for await (const batch of inBatches(left, 1000)) {
     await publishOutcomes(store, stage, batch);
@@ -101,7 +114,8 @@ async function takeBackUnqueued(store: Store, stage: StageName, now: number): Pr
     for (const entry of entries) missing.delete(hintKey(entry));
   }
   let count = 0;
-  for await (const batch of inBatches(missing.values())) count += await releaseClaims(store, stage, holding(batch));
+  for await (const batch of inBatches(missing.values()))
+    count += await releaseClaims(store, stage, holding(batch));
   return count;
 }
 
@@ -114,7 +128,8 @@ async function finishDeletions(store: Store): Promise<void> {
   for (const stage of STAGES) {
     for (const name of await store.db.collection(ROUTES[stage].output).distinct("grid")) {
       // A submission may have taken its number before we read the last one, and written its grid since.
-      if (!known.has(name) && !(await store.grids.findOne({ _id: name }))) await purgeGrid(store, name, revision);
+      if (!known.has(name) && !(await store.grids.findOne({ _id: name })))
+        await purgeGrid(store, name, revision);
     }
   }
 }

@@ -49,7 +49,12 @@ async function loggedPass(store: Store, sniffer: Sniffer): Promise<Pass> {
   const began = performance.now();
   const note = (msg: string) =>
     store.snifferLog.insertOne(
-      { sniffer: sniffer.name, duration: Math.round((performance.now() - began) * 10) / 10, msg, at: new Date() },
+      {
+        sniffer: sniffer.name,
+        duration: Math.round((performance.now() - began) * 10) / 10,
+        msg,
+        at: new Date(),
+      },
       { writeConcern: { w: 1, journal: false } },
     );
   try {
@@ -58,7 +63,8 @@ async function loggedPass(store: Store, sniffer: Sniffer): Promise<Pass> {
     return pass;
   } catch (error) {
     // With MongoDB out of reach, the note would only wait out a second deadline.
-    if (!isConnectionError(error) || error instanceof Unreachable) await note(`fault: ${messageOf(error)}`).catch(() => {});
+    if (!isConnectionError(error) || error instanceof Unreachable)
+      await note(`fault: ${messageOf(error)}`).catch(() => {});
     throw error;
   }
 }

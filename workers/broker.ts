@@ -1,7 +1,14 @@
 import type { Claim } from "../shared/channel/channel.js";
 import type { Release } from "../shared/channel/release.js";
 import type { Lessee } from "../shared/channel/start.js";
-import type { ChannelRecord, FileRef, NodeReport, Progress, Recipe, StoredOutcome } from "../shared/records.js";
+import type {
+  ChannelRecord,
+  FileRef,
+  NodeReport,
+  Progress,
+  Recipe,
+  StoredOutcome,
+} from "../shared/records.js";
 import type { StageName } from "../shared/routes.js";
 import type { Library } from "../stages/stage.js";
 

@@ -26,7 +26,8 @@ export class Courier {
   async save(claim: Claim, { data, cpu_s, files }: Checkpoint): Promise<FileRef[]> {
     const stored = await this.upload(files);
     // A lost claim ends its job at the next heartbeat.
-    if (!(await this.persist(() => this.broker.save(claim, { data, cpu_s, files: stored })))) void this.leases.beat();
+    if (!(await this.persist(() => this.broker.save(claim, { data, cpu_s, files: stored }))))
+      void this.leases.beat();
     return stored;
   }
 
@@ -48,7 +49,9 @@ export class Courier {
 
   private async send(parcel: Parcel): Promise<void> {
     if (await this.commit(parcel.claim, parcel)) return;
-    const late = await this.persist(() => this.broker.takeLate(this.node, parcel.claim.stage, parcel.claim.rec_id));
+    const late = await this.persist(() =>
+      this.broker.takeLate(this.node, parcel.claim.stage, parcel.claim.rec_id),
+    );
     if (!late) return;
     this.leases.hold(late);
     try {
@@ -71,7 +74,9 @@ export class Courier {
 
   private upload(files: OutputFile[]): Promise<FileRef[]> {
     return Promise.all(
-      files.map((file) => ("content" in file ? this.persist(() => this.broker.upload(file.name, file.content)) : file)),
+      files.map((file) =>
+        "content" in file ? this.persist(() => this.broker.upload(file.name, file.content)) : file,
+      ),
     );
   }
 }

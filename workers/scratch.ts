@@ -40,8 +40,12 @@ export class Scratch {
     const start = `${this.prefix}${host}-`;
     return (await readdir(this.root))
       .filter((name) => {
-        const [, pid, suffix] = (name.startsWith(start) && /^(\d+)-([0-9a-f]+)$/.exec(name.slice(start.length))) || [];
-        return suffix !== undefined && !(Number(pid) === process.pid ? suffix.startsWith(life) : isRunning(Number(pid)));
+        const [, pid, suffix] =
+          (name.startsWith(start) && /^(\d+)-([0-9a-f]+)$/.exec(name.slice(start.length))) || [];
+        return (
+          suffix !== undefined &&
+          !(Number(pid) === process.pid ? suffix.startsWith(life) : isRunning(Number(pid)))
+        );
       })
       .map((name) => name.slice(this.prefix.length));
   }

@@ -19,7 +19,8 @@ import type { Assignment, Broker } from "./broker.js";
 /** The broker of a worker that talks to MongoDB and Redis itself. */
 export function storeBroker(store: Store): Broker {
   const { bell } = store.streams;
-  const committer = (stage: StageName) => coalesce((commits: Commit[]) => commitOutcomes(store, stage, commits));
+  const committer = (stage: StageName) =>
+    coalesce((commits: Commit[]) => commitOutcomes(store, stage, commits));
   const commit = { grid: committer("grid"), model: committer("model"), spectrum: committer("spectrum") };
   return {
     id: keyOf(store.settings.project, store.settings.mongoUrl?.replace(/\/\/.*@/, "//") ?? "local"),
@@ -59,7 +60,12 @@ export function storeBroker(store: Store): Broker {
 }
 
 /** Undefined if the stream had nothing. Entries that were stale, unwanted or reusable give no assignment. */
-async function takeFrom(store: Store, stage: StageName, node: Lessee, count: number): Promise<Assignment[] | undefined> {
+async function takeFrom(
+  store: Store,
+  stage: StageName,
+  node: Lessee,
+  count: number,
+): Promise<Assignment[] | undefined> {
   const entries = await store.streams.read(stage, count);
   if (entries.length === 0) return undefined;
   const started = await startQueued(store, stage, entries, node);
@@ -78,7 +84,11 @@ async function takeFrom(store: Store, stage: StageName, node: Lessee, count: num
 }
 
 /** A pause, a stop or a new submission may have come between a sniffer's look at the grid and its claim. */
-async function keepWanted(store: Store, stage: StageName, records: ChannelRecord[]): Promise<ChannelRecord[]> {
+async function keepWanted(
+  store: Store,
+  stage: StageName,
+  records: ChannelRecord[],
+): Promise<ChannelRecord[]> {
   const names = [...new Set(records.map(({ grid }) => grid))];
   const grids = await store.grids
     .find({ _id: { $in: names }, _is_enable: 1, state: GridState.Active }, { projection: { revision: 1 } })

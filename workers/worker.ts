@@ -18,7 +18,11 @@ import { Outbox } from "./outbox.js";
 import { runJob, type Stages, type Workshop } from "./run-job.js";
 import { newNodeId, Scratch } from "./scratch.js";
 
-const PIPELINE: Stages = { grid: { run: gridStage }, model: { run: modelStage }, spectrum: { run: spectrumStage } };
+const PIPELINE: Stages = {
+  grid: { run: gridStage },
+  model: { run: modelStage },
+  spectrum: { run: spectrumStage },
+};
 
 export interface WorkerOptions {
   slots: number;
@@ -31,7 +35,12 @@ export interface WorkerOptions {
 }
 
 /** Works until `signal` aborts; then ends its programs, hands their records back, and returns. */
-export async function runWorker(broker: Broker, settings: Settings, options: WorkerOptions, signal: AbortSignal) {
+export async function runWorker(
+  broker: Broker,
+  settings: Settings,
+  options: WorkerOptions,
+  signal: AbortSignal,
+) {
   const { slots, stages = STAGES, memoryMb = usableMemoryMb(), pipeline = PIPELINE } = options;
   setMaxListeners(0, signal);
   const node = { _id: newNodeId(), lease_ms: settings.leaseMs };
@@ -62,7 +71,9 @@ export async function runWorker(broker: Broker, settings: Settings, options: Wor
   signal.addEventListener("abort", () => leases.abortAll(), { once: true });
   try {
     await leases.start();
-    await inherit(shop, scratch).catch((error) => log.warn(`cannot clear up after earlier workers: ${messageOf(error)}`));
+    await inherit(shop, scratch).catch((error) =>
+      log.warn(`cannot clear up after earlier workers: ${messageOf(error)}`),
+    );
     // An expansion has a lane of its own, so that a huge grid's first models need not wait for it. Spectra are
     // short and complete a point, so they go before models.
     const computing = (["spectrum", "model"] as const).filter((stage) => stages.includes(stage));
@@ -86,7 +97,12 @@ async function inherit({ broker, courier }: Workshop, scratch: Scratch): Promise
   }
 }
 
-async function runLane(shop: Workshop, stages: StageName[], slots: number, signal: AbortSignal): Promise<void> {
+async function runLane(
+  shop: Workshop,
+  stages: StageName[],
+  slots: number,
+  signal: AbortSignal,
+): Promise<void> {
   const node = { _id: shop.node, lease_ms: shop.settings.leaseMs };
   const { pollMs } = periods(node.lease_ms);
   const jobs = new Set<Promise<void>>();
@@ -107,7 +123,9 @@ async function runLane(shop: Workshop, stages: StageName[], slots: number, signa
       continue;
     }
     try {
-      for (const assignment of await shop.courier.persist(() => shop.broker.take(node, stages, slots - jobs.size, signal))) {
+      for (const assignment of await shop.courier.persist(() =>
+        shop.broker.take(node, stages, slots - jobs.size, signal),
+      )) {
         const lease = shop.leases.hold(assignment);
         const job = runJob(shop, assignment, signal.aborted ? signal : lease).then(() => {
           jobs.delete(job);

@@ -1,5 +1,7 @@
 import { controlCommand } from "../control-command.js";
 
-export const define = controlCommand("delete a grid and its results; other grids keep what they share", "Deleted", async (store, grid) =>
-  (await import("../../catalog/delete.js")).deleteGrid(store, grid),
+export const define = controlCommand(
+  "delete a grid and its results; other grids keep what they share",
+  "Deleted",
+  async (store, grid) => (await import("../../catalog/delete.js")).deleteGrid(store, grid),
 );

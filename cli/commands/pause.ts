@@ -1,5 +1,7 @@
 import { controlCommand } from "../control-command.js";
 
-export const define = controlCommand("start no more of a grid's work until it is resumed", "Paused", async (store, grid) =>
-  (await import("../../catalog/control.js")).pauseGrid(store, grid),
+export const define = controlCommand(
+  "start no more of a grid's work until it is resumed",
+  "Paused",
+  async (store, grid) => (await import("../../catalog/control.js")).pauseGrid(store, grid),
 );

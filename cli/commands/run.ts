@@ -21,7 +21,12 @@ export function define(command: Command): void {
         const failures = await failedPoints(store, status.grid, MOST_FAILURES);
         const wall_s = Math.round(performance.now()) / 1000;
         if (json) printJson({ ...status, wall_s, failures });
-        else console.log([`${statusLine(status)}, in ${formatDuration(wall_s)}`, ...statusNotes(status, failures)].join("\n"));
+        else
+          console.log(
+            [`${statusLine(status)}, in ${formatDuration(wall_s)}`, ...statusNotes(status, failures)].join(
+              "\n",
+            ),
+          );
         if (signal.aborted) {
           console.error("Interrupted. The same command goes on from here.");
           process.exitCode = signal.reason.cause;

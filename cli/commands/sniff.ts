@@ -16,7 +16,9 @@ export function define(command: Command): void {
         const sniffers = names.map((name) => {
           const sniffer = known.find((candidate) => candidate.name === name);
           if (sniffer) return sniffer;
-          throw new InputError(`There is no sniffer "${name}". There are: ${known.map((each) => each.name).join(", ")}.`);
+          throw new InputError(
+            `There is no sniffer "${name}". There are: ${known.map((each) => each.name).join(", ")}.`,
+          );
         });
         if (once) for (const sniffer of sniffers) await sniffOnce(store, sniffer, signal);
         else await Promise.all(sniffers.map((sniffer) => sniffForever(store, sniffer, signal)));

@@ -1,5 +1,7 @@
 import { controlCommand } from "../control-command.js";
 
-export const define = controlCommand("end a grid, keeping its results, until it is submitted again", "Stopped", async (store, grid) =>
-  (await import("../../catalog/control.js")).stopGrid(store, grid),
+export const define = controlCommand(
+  "end a grid, keeping its results, until it is submitted again",
+  "Stopped",
+  async (store, grid) => (await import("../../catalog/control.js")).stopGrid(store, grid),
 );

@@ -14,6 +14,8 @@ export function define(command: Command): void {
       const submitted = await withStore((store) => submitGrid(store, submission));
       const { grid, points, change, paused } = submitted;
       const note = paused ? ` It is paused until "stargrid resume".` : "";
-      console.log(json ? JSON.stringify(submitted) : `Submitted ${grid} (${change}): ${counted(points)} points.${note}`);
+      console.log(
+        json ? JSON.stringify(submitted) : `Submitted ${grid} (${change}): ${counted(points)} points.${note}`,
+      );
     });
 }

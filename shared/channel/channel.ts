@@ -27,7 +27,10 @@ export const READY: Document = { $in: [Channel.Ready, null] };
 export const QUEUED: Document = { _ch001: Channel.Claimed, "_ch001_claim.node": { $exists: false } };
 export const UNCOMMITTED: Document = { "_ch001_claim.outcome": { $exists: false } };
 
-export function sourceOf<T extends ChannelRecord = ChannelRecord>(store: Store, stage: StageName): Collection<T> {
+export function sourceOf<T extends ChannelRecord = ChannelRecord>(
+  store: Store,
+  stage: StageName,
+): Collection<T> {
   return store.db.collection<T>(ROUTES[stage].source);
 }
 

@@ -12,9 +12,15 @@ export async function claimReady(
 ): Promise<{ token: string; ids: string[] }> {
   const token = randomUUID();
   const ready = { _ch001: READY, _is_enable: 1 as const };
-  const due = { $or: [{ _ch001_after: { $exists: false } }, { $expr: { $lte: ["$_ch001_after", "$$NOW"] } }] };
+  const due = {
+    $or: [{ _ch001_after: { $exists: false } }, { $expr: { $lte: ["$_ch001_after", "$$NOW"] } }],
+  };
   const options = { projection: { _id: 1 }, batchSize: limit };
-  let records = await source.find({ ...filter, ...ready, ...due }, options).sort({ order: 1 }).limit(limit).toArray();
+  let records = await source
+    .find({ ...filter, ...ready, ...due }, options)
+    .sort({ order: 1 })
+    .limit(limit)
+    .toArray();
   if (records.length > 0) {
     const { modifiedCount } = await source.updateMany(
       { _id: idsOf(records), ...ready },

@@ -16,7 +16,10 @@ export async function commitOutcomes(store: Store, stage: StageName, commits: Co
     commits.map(({ rec_id, token, outcome }) => ({
       updateOne: {
         filter: { _id: rec_id, "_ch001_claim.token": token, ...UNCOMMITTED },
-        update: { $set: { "_ch001_claim.outcome": outcome }, $currentDate: { "_ch001_claim.committed_at": true } },
+        update: {
+          $set: { "_ch001_claim.outcome": outcome },
+          $currentDate: { "_ch001_claim.committed_at": true },
+        },
         hint: { _id: 1 },
       },
     })),

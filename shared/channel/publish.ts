@@ -16,7 +16,11 @@ interface Committed {
  * Stores the result of each committed outcome, then closes its source's channel. A result inherits from its source,
  * so the closing is conditional on the source being unchanged; if a submission came between, it is done again.
  */
-export async function publishOutcomes(store: Store, stage: StageName, records: ChannelRecord[]): Promise<void> {
+export async function publishOutcomes(
+  store: Store,
+  stage: StageName,
+  records: ChannelRecord[],
+): Promise<void> {
   const committed = records.flatMap((record) => {
     const outcome = record._ch001_claim?.outcome;
     return outcome ? [{ record, outcome }] : [];

@@ -18,7 +18,9 @@ export async function releaseClaims(
   { crash, backoffMs }: Release = {},
 ): Promise<number> {
   const attempts = { $add: [{ $ifNull: ["$_ch001_attempts", 0] }, 1] };
-  const ifSpent = (then: unknown, otherwise: unknown) => ({ $cond: [{ $gte: [attempts, MAX_ATTEMPTS] }, then, otherwise] });
+  const ifSpent = (then: unknown, otherwise: unknown) => ({
+    $cond: [{ $gte: [attempts, MAX_ATTEMPTS] }, then, otherwise],
+  });
   const failure = { kind: "crashed", reason: `Given up after ${MAX_ATTEMPTS} attempts. The last: ${crash}` };
   // A submission may have taken the next step away while the record was claimed.
   const free = { $cond: [{ $eq: ["$next_recipe", null] }, Channel.Done, Channel.Ready] };
@@ -33,7 +35,15 @@ export async function releaseClaims(
         };
   const { modifiedCount } = await sourceOf(store, stage).updateMany(
     { ...condition, _ch001: Channel.Claimed, ...UNCOMMITTED },
-    [{ $set: { ...state, _ch001_claim: "$$REMOVE", _ch001_after: backoffMs ? { $add: ["$$NOW", backoffMs] } : "$$REMOVE" } }],
+    [
+      {
+        $set: {
+          ...state,
+          _ch001_claim: "$$REMOVE",
+          _ch001_after: backoffMs ? { $add: ["$$NOW", backoffMs] } : "$$REMOVE",
+        },
+      },
+    ],
   );
   if (modifiedCount > 0) store.streams.bell.ring(`ready:${stage}`, "progress");
   return modifiedCount;

@@ -12,9 +12,14 @@ export const REOPEN = {
  * step is due again. A claimed record keeps its claim: publishing notices that the outcome is for the old recipe.
  */
 export function withNextRecipe(recipe: string | null, fields: Document): Document[] {
-  const due = { $and: [{ $ne: ["$next_recipe", { $literal: recipe }] }, { $ne: ["$_ch001", Channel.Claimed] }] };
+  const due = {
+    $and: [{ $ne: ["$next_recipe", { $literal: recipe }] }, { $ne: ["$_ch001", Channel.Claimed] }],
+  };
   const ifDue = (value: unknown, field: string) => ({ [field]: { $cond: [due, value, `$${field}`] } });
-  const literals = Object.entries({ ...fields, next_recipe: recipe }).map(([name, value]) => [name, { $literal: value }]);
+  const literals = Object.entries({ ...fields, next_recipe: recipe }).map(([name, value]) => [
+    name,
+    { $literal: value },
+  ]);
   return [
     {
       $set: {

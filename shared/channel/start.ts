@@ -9,7 +9,12 @@ import { holding, QUEUED, READY, sourceOf } from "./channel.js";
 export type Lessee = Pick<NodeReport, "_id" | "lease_ms">;
 
 /** Opens a lease on each record that is still queued under its entry's token. */
-export function startQueued(store: Store, stage: StageName, hints: Hint[], node: Lessee): Promise<ChannelRecord[]> {
+export function startQueued(
+  store: Store,
+  stage: StageName,
+  hints: Hint[],
+  node: Lessee,
+): Promise<ChannelRecord[]> {
   const ids = hints.map(({ rec_id }) => rec_id);
   return openLeases(store, stage, ids, holding(hints), node, 0);
 }
@@ -21,7 +26,14 @@ export async function startLate(
   id: string,
   node: Lessee,
 ): Promise<ChannelRecord | undefined> {
-  const [record] = await openLeases(store, stage, [id], { _id: id, $or: [{ _ch001: READY }, QUEUED] }, node, 1);
+  const [record] = await openLeases(
+    store,
+    stage,
+    [id],
+    { _id: id, $or: [{ _ch001: READY }, QUEUED] },
+    node,
+    1,
+  );
   return record;
 }
 
@@ -46,8 +58,12 @@ async function openLeases(
     $inc: { _ch001_cnt: acknowledgements },
   });
   if (modifiedCount === 0) return [];
-  const records = await source.find({ _id: { $in: ids }, "_ch001_claim.token": token }, { batchSize: ids.length + 1 }).toArray();
+  const records = await source
+    .find({ _id: { $in: ids }, "_ch001_claim.token": token }, { batchSize: ids.length + 1 })
+    .toArray();
   // This lease may replace the checkpoint, and leave its files unnamed.
-  await store.files.markLoose(records.flatMap((record) => record._ch001_progress?.files.map(({ id }) => id) ?? []));
+  await store.files.markLoose(
+    records.flatMap((record) => record._ch001_progress?.files.map(({ id }) => id) ?? []),
+  );
   return records;
 }

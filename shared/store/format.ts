@@ -17,7 +17,7 @@ export const SEED_INDEX = { family: 1, "coords.teff": 1, "coords.logg": 1, "coor
 
 const source: IndexDescription[] = [
   { key: CHANNEL_INDEX },
- { key: PROGRESS_INDEX, sparse: true },
+  { key: PROGRESS_INDEX, sparse: true },
   { key: { "_ch001_progress.files.id": 1 }, sparse: true },
 ];
 const result: IndexDescription[] = [

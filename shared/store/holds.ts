@@ -16,14 +16,22 @@ const holdsOf = (store: Store) => store.db.collection<Hold>("holds");
  * Keeps the sweep off files that `use` uploads or takes over, as a claim does for a worker. `use` calls `confirm`
  * before it writes the record that names them: that throws if the hold ran out.
  */
-export async function withHold<T>(store: Store, use: (confirm: () => Promise<void>) => Promise<T>): Promise<T> {
+export async function withHold<T>(
+  store: Store,
+  use: (confirm: () => Promise<void>) => Promise<T>,
+): Promise<T> {
   const holds = holdsOf(store);
   const _id = randomUUID();
   const { leaseMs } = store.settings;
-  await holds.updateOne({ _id }, { $set: { lease_ms: leaseMs }, $currentDate: { since: true, at: true } }, { upsert: true });
+  await holds.updateOne(
+    { _id },
+    { $set: { lease_ms: leaseMs }, $currentDate: { since: true, at: true } },
+    { upsert: true },
+  );
   const confirm = async () => {
     const { matchedCount } = await holds.updateOne({ _id }, { $currentDate: { at: true } });
-    if (matchedCount === 0) throw new Fault("The database was out of reach for too long. Run the command again.");
+    if (matchedCount === 0)
+      throw new Fault("The database was out of reach for too long. Run the command again.");
   };
   const timer = setInterval(() => confirm().catch(() => {}), periods(leaseMs).beatMs);
   try {

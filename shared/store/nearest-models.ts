@@ -15,7 +15,12 @@ const MAX_QUERIES = 12;
  * The nearest models of a family, each key once. It looks in a box around the point, which grows until a ball inside
  * it holds enough models and shrinks when it holds too many, so the cost does not depend on the size of the grid.
  */
-export async function nearestModels(store: Store, family: string, coords: Params, count: number): Promise<Neighbour[]> {
+export async function nearestModels(
+  store: Store,
+  family: string,
+  coords: Params,
+  count: number,
+): Promise<Neighbour[]> {
   const limit = Math.max(MOST, 8 * count);
   const seen = new Map<string, { _id: string; distance: number }>();
   let tooSmall = 0;
@@ -24,15 +29,26 @@ export async function nearestModels(store: Store, family: string, coords: Params
   for (let query = 0; query < MAX_QUERIES; query++) {
     const box = Object.entries(coords).map(([axis, value]) => {
       const centre = toScaled(axis, value);
-      return [`coords.${axis}`, { $gte: fromScaled(axis, centre - radius), $lte: fromScaled(axis, centre + radius) }];
+      return [
+        `coords.${axis}`,
+        { $gte: fromScaled(axis, centre - radius), $lte: fromScaled(axis, centre + radius) },
+      ];
     });
     const models = await store.models
-      .find({ family, ...Object.fromEntries(box) }, { projection: { key: 1, coords: 1 }, hint: SEED_INDEX, batchSize: limit })
+      .find(
+        { family, ...Object.fromEntries(box) },
+        { projection: { key: 1, coords: 1 }, hint: SEED_INDEX, batchSize: limit },
+      )
       .limit(limit)
       .toArray();
-    for (const model of models) seen.set(model.key, { _id: model._id, distance: scaledDistance(coords, model.coords) });
+    for (const model of models)
+      seen.set(model.key, { _id: model._id, distance: scaledDistance(coords, model.coords) });
     if (models.length === limit) tooLarge = radius;
-    else if (radius >= WHOLE_SPACE || [...seen.values()].filter((model) => model.distance <= radius).length >= count) break;
+    else if (
+      radius >= WHOLE_SPACE ||
+      [...seen.values()].filter((model) => model.distance <= radius).length >= count
+    )
+      break;
     else tooSmall = radius;
     if (tooLarge / tooSmall < 1.2) break;
     if (tooLarge === Infinity) radius = WHOLE_SPACE;

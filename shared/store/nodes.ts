@@ -6,7 +6,11 @@ import type { Store } from "./store.js";
 export const ONLINE = { $and: [{ $not: "$left" }, { $gt: [{ $add: ["$seen_at", "$lease_ms"] }, "$$NOW"] }] };
 
 export async function recordHeartbeat(store: Store, { _id, ...report }: NodeReport): Promise<void> {
-  await store.nodes.updateOne({ _id }, { $set: { ...report, left: false }, $currentDate: { seen_at: true } }, { upsert: true });
+  await store.nodes.updateOne(
+    { _id },
+    { $set: { ...report, left: false }, $currentDate: { seen_at: true } },
+    { upsert: true },
+  );
 }
 
 /** The patrol takes back at once whatever the node still holds. */
@@ -23,6 +27,10 @@ export function onlineNodes(store: Store, stage?: StageName): Promise<NodeRecord
 export function whyNoneFits(nodes: NodeRecord[], stage: StageName, grid: string): string | undefined {
   const reasons = nodes
     .filter((node) => node.stages.includes(stage))
-    .map((node) => node.out_of_service ?? node.refused.find((work) => work.stage === stage && work.grid === grid)?.reason);
+    .map(
+      (node) =>
+        node.out_of_service ??
+        node.refused.find((work) => work.stage === stage && work.grid === grid)?.reason,
+    );
   return reasons.includes(undefined) ? undefined : reasons[0];
 }

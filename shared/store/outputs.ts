@@ -8,7 +8,7 @@ import {
   type PointRecord,
   type StoredOutcome,
 } from "../records.js";
-import { recordId, ROUTES, type StageName, spectrumKey } from "../routes.js";
+import { ROUTES, recordId, type StageName, spectrumKey } from "../routes.js";
 import type { Topic } from "../streams/bell.js";
 import { insertNew } from "./insert-new.js";
 import { type RecipeSummary, summarizeRecipes } from "./recipes.js";

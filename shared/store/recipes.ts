@@ -14,12 +14,18 @@ export type RecipeSummary = Pick<Recipe, "_id" | "engine" | "physics" | "runtime
 const summaries = new WeakMap<Store, Map<string, RecipeSummary>>();
 
 /** Looks up the unchanging part of some recipes, which is kept for the life of the store. */
-export async function summarizeRecipes(store: Store, ids: Iterable<string>): Promise<Map<string, RecipeSummary>> {
+export async function summarizeRecipes(
+  store: Store,
+  ids: Iterable<string>,
+): Promise<Map<string, RecipeSummary>> {
   const known = summaries.get(store) ?? new Map<string, RecipeSummary>();
   summaries.set(store, known);
   const missing = [...new Set(ids)].filter((id) => !known.has(id));
   if (missing.length > 0) {
-    const found = store.recipes.find({ _id: { $in: missing } }, { projection: { files: 0, settings: 0, grids: 0 } });
+    const found = store.recipes.find(
+      { _id: { $in: missing } },
+      { projection: { files: 0, settings: 0, grids: 0 } },
+    );
     for await (const recipe of found) known.set(recipe._id, recipe);
   }
   return known;

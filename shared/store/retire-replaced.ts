@@ -4,7 +4,10 @@ import { ROUTES, STAGES } from "../routes.js";
 import type { Store } from "./store.js";
 
 /** Disables what the grid's last expansion did not touch. Upstream goes first, so a result under way follows suit. */
-export async function retireReplaced(store: Store, { _id: grid, revision, first_revision }: GridRecord): Promise<void> {
+export async function retireReplaced(
+  store: Store,
+  { _id: grid, revision, first_revision }: GridRecord,
+): Promise<void> {
   if (revision === first_revision) return;
   for (const stage of STAGES) {
     const output = store.db.collection<ChannelRecord>(ROUTES[stage].output);
@@ -13,7 +16,10 @@ export async function retireReplaced(store: Store, { _id: grid, revision, first_
     for await (const batch of inBatches(enabled)) {
       const replaced = batch.filter((record) => record.revision < revision);
       if (replaced.length === 0) continue;
-      await output.updateMany({ _id: idsOf(replaced), revision: { $lt: revision } }, { $set: { _is_enable: 0, revision } });
+      await output.updateMany(
+        { _id: idsOf(replaced), revision: { $lt: revision } },
+        { $set: { _is_enable: 0, revision } },
+      );
     }
   }
 }

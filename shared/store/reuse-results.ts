@@ -8,7 +8,11 @@ import { summarizeRecipes } from "./recipes.js";
 import type { Store } from "./store.js";
 
 /** Commits, for each started record whose key any grid has computed, that result. Returns the records left to do. */
-export async function reuseResults(store: Store, stage: StageName, records: ChannelRecord[]): Promise<ChannelRecord[]> {
+export async function reuseResults(
+  store: Store,
+  stage: StageName,
+  records: ChannelRecord[],
+): Promise<ChannelRecord[]> {
   const { keyOf } = OUTPUTS[stage];
   if (!keyOf || records.length === 0) return records;
   const recipes = await summarizeRecipes(
@@ -20,7 +24,9 @@ export async function reuseResults(store: Store, stage: StageName, records: Chan
     return recipe ? keyOf(record, recipe) : "";
   });
   const results = new Map<string, Document & { files: FileRef[] }>();
-  const found = store.db.collection(ROUTES[stage].output).find<Document & { files: FileRef[] }>({ key: { $in: keys } });
+  const found = store.db
+    .collection(ROUTES[stage].output)
+    .find<Document & { files: FileRef[] }>({ key: { $in: keys } });
   for await (const result of found) results.set(result.key, result);
 
   const commits: Commit[] = [];

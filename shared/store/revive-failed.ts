@@ -25,7 +25,11 @@ export function revivable(grid: string): Document {
  * grid has nothing else ready, so that the few revivals are spent on the best seeds. `scope` says whose new models
  * make a point worth another look.
  */
-export async function reviveFailed(store: Store, grid: GridRecord, scope: "grid" | "project"): Promise<number> {
+export async function reviveFailed(
+  store: Store,
+  grid: GridRecord,
+  scope: "grid" | "project",
+): Promise<number> {
   const own = { _is_enable: 1 as const, grid: grid._id };
   const ids = { projection: { _id: 1 } };
   if (!(await store.points.findOne(revivable(grid._id), ids))) return 0;
@@ -35,7 +39,10 @@ export async function reviveFailed(store: Store, grid: GridRecord, scope: "grid"
     project: await store.models.estimatedDocumentCount(),
   };
   const points = await store.points
-    .find({ ...revivable(grid._id), [`seeds_checked.${scope}`]: { $ne: counts[scope] } }, { projection: { _ch001_progress: 0 } })
+    .find(
+      { ...revivable(grid._id), [`seeds_checked.${scope}`]: { $ne: counts[scope] } },
+      { projection: { _ch001_progress: 0 } },
+    )
     .sort({ "seeds_checked.project": 1 })
     .limit(MOST_IN_A_PASS)
     .toArray();

@@ -1,16 +1,16 @@
-import { type ChildProcess, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { chmodSync, mkdirSync } from "node:fs";
+import { chmodSync, mkdirSync, statSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import { Fault, messageOf } from "../errors.js";
 import { log } from "../log.js";
-import { packagePath } from "../package-root.js";
 import { findBinaries } from "./binaries.js";
 import { trimLogs } from "./logs.js";
 import { mongoUrls } from "./mongo.js";
-import { changePair, startMissing } from "./pair.js";
-import { identify } from "./processes.js";
+import { changePair, leavePair, startMissing } from "./pair.js";
+import { identify, isAlive } from "./processes.js";
 import { redisUrl } from "./redis.js";
-import { serversFolder } from "./state.js";
+import { serverProcesses, serversFolder } from "./state.js";
+import { startSweeper } from "./sweeper.js";
 
 export interface LocalServers {
   mongoUrl: string;
@@ -20,34 +20,44 @@ export interface LocalServers {
   release(): Promise<void>;
 }
 
-const TRIM_EVERY_MS = 60_000;
-
-/** Starts the MongoDB and Redis of `home`, or joins them if they run, and keeps them up until released. */
-export async function holdLocalServers(home: string): Promise<LocalServers> {
+/**
+ * Starts the MongoDB and Redis of `home`, or joins them if they run, and keeps them up until released:
+ * every `checkMs`, a server that has died is started again.
+ */
+export async function holdLocalServers(home: string, checkMs = 3000): Promise<LocalServers> {
   const self = identify(process.pid);
   if (!self) throw new Fault("The local servers need Linux or macOS. On Windows, use WSL.");
   const folder = privateFolder(home);
   const binaries = await findBinaries();
   const id = randomUUID();
-  const sweeper = sweepAfterExit(folder);
-  const state = await changePair(folder, async (state) => {
-    await startMissing(folder, state, binaries);
-    state.holders.push({ ...self, id });
-  }).catch((error) => {
-    sweeper.kill();
+  const sweeper = startSweeper(folder);
+  const join = async () => {
+    const joined = await changePair(folder, async (state) => {
+      await startMissing(folder, state, binaries);
+      if (!state.holders.some((holder) => holder.id === id)) state.holders.push({ ...self, id });
+    });
+    sweeper.tell(serverProcesses(joined));
+    return joined;
+  };
+  let state = await join().catch((error) => {
+    sweeper.dismiss();
     throw error;
   });
-  const trimmer = setInterval(() => {
-    trimLogs(folder).catch((error) => log.debug(`The servers' logs were not trimmed: ${messageOf(error)}`));
-  }, TRIM_EVERY_MS).unref();
+
+  const done = new AbortController();
+  const checking = repeat(checkMs, done.signal, async () => {
+    await trimLogs(folder);
+    if (serverProcesses(state).every(isAlive)) return;
+    log.warn(`A local server has died, and is being started again. The logs are in ${folder}.`);
+    state = await join();
+  });
 
   let released: Promise<void> | undefined;
   const release = async () => {
-    clearInterval(trimmer);
-    await changePair(folder, (state) => {
-      state.holders = state.holders.filter((holder) => holder.id !== id);
-    });
-    sweeper.kill();
+    done.abort();
+    await checking;
+    await leavePair(folder, serverProcesses(state), id);
+    sweeper.dismiss();
   };
   return {
     ...mongoUrls(state.mongo),
@@ -56,10 +66,25 @@ export async function holdLocalServers(home: string): Promise<LocalServers> {
   };
 }
 
+/** Never keeps the process alive, and waits twice as long after each failure. */
+async function repeat(everyMs: number, signal: AbortSignal, check: () => Promise<void>): Promise<void> {
+  let waitMs = everyMs;
+  while (await sleep(waitMs, true, { signal, ref: false }).catch(() => false)) {
+    try {
+      await check();
+      waitMs = everyMs;
+    } catch (error) {
+      log.warn(`Local servers: ${messageOf(error)}`);
+      waitMs = Math.min(2 * waitMs, 32 * everyMs);
+    }
+  }
+}
+
 function privateFolder(home: string): string {
   const folder = serversFolder(home);
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
+    if (statSync(folder).uid !== process.getuid?.()) throw new Error("it belongs to another user");
     chmodSync(folder, 0o700);
   } catch (error) {
     throw new Fault(
@@ -67,16 +92,4 @@ function privateFolder(home: string): string {
     );
   }
   return folder;
-}
-
-/** A shell waits on a pipe that closes when this process ends, in whatever way, and then runs the sweep. */
-function sweepAfterExit(folder: string): ChildProcess {
-  const sweep = [process.execPath, packagePath("dist/shared/local-servers/sweep.js"), folder];
-  const shell = spawn("/bin/sh", ["-c", 'read -r _; exec "$@"', "stargrid-sweeper", ...sweep], {
-    cwd: "/",
-    detached: true,
-    stdio: ["pipe", "ignore", "ignore"],
-  });
-  shell.unref();
-  return shell;
 }

@@ -18,7 +18,7 @@ export function freshLog(folder: string, name: ServerName): string {
 export async function trimLogs(folder: string): Promise<void> {
   for (const name of SERVER_NAMES) {
     const path = logPath(folder, name);
-    if ((await stat(path)).size <= LOG_LIMIT_BYTES) continue;
+    if (!existsSync(path) || (await stat(path)).size <= LOG_LIMIT_BYTES) continue;
     await copyFile(path, `${path}.old`);
     await truncate(path);
   }

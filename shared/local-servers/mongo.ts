@@ -1,6 +1,5 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { MongoClient } from "mongodb";
 import type { Recipe } from "./launch.js";
 import { newPassword, type State } from "./state.js";
 
@@ -40,6 +39,7 @@ export function mongoUrls({ port, password, reader_password }: State["mongo"]) {
 
 /** Signs in with the key file, as a cluster member would, so the server never runs without authentication. */
 export async function createUsers(folder: string, mongo: State["mongo"]): Promise<void> {
+  const { MongoClient } = await import("mongodb");
   const client = new MongoClient(`mongodb://127.0.0.1:${mongo.port}`, {
     auth: { username: "__system", password: readFileSync(join(folder, KEY_FILE), "utf8") },
     authSource: "local",

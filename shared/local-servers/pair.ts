@@ -1,12 +1,20 @@
 import { hostname } from "node:os";
-import { InputError } from "../errors.js";
+import { errorCode, InputError } from "../errors.js";
 import type { Binaries } from "./binaries.js";
 import { launch } from "./launch.js";
 import { withLock } from "./lock.js";
 import { createUsers, mongoRecipe } from "./mongo.js";
-import { end, isAlive } from "./processes.js";
+import { end, isAlive, type KnownProcess } from "./processes.js";
 import { redisRecipe } from "./redis.js";
-import { readState, SERVER_NAMES, type ServerName, type State, statePath, writeState } from "./state.js";
+import {
+  readState,
+  SERVER_NAMES,
+  type ServerName,
+  type State,
+  serverProcesses,
+  statePath,
+  writeState,
+} from "./state.js";
 
 const RECIPES = { mongo: mongoRecipe, redis: redisRecipe };
 
@@ -28,6 +36,18 @@ export function changePair(folder: string, change: (state: State) => Promise<voi
     writeState(folder, state);
     return state;
   });
+}
+
+/** Gives up one hold. Any of `servers` that is no longer on record (the folder was deleted) is killed. */
+export async function leavePair(folder: string, servers: KnownProcess[], holderId?: string): Promise<void> {
+  const recorded = await changePair(folder, (state) => {
+    state.holders = state.holders.filter(({ id }) => id !== holderId);
+  }).then(serverProcesses, (error) => {
+    if (errorCode(error) !== "ENOENT") throw error;
+    return [];
+  });
+  const strays = servers.filter((server) => !recorded.some(({ pid }) => pid === server.pid));
+  await Promise.all(strays.map((server) => end(server, 0)));
 }
 
 /** Leaves a healthy server as it is, whoever started it, and replaces any other. */
@@ -66,7 +86,7 @@ async function forBoth(step: (name: ServerName) => Promise<void>): Promise<void>
 }
 
 function refuseOtherHost(folder: string, state: State): void {
-  if (state.host === hostname() || !SERVER_NAMES.some((name) => state[name].process)) return;
+  if (state.host === hostname() || serverProcesses(state).length === 0) return;
   throw new InputError(
     `The local servers in ${folder} are in use on the host ${state.host}, and this is ${hostname()}. ` +
       "Run this command there; or set STARGRID_MONGO_URL and STARGRID_REDIS_URL to servers that both hosts reach; " +

@@ -34,6 +34,8 @@ export const newPassword = () => randomBytes(24).toString("hex");
 /** Below the ports that systems give to outgoing connections, and below MongoDB's usual 27017. */
 export const newPort = () => randomInt(20_000, 27_000);
 
+export const serverProcesses = (state: State) => SERVER_NAMES.flatMap((name) => state[name].process ?? []);
+
 export function readState(folder: string): State {
   const path = statePath(folder);
   if (!existsSync(path)) {

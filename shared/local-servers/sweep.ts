@@ -1,5 +1,7 @@
-// A program: stops the servers in the given folder unless a live command holds them.
-import { changePair } from "./pair.js";
+// A program, run after a command has died holding the servers. Arguments: their folder, and their processes as JSON.
+import { z } from "zod";
+import { leavePair } from "./pair.js";
+import { processSchema } from "./processes.js";
 
-const [folder] = process.argv.slice(2);
-if (folder) await changePair(folder, () => {});
+const [folder, servers] = process.argv.slice(2);
+await leavePair(folder as string, z.array(processSchema).parse(JSON.parse(servers || "[]")));

@@ -5,6 +5,8 @@ import { holdLocalServers } from "../../shared/local-servers/hold.js";
 import { end } from "../../shared/local-servers/processes.js";
 import { readState, type ServerName, serversFolder } from "../../shared/local-servers/state.js";
 
+const DAY_MS = 86_400_000;
+
 /** A new empty folder, removed when the test run ends. */
 export function tempFolder(name = "folder"): string {
   return mkdtempSync(join(process.env.STARGRID_TEST_ROOT as string, `${name}-`));
@@ -24,7 +26,8 @@ export function testEnv(overrides: NodeJS.ProcessEnv = {}): NodeJS.ProcessEnv {
 /** Servers that a test may harm, with an `env` that points at them. Call `release` when done. */
 export async function privatePair() {
   const home = tempFolder("pair");
-  const servers = await holdLocalServers(home);
+  // A killed server stays dead until the test restarts it.
+  const servers = await holdLocalServers(home, DAY_MS);
   const processOf = (name: ServerName) => {
     const known = readState(serversFolder(home))[name].process;
     if (!known) throw new Error(`${name} is not running`);

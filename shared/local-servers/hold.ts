@@ -39,8 +39,8 @@ export async function holdLocalServers(home: string, checkMs = 3000): Promise<Lo
     sweeper.tell(serverProcesses(joined));
     return joined;
   };
-  let state = await join().catch((error) => {
-    sweeper.dismiss();
+  let state = await join().catch(async (error) => {
+    await sweeper.dismiss();
     throw error;
   });
 
@@ -57,7 +57,7 @@ export async function holdLocalServers(home: string, checkMs = 3000): Promise<Lo
     done.abort();
     await checking;
     await leavePair(folder, serverProcesses(state), id);
-    sweeper.dismiss();
+    await sweeper.dismiss();
   };
   return {
     ...mongoUrls(state.mongo),

@@ -12,11 +12,16 @@ export function startSweeper(folder: string) {
     detached: true,
     stdio: ["pipe", "ignore", "ignore"],
   });
+  const ended = new Promise((resolve) => shell.once("close", resolve));
   shell.unref();
   // If someone has killed the shell, the next command does its job.
   shell.stdin.on("error", () => {});
   return {
     tell: (servers: KnownProcess[]) => void shell.stdin.write(`${JSON.stringify(servers)}\n`),
-    dismiss: () => void shell.kill("SIGKILL"),
+    async dismiss() {
+      shell.ref();
+      shell.kill("SIGKILL");
+      await ended;
+    },
   };
 }

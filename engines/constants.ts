@@ -9,3 +9,5 @@ export const ELECTRON_CHARGE = 4.803204713e-10;
 export const ATOMIC_MASS = 1.6605390666e-24;
 export const HYDROGEN_MASS = 1.00782503 * ATOMIC_MASS;
 export const HELIUM_MASS = 4.00260325 * ATOMIC_MASS;
+/** The Rydberg frequency for an infinitely heavy nucleus. */
+export const RYDBERG_HZ = 3.2898419603e15;

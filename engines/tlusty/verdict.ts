@@ -5,7 +5,7 @@ import { keywordValue } from "./keywords.js";
 import { type ChangeLog, type FinalRow, lastWords, readEcho } from "./outputs.js";
 import type { ProgramRun } from "./run-program.js";
 
-const FLUX_TOLERANCE = 0.01;
+export const FLUX_TOLERANCE = 0.01;
 /** Ng acceleration makes single iterations jump, so trends compare the best of this many. */
 const TREND_ITERATIONS = 5;
 /** Keywords that TLUSTY shows as it read them, and how coarsely it prints each. */

@@ -1,0 +1,54 @@
+import type { Verdict } from "../../shared/model-result.js";
+import { whyBeyondEddington } from "../eddington.js";
+import type { Engine, RunContext } from "../engine.js";
+import { prepareGrid, spectrumSettingsSchema } from "./prepare.js";
+import type { JudgedModel } from "./tasks.js";
+import { runInThread } from "./thread-pool.js";
+
+/** The built-in LTE atmospheres of hydrogen and helium. */
+export const engine: Engine = {
+  prepare: async (grid, bounds) => prepareGrid(grid, bounds),
+  whyImpossible: whyBeyondEddington,
+  chain: () => [{ name: "lte", lte: true, lines: false, keywords: {} }],
+  takesSeeds: false,
+
+  async runStep({ params }, context) {
+    const started = performance.now();
+    const common = { keywords: {}, scene: {} };
+    const reason = whyBeyondEddington(params);
+    if (reason)
+      return { ...common, ...noModel({ converged: false, symptom: "eddington", reason }), cpuS: 0, wallS: 0 };
+    const { result, cpuS } = await runInThread("model", [params], withTimeLimit(context));
+    const model = result ?? noModel(whyCutShort(context));
+    return { ...common, ...model, cpuS, wallS: (performance.now() - started) / 1000 };
+  },
+
+  async synthesize({ params, atmosphere }, context) {
+    const settings = spectrumSettingsSchema.parse(context.settings);
+    const { result, cpuS } = await runInThread(
+      "spectrum",
+      [params, atmosphere, settings],
+      withTimeLimit(context),
+    );
+    if (!result) return { cpuS, scene: {}, reason: whyCutShort(context).reason };
+    if (!result.flux.every(Number.isFinite))
+      return { cpuS, scene: {}, reason: "The spectrum is not finite." };
+    return { cpuS, scene: {}, spectrum: result, range: settings.range, medium: settings.medium };
+  },
+};
+
+function withTimeLimit({ signal, timeLimitMs }: RunContext): AbortSignal {
+  return timeLimitMs === undefined
+    ? signal
+    : AbortSignal.any([signal, AbortSignal.timeout(Math.ceil(timeLimitMs))]);
+}
+
+function whyCutShort({ signal }: RunContext) {
+  return signal.aborted
+    ? ({ converged: false, symptom: "interrupted", reason: "The run was interrupted." } as const)
+    : ({ converged: false, symptom: "time_limit", reason: "The run reached model.time_limit_s." } as const);
+}
+
+function noModel(verdict: Verdict): JudgedModel {
+  return { verdict, history: [], fluxError: null, convective: false };
+}

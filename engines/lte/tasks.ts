@@ -1,0 +1,101 @@
+import type { Verdict } from "../../shared/model-result.js";
+import type { Params } from "../../shared/params.js";
+import type { Spectrum } from "../../shared/spectrum.js";
+import { isConvective } from "../convection.js";
+import type { StepResult } from "../engine.js";
+import {
+  formatAtmosphere,
+  isPhysical,
+  parseAtmosphere,
+  STRUCTURE_COLUMNS,
+} from "../tlusty/atmosphere-file.js";
+import { FLUX_TOLERANCE } from "../tlusty/verdict.js";
+import { gasAt } from "./gas.js";
+import { computeModel, type Model } from "./model.js";
+import { DEFAULTS, type SpectrumSettings } from "./prepare.js";
+import { computeSpectrum } from "./spectrum.js";
+
+export type JudgedModel = Omit<StepResult, "keywords" | "cpuS" | "wallS" | "scene">;
+
+/** What a thread can be asked to do. Arguments and results cross between threads, so they are plain data. */
+export const TASKS = { model: judgedModel, spectrum: spectrumOf };
+export type Tasks = typeof TASKS;
+
+function heliumOf(params: Params): number {
+  return 10 ** (params.loghe ?? DEFAULTS.loghe);
+}
+
+function judgedModel(params: Params): JudgedModel {
+  const helium = heliumOf(params);
+  const model = computeModel({ teff: params.teff, logg: params.logg, helium });
+  const gases = model.layers.map((layer) => layer.gas);
+  const atmosphere = {
+    mass: model.massGCm2,
+    columns: STRUCTURE_COLUMNS,
+    values: Float64Array.from(gases.flatMap((gas) => [gas.temperatureK, gas.electrons, gas.densityGCm3])),
+  };
+  const history = model.changes.map((changes) => brief(largest(changes)));
+  const fluxError = largest(model.fluxErrors);
+  if (!isPhysical(atmosphere) || !Number.isFinite(fluxError + largest(model.changes.at(-1)!))) {
+    const reason = `The solution broke down into NaN in iteration ${history.length}.`;
+    return {
+      verdict: { converged: false, symptom: "not_finite", reason },
+      history: history.map((change) => (Number.isFinite(change) ? change : null)),
+      fluxError: null,
+      convective: false,
+    };
+  }
+  return {
+    verdict: judge(model),
+    atmosphere: formatAtmosphere(atmosphere),
+    history,
+    fluxError: brief(fluxError),
+    convective: isConvective(
+      gases.map(({ temperatureK, pressure }, d) => ({
+        tauRoss: model.tau[d]!,
+        temperatureK,
+        gasPressure: pressure,
+      })),
+      helium,
+    ),
+    diagnostics: {
+      mass_g_cm2: Array.from(model.massGCm2, brief),
+      tau_ross: Array.from(model.tau, brief),
+      temperature_k: gases.map((gas) => brief(gas.temperatureK)),
+      flux_error: Array.from(model.fluxErrors, brief),
+      changes: model.changes.map((changes) => Array.from(changes, (change) => brief(Math.abs(change)))),
+    },
+  };
+}
+
+function judge({ settled, changes, fluxErrors }: Model): Verdict {
+  if (!settled) {
+    const reason = `The iterations stalled: the temperature still changes by ${percent(largest(changes.at(-1)!))} in iteration ${changes.length}.`;
+    return { converged: false, symptom: "stalled", reason };
+  }
+  if (largest(fluxErrors) > FLUX_TOLERANCE) {
+    const reason = `The iterations settled, but the flux is off by ${percent(largest(fluxErrors))} (${percent(FLUX_TOLERANCE)} is allowed).`;
+    return { converged: false, symptom: "flux", reason };
+  }
+  return { converged: true };
+}
+
+function spectrumOf(params: Params, model: Uint8Array, settings: SpectrumSettings): Spectrum {
+  const { mass, columns, values } = parseAtmosphere(model);
+  const gases = Array.from(mass, (_, d) =>
+    gasAt(values[d * columns]!, values[d * columns + 1]!, heliumOf(params)),
+  );
+  return computeSpectrum(mass, gases, params.vturb ?? DEFAULTS.vturb, settings);
+}
+
+function largest(values: Float64Array): number {
+  return Math.max(...values.map(Math.abs));
+}
+
+function brief(value: number): number {
+  return Number(value.toPrecision(6));
+}
+
+function percent(share: number): string {
+  return `${Number((100 * share).toPrecision(2))}%`;
+}

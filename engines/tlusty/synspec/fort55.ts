@@ -11,9 +11,12 @@ export const DEFAULT_CONTROLS: Controls = {
   transfer: [1, 1, 0],
   hydrogenicHelium: 1,
   profiles: [2, 1, 1],
-  cutoff: 200,
+  // The wings of He I in a helium-rich white dwarf.
+  cutoff: 800,
   threshold: 1e-4,
 };
+/** In Å. The lines of a list are taken from no farther outside the range than this. */
+const LIST_REACH = 200;
 /** In Å. The marker lines stand this far outside the range, and must not be seen in it. */
 const LEAST_CUTOFF = 10;
 /** SYNSPEC's first and last samples lie this many steps outside the range. */
@@ -40,8 +43,8 @@ export function extentOf({ range, medium, step, controls }: Extent) {
   const from = inAir(range[0]) - MARGIN_IN_STEPS * step;
   const to = inAir(range[1]) + MARGIN_IN_STEPS * step;
   const cutoff = Math.min(Math.max(controls.cutoff, LEAST_CUTOFF), from / 2);
-  const window: [number, number] = [from - 0.99 * cutoff, to + 0.99 * cutoff];
-  return { from, to, cutoff, window };
+  const widened = (by: number): [number, number] => [from - 0.99 * by, to + 0.99 * by];
+  return { from, to, cutoff, window: widened(cutoff), listWindow: widened(Math.min(cutoff, LIST_REACH)) };
 }
 
 /** Always IMODE 0, whose lines versions 51 and 54 read alike. */

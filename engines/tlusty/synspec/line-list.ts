@@ -23,7 +23,10 @@ const COLUMNS =
 const VALUES = 10;
 const CONTINUATION_VALUES = 7;
 const LONGEST_ROW = 10_000;
-const ROW = /([^\r\n]*)(?:\r\n|\r|\n)/g;
+const ROW = /([^\r\n]*)(?:\r\n|\r|\n)/y;
+/** A row as the published lists have it, which SYNSPEC can be given unchanged. Nearly all of a large list is such. */
+const PLAIN_ROW = /(?=.{9}\d ) *(\d+\.\d+) +([1-9]\d?\.\d+)(?: +-?\d+\.\d+){8} +0 *\r?\n/y;
+const COMMENT = /^\s*\*.*|[#!].*/;
 /** A full column of fixed width leaves no blank before a minus sign, or between an energy and its J. */
 const SEPARATOR = /[\s,;"]+|(?<=\d)(?=-)|(?<=\.\d{3})(?=\d\d\.\d)/;
 
@@ -47,13 +50,17 @@ function whyNotNumbers(values: string[], count: number, columns: string): string
 
 function whyNotALine(values: string[], row: string): string | undefined {
   if (/^\s*"?\d+,\d+"?[\s;]/.test(row)) return "it has decimal commas; write points";
+  if (/\d"?\s*[,;]\s*[,;][\s,;"]*[-\d]/.test(row))
+    return "a cell is empty; write 0 for a value that is not known";
   const problem = whyNotNumbers(values, VALUES, COLUMNS);
   if (problem) return problem;
-  const [nanometres, species, , lower, , upper] = values.slice(0, 6).map(Number) as number[] &
-    Record<0 | 1 | 3 | 5, number>;
-  if (!(nanometres > 0)) return `the wavelength ${values[0]} is not positive`;
+  const [nanometres = 0, species = 0, , lower = 0, lowerJ = 0, upper = 0, upperJ = 0] = values.map(Number);
+  if (!(nanometres > 0)) return `it does not begin with a wavelength (${COLUMNS})`;
   if (!(species >= 1 && species < 100))
     return `the species ${values[1]} is not an atom or ion, such as 26.01`;
+  if (![lowerJ, upperJ].every((j) => Number.isInteger(2 * j) && Math.abs(j) < 100)) {
+    return `${values[4]} and ${values[6]} are not both values of J (${COLUMNS})`;
+  }
   const ratio = (nanometres * Math.abs(Math.abs(upper) - Math.abs(lower))) / 1e7;
   if (Math.abs(ratio - 10) < 0.01) return `by its energies the wavelength ${values[0]} is in Å; write nm`;
   const flag = values[VALUES] ?? "0";
@@ -94,11 +101,26 @@ export async function* readLineList(
   let open: { values: string[]; start: number; row: number } | undefined;
   for await (const chunk of chunksOfRows(path, bytes)) {
     const batch: PlacedLine[] = [];
-    for (const [whole, content = ""] of chunk.matchAll(ROW)) {
+    const offset = end;
+    while (end - offset < chunk.length) {
       const start = end;
-      end += whole.length;
       row++;
-      const text = content.replace(/^\xef\xbb\xbf|^\s*\*.*|[#!].*/g, "");
+      PLAIN_ROW.lastIndex = ROW.lastIndex = start - offset;
+      const plain = begun && !open ? PLAIN_ROW.exec(chunk) : null;
+      const [whole, content = "", species] = plain ?? (ROW.exec(chunk) as RegExpExecArray);
+      end += whole.length;
+      if (plain) {
+        batch.push({
+          wavelength: Number(content) * 10,
+          species: Number(species),
+          text: whole,
+          start,
+          end,
+          row,
+        });
+        continue;
+      }
+      const text = Buffer.from(content, "latin1").toString().replace(COMMENT, "").replaceAll("−", "-");
       const values = text.split(SEPARATOR).filter(Boolean);
       if (values.length === 0 || (!begun && isHeading(values))) continue;
       begun = true;
@@ -113,8 +135,7 @@ export async function* readLineList(
       } else if (Number(values[VALUES]) === 1) {
         open = { values, start, row };
       } else {
-        const { wavelength, species, text } = listedLine(values);
-        batch.push({ wavelength, species, text, start, end, row });
+        batch.push({ ...listedLine(values), start, end, row });
       }
     }
     yield batch;

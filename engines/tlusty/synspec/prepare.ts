@@ -1,11 +1,10 @@
-import { readFile } from "node:fs/promises";
-import { posix } from "node:path";
 import { InputError, SettingError } from "../../../shared/errors.js";
 import type { SpectrumSpec } from "../../../shared/grid-spec.js";
 import { log } from "../../../shared/log.js";
 import { abundanceAxis, ELEMENTS } from "../../../shared/params.js";
 import type { InputFiles, Preparation } from "../../engine.js";
 import { SYNSPEC_PROGRAM } from "../installation.js";
+import { beside, readText } from "../model-files.js";
 import type { Deck } from "../model-settings.js";
 import { elementsOf, explicitTrace } from "./composition.js";
 import { heliumLines } from "./fort19.js";
@@ -43,9 +42,9 @@ export async function prepareSpectrum(
   const template = await readTemplate(spec, bounds, inputs);
   const controls = template?.controls ?? DEFAULT_CONTROLS;
   const extent = { range, medium, controls, step: chooseStep(spec, template?.step) };
-  const { window } = extentOf(extent);
+  const { window, listWindow } = extentOf(extent);
   const additions = { abundances, abundanceChanges: template?.abundanceChanges ?? [] };
-  const list = await readList(spec, controls, window, inputs);
+  const list = await readList(spec, controls, listWindow, inputs);
   checkListedElements(spec, list, elementsOf(deck, additions));
 
   const synspec: SynspecSettings = {
@@ -121,9 +120,9 @@ async function readTemplate(
 ) {
   if (name === undefined) return undefined;
   const parsed = <T>(file: string, parse: (text: string) => T) =>
-    readNamed("template", file, inputs, async (path) => parse(await readFile(path, "utf8")));
+    readNamed("template", file, inputs, async () => parse((await readText(file, inputs)) ?? ""));
   const template = await parsed(name, parseFort55);
-  const fort56 = posix.join(posix.dirname(name), "fort.56");
+  const fort56 = beside(name, "fort.56");
   if (!template.readsFort56 || Object.keys(abundances).length > 0)
     return { ...template, abundanceChanges: [] };
   if ((await inputs.locate(fort56)) === undefined) {

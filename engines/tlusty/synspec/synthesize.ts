@@ -6,6 +6,7 @@ import type { RunContext, SpectrumRequest, SpectrumResult } from "../../engine.j
 import { formatAtmosphere, parseAtmosphere, STRUCTURE_COLUMNS } from "../atmosphere-file.js";
 import { SYNSPEC_PROGRAM } from "../installation.js";
 import { type Deck, levelCount } from "../model-settings.js";
+import { lastWords } from "../outputs.js";
 import { type ProgramRequest, type ProgramRun, runProgram } from "../run-program.js";
 import { writeInput } from "../write-input.js";
 import { composition, elementsOf } from "./composition.js";
@@ -124,9 +125,9 @@ function resultOf(run: ProgramRun, settings: SynspecSettings) {
   if (run.ending !== "exit") return { reason: `SYNSPEC ${ENDINGS[run.ending]}` };
   const text = (name: string) => run.outputs[name]?.toString("latin1") ?? "";
   const output = readOutput(text(FLUX), text(CONTINUUM), settings);
-  const complaint = /^.*(Fortran runtime error|Program received signal|STOP ).*/m.exec(run.stderr)?.[0];
   if ("spectrum" in output && run.status === 0)
     return { ...output, range: settings.range, medium: settings.medium };
   const reason = "reason" in output ? output.reason : `SYNSPEC ended with status ${run.status}`;
-  return { reason: complaint ? `${reason} (${complaint.trim()})` : reason };
+  const hasStopped = run.status !== 0 || text(FLUX) === "";
+  return { reason: hasStopped ? `${reason}. Its last words: ${lastWords(run.log, run.stderr)}` : reason };
 }

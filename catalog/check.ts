@@ -46,9 +46,11 @@ export async function checkGrid(text: string, fileName: string, inputs: InputFil
 
 function findImpossible(spec: GridSpec, engine: Engine, defaults: Record<string, number>) {
   const impossible: CheckedGrid["impossible"] = { count: 0, examples: [] };
-  const coords = { ...defaults };
+  // One object serves every point: copying each took longer than all else in a check of a million.
+  const coords = { ...defaults } as Params;
   for (const params of paramsOf(spec)) {
-    const reason = engine.whyImpossible(Object.assign(coords, params));
+    for (const axis in params) coords[axis] = params[axis] as number;
+    const reason = engine.whyImpossible(coords);
     if (reason !== undefined && impossible.count++ < EXAMPLES) impossible.examples.push({ params, reason });
   }
   return impossible;

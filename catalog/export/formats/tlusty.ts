@@ -1,0 +1,54 @@
+import { mkdir, symlink, writeFile } from "node:fs/promises";
+import { dirname, join, relative, sep } from "node:path";
+import { unzipSync } from "fflate";
+import { DamagedFile } from "../../../shared/errors.js";
+import { ModelFile } from "../../../shared/model-result.js";
+import type { ModelRecord } from "../../../shared/records.js";
+import { fileNamed } from "../../query.js";
+import { writeFolder } from "../folder-index.js";
+import type { ExportJob, Format } from "../format.js";
+import { inOrder, paramsOf } from "../selection.js";
+
+async function writeInside(folder: string, name: string, content: Uint8Array | AsyncIterable<Uint8Array>) {
+  const path = join(folder, name);
+  if (!path.startsWith(folder + sep))
+    throw new DamagedFile(`A stored file is named "${name}", outside its folder.`);
+  await mkdir(dirname(path), { recursive: true });
+  await writeFile(path, content);
+}
+
+/** Writes the program and the atoms of a recipe, and returns the paths for a model's folder to link to. */
+async function writeRuntime({ store, path }: ExportJob, recipeId: string): Promise<Map<string, string>> {
+  const { files = [], runtime = "" } = (await store.recipes.findOne({ _id: recipeId })) ?? {};
+  const folder = join(path, `runtime-${runtime.slice(0, 12)}`);
+  for (const file of files) await writeInside(folder, file.name, store.files.stream(file));
+  return new Map(files.map(({ name }) => name.split("/")[0] ?? name).map((top) => [top, join(folder, top)]));
+}
+
+async function writeModel({ store }: ExportJob, folder: string, model: ModelRecord): Promise<void> {
+  const scene = model.attempts.at(-1)?.scene;
+  const inputs = scene ? unzipSync(await store.files.read(fileNamed(model.files, scene))) : {};
+  for (const [name, content] of Object.entries(inputs)) await writeInside(folder, name, content);
+  const others = new Set([ModelFile.Diagnostics, ...model.attempts.map((attempt) => attempt.scene)]);
+  for (const file of model.files.filter(({ name }) => !others.has(name))) {
+    await writeInside(folder, file.name, store.files.stream(file));
+  }
+}
+
+/** A folder per model: its `.7`, and the inputs of its final run, which `sh run.sh` repeats. */
+export const tlusty: Format = {
+  results: "models",
+  write(job) {
+    const runtimes = new Map<string, Map<string, string>>();
+    const models = inOrder(job, job.store.models).map((record) => ({
+      record,
+      params: paramsOf(job.grid, record),
+    }));
+    return writeFolder(job, job.track(models), "", async (folder, { record }) => {
+      await writeModel(job, folder, record);
+      const links = runtimes.get(record.recipe) ?? (await writeRuntime(job, record.recipe));
+      runtimes.set(record.recipe, links);
+      for (const [name, target] of links) await symlink(relative(folder, target), join(folder, name));
+    });
+  },
+};

@@ -1,0 +1,45 @@
+import { pMapIterable } from "p-map";
+import type { Params } from "../../shared/params.js";
+import { SpectrumFile, type SpectrumRecord } from "../../shared/records.js";
+import { decodeSpectrum, type Spectrum } from "../../shared/spectrum.js";
+import type { Store } from "../../shared/store/store.js";
+import { fileNamed } from "../query.js";
+import { type ObservingPlan, observe } from "../spectra/observe.js";
+import { inOrder, paramsOf, type Selection } from "./selection.js";
+
+/** Reads go on while a spectrum is broadened and written. */
+const READ_AHEAD = 3;
+
+async function readStored(store: Store, record: SpectrumRecord): Promise<Spectrum> {
+  return decodeSpectrum(await store.files.read(fileNamed(record.files, SpectrumFile.Spectrum)));
+}
+
+export async function readObserved(
+  store: Store,
+  record: SpectrumRecord,
+  plan: ObservingPlan,
+): Promise<Spectrum> {
+  return observe(await readStored(store, record), record, plan);
+}
+
+export interface ObservedSpectrum {
+  record: SpectrumRecord;
+  params: Params;
+  spectrum: Spectrum;
+}
+
+export async function* observedSpectra(
+  selection: Selection,
+  plan: ObservingPlan,
+): AsyncGenerator<ObservedSpectrum> {
+  const { store, grid } = selection;
+  const records = inOrder(selection, store.spectra);
+  const read = async (record: SpectrumRecord) => ({ record, stored: await readStored(store, record) });
+  try {
+    for await (const { record, stored } of pMapIterable(records, read, { concurrency: READ_AHEAD })) {
+      yield { record, params: paramsOf(grid, record), spectrum: observe(stored, record, plan) };
+    }
+  } finally {
+    await records.close();
+  }
+}

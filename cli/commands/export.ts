@@ -1,0 +1,44 @@
+import { type Command, Option } from "commander";
+import { exportOptionsSchema, formatNameSchema, parseOptions } from "../../catalog/export/options.js";
+import { counted } from "../../shared/counted.js";
+import { parseParamFilter } from "../arguments.js";
+import { addObservationFlags, observationOf } from "../observation-flags.js";
+import { progressBar } from "../progress.js";
+import { withStore } from "../with-store.js";
+
+const ONE = { points: "point", models: "model", spectra: "spectrum" };
+
+export function define(command: Command): void {
+  command
+    .description("write a grid's spectra, models or table of verdicts")
+    .argument("<grid>", "the grid's name")
+    .argument("[filter...]", "only some points: logg=5.4, teff=30000..35000")
+    .addOption(
+      new Option("--format <format>", "what to write").choices(formatNameSchema.options).default("ascii"),
+    )
+    .requiredOption("--out <path>", "a folder for ascii, fits and tlusty; a file for hdf5, ferre and csv");
+  addObservationFlags(command)
+    .option("--json", "print the summary as JSON")
+    .addHelpText(
+      "after",
+      `
+Examples:
+  stargrid export sdb --format ascii --out spectra
+  stargrid export sdb teff=30000..36000 --format ferre --out sdb.dat --resolution 2000 --normalize`,
+    )
+    .action(async (grid: string, words: string[], { out, json, ...flags }) => {
+      const options = parseOptions(exportOptionsSchema, {
+        ...observationOf(flags),
+        filter: parseParamFilter(words),
+      });
+      const report = await withStore(async (store, signal) => {
+        const { exportGrid } = await import("../../catalog/export/export-grid.js");
+        const bar = progressBar("export");
+        return exportGrid(store, grid, options, out, { onProgress: bar.update, signal }).finally(bar.stop);
+      });
+      const { written, results, engine, path } = report;
+      const summary = `Wrote ${counted(written)} ${written === 1 ? ONE[results] : results} (engine ${engine}) to ${path}`;
+      console.log(json ? JSON.stringify(report) : summary);
+      for (const note of report.notes) console.error(note);
+    });
+}

@@ -1,0 +1,81 @@
+import { writeFile } from "node:fs/promises";
+import type { Command } from "commander";
+import { observationSchema, parseOptions } from "../../catalog/export/options.js";
+import { InputError } from "../../shared/errors.js";
+import { formatParams, type ParamFilter } from "../../shared/params.js";
+import { parseParamFilter } from "../arguments.js";
+import { addObservationFlags, observationOf } from "../observation-flags.js";
+import { progressBar } from "../progress.js";
+import { withStore } from "../with-store.js";
+
+export function define(command: Command): void {
+  command
+    .description("give the spectrum between a grid's points, or test how well that works")
+    .argument("<grid>", "the grid's name")
+    .argument("[params...]", "the point, as teff=31500 logg=5.5; with --validate, a filter")
+    .option("--out <file>", "write here, as FITS if it ends in .fits (default: text on standard output)")
+    .option("--validate", "leave out each spectrum in turn, and report the errors")
+    .option("--json", "with --validate: print every point's errors as JSON");
+  addObservationFlags(command)
+    .addHelpText(
+      "after",
+      `
+Examples:
+  stargrid interpolate sdb teff=31500 logg=5.5 loghe=-2.2 --resolution 2000 --out star.txt
+  stargrid interpolate sdb --validate`,
+    )
+    .action(async (grid: string, words: string[], { out, validate, json, ...flags }) => {
+      const options = parseOptions(observationSchema, observationOf(flags));
+      const filter = parseParamFilter(words);
+      if (validate && out) throw new InputError("--validate prints its report, and takes no --out.");
+      if (json && !validate) throw new InputError("--json goes with --validate.");
+      const notes = await (validate
+        ? printValidation(grid, { ...options, filter }, json)
+        : writePoint(grid, pointOf(filter), options, out));
+      for (const note of notes) console.error(note);
+    });
+}
+
+function pointOf(filter: ParamFilter): Record<string, number> {
+  const entries = Object.entries(filter).map(([axis, value]) => {
+    if (typeof value !== "number") throw new InputError(`Give one value of ${axis}, not a range.`);
+    return [axis, value];
+  });
+  return Object.fromEntries(entries);
+}
+
+async function writePoint(
+  grid: string,
+  at: Record<string, number>,
+  options: object,
+  out: string | undefined,
+) {
+  const { interpolateGrid } = await import("../../catalog/export/interpolate.js");
+  const { fileNameFor, publishFile } = await import("../../catalog/export/destination.js");
+  const { asciiBytes } = await import("../../catalog/export/formats/ascii.js");
+  const { fitsBytes } = await import("../../catalog/export/formats/fits.js");
+  const { params, spectrum, facts, plan, notes } = await withStore((store) =>
+    interpolateGrid(store, grid, at, options),
+  );
+  const bytes = (/\.fits?$/i.test(out ?? "") ? fitsBytes : asciiBytes)(spectrum, facts, plan);
+  if (out === undefined) {
+    process.stdout.write(bytes);
+  } else {
+    const { SIGNATURE } = await import("../../catalog/export/provenance.js");
+    const name = fileNameFor(`${grid} ${formatParams(params).replaceAll("=", "")}`, ".txt");
+    const path = await publishFile(out, name, SIGNATURE, (staged) => writeFile(staged, bytes));
+    console.log(`Wrote the spectrum at ${formatParams(params)} to ${path}`);
+  }
+  return notes;
+}
+
+async function printValidation(grid: string, options: object, json: boolean) {
+  const { validateGrid } = await import("../../catalog/export/interpolate.js");
+  const { describeValidation } = await import("../../catalog/spectra/validation-text.js");
+  const validation = await withStore((store, signal) => {
+    const bar = progressBar("validate");
+    return validateGrid(store, grid, options, { onProgress: bar.update, signal }).finally(bar.stop);
+  });
+  console.log(json ? JSON.stringify(validation) : describeValidation(validation.points));
+  return validation.notes;
+}

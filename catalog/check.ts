@@ -4,6 +4,7 @@ import { dirname, resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
 import type { Engine, InputFiles, PreparedGrid } from "../engines/engine.js";
 import { loadEngine } from "../engines/registry.js";
+import { listInstallation } from "../engines/tlusty/installation.js";
 import { counted } from "../shared/counted.js";
 import { errorCode, InputError, messageOf, SettingError } from "../shared/errors.js";
 import type { GridSpec } from "../shared/grid-spec.js";
@@ -72,9 +73,18 @@ export async function readGridFile(path: string): Promise<string> {
 
 /** The files beside a grid file on this machine, and those of its TLUSTY installation. */
 export function localInputs(gridPath: string, tlustyDir: string | undefined): InputFiles {
-  const within = (folder: string) => async (name: string) => {
-    const path = resolve(folder, name);
-    return (await stat(path).catch(() => undefined))?.isFile() ? path : undefined;
+  const locate = (name: string) => fileIn(dirname(gridPath), name);
+  if (!tlustyDir) return { locate };
+  const installed = async (name: string) => {
+    const path = await fileIn(tlustyDir, name);
+    // If the folder is no installation at all, this throws with the layout that is expected.
+    if (!path) await listInstallation(tlustyDir);
+    return path;
   };
-  return { locate: within(dirname(gridPath)), ...(tlustyDir && { installed: within(tlustyDir) }) };
+  return { locate, installed };
+}
+
+async function fileIn(folder: string, name: string): Promise<string | undefined> {
+  const path = resolve(folder, name);
+  return (await stat(path).catch(() => undefined))?.isFile() ? path : undefined;
 }

@@ -1,6 +1,6 @@
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { afterAll, expect, test } from "@jest/globals";
 import { checkGrid, localInputs, readGridFile } from "../../catalog/check.js";
 import { packagePath } from "../../shared/package-root.js";
@@ -74,13 +74,24 @@ test.each(["tlusty", "lte"])("a %s grid that is filled from outside has no point
 });
 
 test("inputs are files beside the grid file, or in the installation", async () => {
-  mkdirSync(join(folder, "data"));
-  writeFileSync(join(folder, "data", "h1.dat"), "");
+  for (const file of ["data/h1.dat", "tlusty/tlusty.exe", "synspec/synspec.exe"]) {
+    mkdirSync(dirname(join(folder, file)));
+    writeFileSync(join(folder, file), "");
+  }
   const inputs = localInputs(join(folder, "data", "g.yaml"), folder);
   expect(await inputs.locate("h1.dat")).toBe(join(folder, "data", "h1.dat"));
   expect(await inputs.installed("data/h1.dat")).toBe(join(folder, "data", "h1.dat"));
   expect(await inputs.installed("data")).toBeUndefined();
   expect(await inputs.locate("he1.dat")).toBeUndefined();
+});
+
+test("a wrong TLUSTY folder gives the layout that is expected, and does not matter to the lte engine", async () => {
+  const inputs = localInputs("g.yaml", join(folder, "elsewhere"));
+  const text = "name: a\naxes: {teff: 30000, logg: 5}\n";
+  await expect(checkGrid(text, "g.yaml", inputs)).rejects.toThrow(
+    /elsewhere, which lacks.*a folder that holds/s,
+  );
+  expect((await checkGrid(`${text}engine: lte`, "g.yaml", inputs)).points).toBe(1);
 });
 
 test("a file past the limit is refused, never read as its first part", async () => {

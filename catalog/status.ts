@@ -1,12 +1,14 @@
+import type { Document } from "mongodb";
 import { z } from "zod";
 import { READY, sourceOf } from "../shared/channel/channel.js";
 import { engineNameSchema } from "../shared/grid-spec.js";
 import { Channel, type GridRecord, GridState } from "../shared/records.js";
 import { STAGES, type StageName } from "../shared/routes.js";
-import { PROGRESS_INDEX, RESULT_INDEX } from "../shared/store/format.js";
+import { PROGRESS_INDEX } from "../shared/store/format.js";
 import { onlineNodes, whyNoneFits } from "../shared/store/nodes.js";
 import { revivable } from "../shared/store/revive-failed.js";
 import type { Store } from "../shared/store/store.js";
+import { tallyResults } from "../shared/store/tally.js";
 import { findGrid } from "./query.js";
 
 export const gridCountsSchema = z.object({
@@ -24,6 +26,8 @@ export const gridCountsSchema = z.object({
   failed: z.number(),
   /** Points that have all that the grid asks for, or have failed. */
   finished: z.number(),
+  /** Models whose photosphere is unstable to convection. */
+  convective: z.number(),
   queued: z.number(),
   running: z.number(),
   /** Why the grid cannot go on. */
@@ -34,47 +38,20 @@ export type GridCounts = z.infer<typeof gridCountsSchema>;
 export const gridStatusSchema = gridCountsSchema.extend({
   /** All attempts: failed, interrupted and replaced ones too. */
   engine_cpu_s: z.number(),
-  /** Models whose photosphere is unstable to convection. */
-  convective: z.number(),
 });
 export type GridStatus = z.infer<typeof gridStatusSchema>;
 
 export async function gridStatus(store: Store, name: string): Promise<GridStatus> {
-  const counts = await countGrid(store, await findGrid(store, name));
-  const results = (collection: Store["models"] | Store["spectra"]) =>
-    collection
-      .aggregate(
-        [
-          { $match: { grid: name } },
-          {
-            $group: {
-              _id: null,
-              cpu_s: { $sum: "$cpu_s" },
-              convective: { $sum: { $cond: ["$convective", "$_is_enable", 0] } },
-            },
-          },
-        ],
-        { hint: RESULT_INDEX },
-      )
-      .next();
-  const unfinished = (stage: StageName) =>
-    sourceOf(store, stage)
-      .aggregate(
-        [
-          { $match: { grid: name, "_ch001_progress.cpu_s": { $exists: true } } },
-          { $group: { _id: null, cpu_s: { $sum: "$_ch001_progress.cpu_s" } } },
-        ],
-        { hint: PROGRESS_INDEX },
-      )
-      .next();
-  const sums = await Promise.all([
-    results(store.models),
-    results(store.spectra),
-    unfinished("model"),
-    unfinished("spectrum"),
-  ]);
-  const cpuS = sums.reduce((total, sum) => total + (sum?.cpu_s ?? 0), 0);
-  return { ...counts, engine_cpu_s: Math.round(cpuS * 1000) / 1000, convective: sums[0]?.convective ?? 0 };
+  const { counts, resultsCpuS } = await survey(store, await findGrid(store, name));
+  let cpuS = resultsCpuS;
+  for (const source of [store.points, store.models]) {
+    const kept = [
+      { $match: { grid: name, "_ch001_progress.cpu_s": { $exists: true } } },
+      { $group: { _id: null, cpu_s: { $sum: "$_ch001_progress.cpu_s" } } },
+    ];
+    cpuS += (await source.aggregate(kept, { hint: PROGRESS_INDEX }).next())?.cpu_s ?? 0;
+  }
+  return { ...counts, engine_cpu_s: Math.round(cpuS * 1000) / 1000 };
 }
 
 export async function allGridStatuses(store: Store): Promise<GridStatus[]> {
@@ -82,16 +59,26 @@ export async function allGridStatuses(store: Store): Promise<GridStatus[]> {
   return Promise.all(grids.map(({ _id }) => gridStatus(store, _id)));
 }
 
-/** The quick part of a status. Stages are read in the order that records flow, so no open work is missed. */
+/** A status without the CPU time, which would read every failed record. */
 export async function countGrid(store: Store, grid: GridRecord): Promise<GridCounts> {
-  const own = { _is_enable: 1 as const, grid: grid._id };
+  return (await survey(store, grid)).counts;
+}
+
+/** Revival is the one move against the flow, and a look can miss it; a second look cannot. */
+async function survey(store: Store, grid: GridRecord) {
+  const first = await look(store, grid);
+  return first.counts.state === "done" && first.counts.failed > 0 ? look(store, grid) : first;
+}
+
+/** Stages are read in the order that records flow, so that no open work slips between them. */
+async function look(store: Store, grid: GridRecord): Promise<{ counts: GridCounts; resultsCpuS: number }> {
+  const failing = { _ch001: Channel.Failed, _is_enable: 1 as const, grid: grid._id };
   const open = new Map<StageName, Awaited<ReturnType<typeof openWork>>>();
   for (const stage of STAGES) open.set(stage, await openWork(store, stage, grid._id));
-  const [models, failedModels, spectra, failedSpectra] = await Promise.all([
-    store.points.countDocuments({ ...own, _ch001: Channel.Done }),
-    store.points.countDocuments({ ...own, _ch001: Channel.Failed }),
-    grid.spectrum_recipe ? store.models.countDocuments({ ...own, _ch001: Channel.Done }) : 0,
-    store.models.countDocuments({ ...own, _ch001: Channel.Failed }),
+  const [{ models, spectra, convective, cpu_s }, failedModels, failedSpectra] = await Promise.all([
+    tallyResults(store, grid),
+    store.points.countDocuments(failing),
+    store.models.countDocuments(failing),
   ]);
   const failed = failedModels + failedSpectra;
   const finished = failed + (grid.spectrum_recipe ? spectra : models);
@@ -100,15 +87,13 @@ export async function countGrid(store: Store, grid: GridRecord): Promise<GridCou
   const queued = works.reduce((sum, work) => sum + work.queued, 0);
   const waiting = STAGES.filter((stage) => open.get(stage)?.waiting);
   const unfinished =
-    running > 0 ||
-    waiting.length > 0 ||
-    finished < grid.points ||
+    works.some((work) => work.any) ||
     (failedModels > 0 &&
       (await store.points.findOne({ ...revivable(grid._id), "seeds_checked.grid": { $ne: models } })) !==
         null);
   const state = stateOf(grid, unfinished);
   const stuck = running === 0 && (state === "running" || state === "expanding");
-  return {
+  const counts = {
     grid: grid._id,
     engine: grid.engine,
     state,
@@ -120,10 +105,12 @@ export async function countGrid(store: Store, grid: GridRecord): Promise<GridCou
     spectra,
     failed,
     finished,
+    convective,
     queued,
     running,
     blocked: grid._ch001_failure?.reason ?? (stuck ? await whyBlocked(store, grid._id, waiting) : null),
   };
+  return { counts, resultsCpuS: cpu_s };
 }
 
 function stateOf(grid: GridRecord, unfinished: boolean): GridCounts["state"] {
@@ -135,7 +122,11 @@ function stateOf(grid: GridRecord, unfinished: boolean): GridCounts["state"] {
 
 async function openWork(store: Store, stage: StageName, grid: string) {
   const source = sourceOf(store, stage);
-  const ready = await source.findOne({ _ch001: READY, _is_enable: 1, grid }, { projection: { _id: 1 } });
+  const some = (_ch001: Document) =>
+    source.findOne({ _ch001, _is_enable: 1, grid }, { projection: { _id: 1 } });
+  // One query, because a record that is handed back would slip between two.
+  if (!(await some({ $in: [...READY.$in, Channel.Claimed] })))
+    return { any: false, running: 0, queued: 0, waiting: false };
   const claims = await source
     .find(
       { _ch001: Channel.Claimed, _is_enable: 1, grid },
@@ -144,7 +135,7 @@ async function openWork(store: Store, stage: StageName, grid: string) {
     .toArray();
   const running = claims.filter((claim) => claim._ch001_claim?.node !== undefined).length;
   const queued = claims.length - running;
-  return { running, queued, waiting: ready !== null || queued > 0 };
+  return { any: true, running, queued, waiting: queued > 0 || (await some(READY)) !== null };
 }
 
 /** A grid is blocked when every stage with waiting work has no node that will take it. */

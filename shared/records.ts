@@ -105,6 +105,15 @@ export type ChannelRecord = z.infer<z.ZodObject<typeof channelFields>>;
 
 export const GridState = { Active: "active", Paused: "paused", Stopped: "stopped" } as const;
 
+/** The sums over a grid's results that finished before `until`. Only `cpu_s` includes disabled ones. */
+const tallySchema = z.object({
+  revision: z.number(),
+  edits: z.number(),
+  until: z.date(),
+  sums: z.object({ models: z.number(), spectra: z.number(), convective: z.number(), cpu_s: z.number() }),
+});
+export type Tally = z.infer<typeof tallySchema>;
+
 /** A record of `grids`. Its id is its name. */
 export const gridRecordSchema = z.object({
   ...channelFields,
@@ -119,6 +128,9 @@ export const gridRecordSchema = z.object({
   /** The hash of all that decides the points. A submission with the same one changes no record. */
   spec_key: z.string(),
   first_revision: z.number(),
+  /** A tally holds for one revision and one count of edits. */
+  tally: tallySchema.optional(),
+  edits: z.number().optional(),
   submitted_at: z.date(),
 });
 export type GridRecord = z.infer<typeof gridRecordSchema>;

@@ -11,12 +11,26 @@ import { reviveFailed } from "../shared/store/revive-failed.js";
 import { serverTime } from "../shared/store/server-time.js";
 import type { Store } from "../shared/store/store.js";
 import { sweepFiles } from "../shared/store/sweep-files.js";
+import { tallyResults, WORTH_KEEPING } from "../shared/store/tally.js";
 import type { Pass, Sniffer } from "./sniffer.js";
 
 /** Mends whatever a dead process or server left behind. Any number of patrols may run at once. */
 export function patrolSniffer(store: Store): Sniffer {
   const { beatMs } = periods(store.settings.leaseMs);
-  return { name: "patrol", pass: () => patrol(store), wakesOn: ["patrol"], periodMs: beatMs };
+  let tallied = 0;
+  const pass = async () => {
+    const done = await patrol(store);
+    // Keeps `status` quick on large grids, also when nobody has asked for a while.
+    const results =
+      (await store.models.estimatedDocumentCount()) + (await store.spectra.estimatedDocumentCount());
+    if (Math.abs(results - tallied) > WORTH_KEEPING) {
+      for (const grid of await store.grids.find({ _is_enable: 1, _ch001: Channel.Done }).toArray())
+        await tallyResults(store, grid);
+      tallied = results;
+    }
+    return done;
+  };
+  return { name: "patrol", pass, wakesOn: ["patrol"], periodMs: beatMs };
 }
 
 async function patrol(store: Store): Promise<Pass> {

@@ -6,6 +6,7 @@ import { recordId, spectrumKey } from "../routes.js";
 import { insertNew } from "./insert-new.js";
 import { summarizeRecipes } from "./recipes.js";
 import type { Store } from "./store.js";
+import { voidTally } from "./tally.js";
 
 /**
  * Makes these points part of the grid's current revision. A point that the grid has had before keeps its state and
@@ -51,6 +52,7 @@ export async function addPoints(store: Store, grid: GridRecord, points: GridPoin
       await store.models.bulkWrite(revive(spectrum_recipe, {}), { ordered: false });
       const spectrum = spectrum_recipe && recipes.get(spectrum_recipe);
       if (spectrum) await reviveSpectra(store, known, spectrum.physics);
+      await voidTally(store, grid._id);
     }
   }
   store.streams.bell.ring("ready:model", "ready:spectrum", "progress");

@@ -10,8 +10,8 @@ const WEEK_S = 7 * 24 * 3600;
 /** Serves the sniffer, the patrol and the counts of `status`. */
 export const CHANNEL_INDEX = { _ch001: 1, _is_enable: 1, grid: 1, order: 1 } as const;
 export const PARAMS_INDEX = { grid: 1, _is_enable: 1, "params.teff": 1, "params.logg": 1 } as const;
-/** With the two last fields, `status` sums a grid without reading its records. */
-export const RESULT_INDEX = { ...PARAMS_INDEX, cpu_s: 1, convective: 1 } as const;
+/** Holds all that a tally sums, so that it reads no record. */
+export const TALLY_INDEX = { grid: 1, finished_at: 1, _is_enable: 1, cpu_s: 1, convective: 1 } as const;
 export const PROGRESS_INDEX = { "_ch001_progress.cpu_s": 1 } as const;
 export const SEED_INDEX = { family: 1, "coords.teff": 1, "coords.logg": 1, "coords.loghe": 1 } as const;
 
@@ -21,7 +21,8 @@ const source: IndexDescription[] = [
   { key: { "_ch001_progress.files.id": 1 }, sparse: true },
 ];
 const result: IndexDescription[] = [
-  { key: RESULT_INDEX },
+  { key: PARAMS_INDEX },
+  { key: TALLY_INDEX },
   { key: { key: 1 } },
   { key: { "files.id": 1 }, sparse: true },
 ];

@@ -5,6 +5,7 @@ import { Channel, type GridRecord } from "../records.js";
 import { nearestModels } from "./nearest-models.js";
 import { summarizeRecipes } from "./recipes.js";
 import type { Store } from "./store.js";
+import { tallyResults } from "./tally.js";
 
 const MAX_REVIVALS = 3;
 const MOST_IN_A_PASS = 200;
@@ -35,7 +36,7 @@ export async function reviveFailed(
   if (!(await store.points.findOne(revivable(grid._id), ids))) return 0;
   if (await store.points.findOne({ ...own, _ch001: READY }, ids)) return 0;
   const counts = {
-    grid: await store.points.countDocuments({ ...own, _ch001: Channel.Done }),
+    grid: (await tallyResults(store, grid)).models,
     project: await store.models.estimatedDocumentCount(),
   };
   const points = await store.points

@@ -1,9 +1,6 @@
 import { idsOf, inBatches } from "../batches.js";
-import { sourceOf } from "../channel/channel.js";
-import { Channel } from "../records.js";
 import { ROUTES, STAGES } from "../routes.js";
-import { liveHolds } from "./holds.js";
-import { serverTime } from "./server-time.js";
+import { oldestUse } from "./oldest-use.js";
 import type { Store } from "./store.js";
 
 /** Every place that names files. A file moves from a checkpoint to a result, so they are searched in that order. */
@@ -36,16 +33,4 @@ export async function sweepFiles(store: Store): Promise<number> {
     removed += doomed.length;
   }
   return removed;
-}
-
-async function oldestUse(store: Store): Promise<Date> {
-  const times = [await serverTime(store), ...(await liveHolds(store))];
-  for (const stage of STAGES) {
-    const oldest = await sourceOf(store, stage).findOne(
-      { _ch001: Channel.Claimed, "_ch001_claim.started_at": { $exists: true } },
-      { sort: { "_ch001_claim.started_at": 1 }, projection: { "_ch001_claim.started_at": 1 } },
-    );
-    if (oldest?._ch001_claim?.started_at) times.push(oldest._ch001_claim.started_at);
-  }
-  return new Date(Math.min(...times.map(Number)));
 }

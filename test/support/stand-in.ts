@@ -54,7 +54,8 @@ const TABLES = ["tremblay", "lemke", "hydprf", "he1prf", "he2prf"].map((name) =>
 export async function makeStandIn(dir: string, options: { rules?: Rule[] } = {}) {
   const home = resolve(dir, "stand-in");
   const source = (name: string) => packagePath("test", "support", "stand-in", name);
-  for (const folder of ["stand-in", "data", "tlusty", "synspec"]) await mkdir(join(dir, folder), { recursive: true });
+  for (const folder of ["stand-in", "data", "tlusty", "synspec"])
+    await mkdir(join(dir, folder), { recursive: true });
   const body = await readFile(source("program.sh"), "utf8");
   for (const program of ["tlusty", "synspec"]) {
     const script = `#!/bin/sh\nprogram=${program}\nhome='${home.replaceAll("'", `'\\''`)}'\n${body}`;

@@ -1,6 +1,9 @@
 import { abundanceAxis, ELEMENTS, type Params } from "../shared/params.js";
 import { ATOMIC_MASS, HELIUM_MASS, HYDROGEN_MASS, LIGHT, STEFAN, THOMSON } from "./constants.js";
 
+/** Atomic numbers, by axis. */
+const METALS = new Map(ELEMENTS.map((_, i) => [abundanceAxis(i + 1), i + 1] as const).slice(2));
+
 /**
  * Γ, the radiative acceleration on free electrons over gravity, in a fully ionised gas (Hubeny & Mihalas 2014,
  * Theory of Stellar Atmospheres, ch. 17). Any other opacity only adds to it. An element without an axis is absent,
@@ -10,8 +13,10 @@ export function eddingtonGamma(params: Params): number {
   const helium = 10 ** (params.loghe ?? -1);
   let electrons = 1 + 2 * helium;
   let massG = HYDROGEN_MASS + HELIUM_MASS * helium;
-  for (let z = 3; z <= ELEMENTS.length; z++) {
-    const atoms = 10 ** (params[abundanceAxis(z)] ?? -Infinity);
+  for (const axis in params) {
+    const z = METALS.get(axis);
+    if (z === undefined) continue;
+    const atoms = 10 ** (params[axis] ?? -Infinity);
     // A metal has about two nucleons for each electron.
     electrons += z * atoms;
     massG += 2 * z * ATOMIC_MASS * atoms;

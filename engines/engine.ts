@@ -85,7 +85,11 @@ export interface SpectrumRequest {
 /** The spectrum covers the whole range that was asked for, or there is a reason in its place. */
 export type SpectrumResult = { cpuS: number; scene: Scene } & (
   | { spectrum: Spectrum; range: [number, number]; medium: Medium }
-  | { reason: string }
+  | {
+      reason: string;
+      /** The program was killed from outside, so another try may succeed. */
+      interrupted?: boolean;
+    }
 );
 
 /** Physics without a database. A run throws only `NodeFault` or `UnfitNode`; a bad model is a verdict. */

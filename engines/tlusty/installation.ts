@@ -1,4 +1,4 @@
-import { readdir, stat } from "node:fs/promises";
+import { readdir, readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { InputError } from "../../shared/errors.js";
 
@@ -34,4 +34,11 @@ export async function listInstallation(dir: string | undefined): Promise<Record<
     throw new InputError(`TLUSTY is ${dir}, which lacks ${missing.join(" and ")}. ${HOW_TO_INSTALL}`);
   }
   return files;
+}
+
+/** The programs print no version, but each holds the names of its keywords. 208 stands for later ones too. */
+export async function versionOf(tlustyPath: string): Promise<205 | 208 | undefined> {
+  const program = await readFile(tlustyPath);
+  if (program.includes("IRWTAB")) return 208;
+  return program.includes("IOPHE1") ? 205 : undefined;
 }

@@ -1,8 +1,15 @@
 import { InputError, SettingError } from "../../shared/errors.js";
 import type { GridSpec, Keywords, Step } from "../../shared/grid-spec.js";
+import { ADDED_IN_208, DROPPED_IN_208 } from "./keyword-names.js";
 import { checkKeyword, keywordValue } from "./keywords.js";
 
 type Path = (string | number)[];
+
+interface Circumstances {
+  chain: Step[];
+  hasVturbAxis: boolean;
+  version: 205 | 208 | undefined;
+}
 
 /** Values that make TLUSTY read input which a grid has no way to give it. */
 const UNSUPPORTED: Record<string, [isAsked: (value: number) => boolean, why: string]> = {
@@ -33,7 +40,12 @@ export function keywordSetsOf(grid: GridSpec, fromTemplate: Keywords): { path: P
 }
 
 /** Throws `SettingError` for any keyword that TLUSTY would swallow, or that would spoil the verdict. */
-export function checkKeywords(grid: GridSpec, fromTemplate: Keywords, chain: Step[], hasVturbAxis: boolean) {
+export function checkKeywords(
+  grid: GridSpec,
+  fromTemplate: Keywords,
+  { chain, hasVturbAxis, version }: Circumstances,
+) {
+  const foreign = { 205: ADDED_IN_208, 208: DROPPED_IN_208, any: [] as string[] }[version ?? "any"];
   const final = chain.at(-1);
   for (const { path, keywords } of keywordSetsOf(grid, fromTemplate)) {
     const isTemplate = path[1] === "template";
@@ -49,6 +61,7 @@ export function checkKeywords(grid: GridSpec, fromTemplate: Keywords, chain: Ste
       } catch (error) {
         throw error instanceof InputError ? refuse(error.message) : error;
       }
+      if (foreign.includes(name)) throw refuse(`TLUSTY ${version} has no ${name}, and would ignore it.`);
       const value = keywordValue(keywords, name);
       const [isAsked, why] = UNSUPPORTED[name] ?? [];
       if (isAsked?.(value) && (name !== "NITER" || reachesFinal(name))) {

@@ -3,9 +3,10 @@ import { InputError } from "../../shared/errors.js";
 import type { Keywords } from "../../shared/grid-spec.js";
 import type { Params } from "../../shared/params.js";
 import { fortranNumber } from "./fortran-numbers.js";
-import { KEYWORDS_205 } from "./keyword-names.js";
+import { ADDED_IN_208, KEYWORDS_205 } from "./keyword-names.js";
 import type { ModelSettings } from "./model-settings.js";
 
+const KNOWN = [...KEYWORDS_205, ...ADDED_IN_208];
 const VALUE_WIDTH = 6;
 const LINE_WIDTH = 79;
 /** Above this log n(He)/n(H), helium is the reference atom (Hubeny & Lanz 2017, Paper III). */
@@ -44,22 +45,26 @@ export function spellValue(name: string, value: number | string): string {
 
 /** Throws `InputError` for a keyword that TLUSTY would ignore or misread. */
 export function checkKeyword(name: string, value: number | string): void {
-  if (!KEYWORDS_205.includes(name)) {
-    const nearest = closest(name.toUpperCase(), KEYWORDS_205);
+  if (!KNOWN.includes(name)) {
+    const nearest = closest(name.toUpperCase(), KNOWN);
     throw new InputError(`${name} is not a TLUSTY keyword, and would be ignored. Did you mean ${nearest}?`);
   }
   spellValue(name, value);
 }
 
-/** Reads a keyword file: names and values between TLUSTY's separators. Throws `InputError`. */
-export function parseKeywordFile(text: string, place: string): Keywords {
+/** Reads a keyword file: names and values between TLUSTY's separators. `onFault` may let a bad keyword pass unread. */
+export function parseKeywordFile(
+  text: string,
+  place: string,
+  onFault: (error: InputError) => void = raise,
+): Keywords {
   const words = text.split(/\r\n?|\n/).flatMap((whole, i) => {
-    const line = whole.replace(/[!#].*/, "").trimEnd();
+    const line = whole.replace(/[!#].*|^\*.*/, "").trimEnd();
     const where = `${place}, line ${i + 1}`;
     if (line.length > LINE_WIDTH) {
-      throw new InputError(`${where}: TLUSTY reads only ${LINE_WIDTH} columns. Break the line.`);
+      onFault(new InputError(`${where}: TLUSTY reads only ${LINE_WIDTH} columns. Break the line.`));
     }
-    return (line.match(/[^\s()=*/,]+/g) ?? []).map((word) => ({ word, where }));
+    return (line.slice(0, LINE_WIDTH).match(/[^\s()=*/,]+/g) ?? []).map((word) => ({ word, where }));
   });
   const keywords: Keywords = {};
   for (const [i, { word, where }] of words.entries()) {
@@ -67,13 +72,23 @@ export function parseKeywordFile(text: string, place: string): Keywords {
     const name = word.toUpperCase();
     const value = words[i + 1]?.word ?? "";
     try {
+      if (/^[\d.]/.test(name)) {
+        throw new InputError(
+          `the number ${word} stands where a keyword should. A comma separates values: write a decimal point.`,
+        );
+      }
       checkKeyword(name, value);
+      keywords[name] = fortranNumber(value);
     } catch (error) {
-      throw error instanceof InputError ? new InputError(`${where}: ${error.message}`) : error;
+      if (!(error instanceof InputError)) throw error;
+      onFault(new InputError(`${where}: ${error.message}`));
     }
-    keywords[name] = fortranNumber(value);
   }
   return keywords;
+}
+
+function raise(error: InputError): never {
+  throw error;
 }
 
 /** All keywords of a run: ours, then the settings', then the user's. The point decides the microturbulence. */

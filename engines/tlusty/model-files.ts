@@ -15,10 +15,18 @@ const TABLES: [keyword: string, value: number | undefined, files: string[]][] = 
   ["IHYDPR", 1, ["lemke.dat"]],
   ["IHYDPR", 2, ["tremblay.dat"]],
   ["IQUASI", undefined, ["laquasi.dat", "lbquasi.dat", "lgquasi.dat"]],
+];
+const TABLES_OF_205: typeof TABLES = [
   ["IIRWIN", undefined, ["irwin.dat"]],
   ["IFMOL", undefined, ["irwin.dat", "tsuji.molec"]],
   ["IFCIA", undefined, ["CIA.H2H2.Yi"]],
 ];
+
+/** Partition functions, molecules and collision-induced absorption, which 208 opens unasked for cool layers. */
+export const TABLES_OF_208 = [
+  ...["irwin_bc.dat", "irwin_orig.dat", "tsuji.molec_bc2", "tsuji.molec_orig", "h2o_exomol.pf"],
+  ...["CIA_H2H.dat", "CIA_H2H2.dat", "CIA_H2He.dat", "CIA_HHe.dat"],
+].map((name) => `data/${name}`);
 
 /** The name of a file that a `.5` mentions, as seen from where the `.5` itself was named. */
 export function beside(inputName: string, name: string): string {
@@ -36,8 +44,9 @@ export async function readText(name: string, inputs: InputFiles): Promise<string
   return new TextDecoder().decode(await readFile(path));
 }
 
-export function tablesFor(deck: Deck, keywordSets: Keywords[]): string[] {
-  const wanted = TABLES.filter(([keyword, value]) =>
+export function tablesFor(deck: Deck, keywordSets: Keywords[], version: number | undefined): string[] {
+  const tables = version === 208 ? TABLES : [...TABLES, ...TABLES_OF_205];
+  const wanted = tables.filter(([keyword, value]) =>
     keywordSets
       .map((set) => keywordValue(set, keyword))
       .some((given) => (value ? given === value : given > 0)),

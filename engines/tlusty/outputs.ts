@@ -73,9 +73,9 @@ export function readFinalTable(log: string): FinalRow[] {
   return rows;
 }
 
-/** The value that the log shows for a keyword, if it shows one. */
+/** The value that the log shows for a keyword, if any. In 208 a copy of the keyword file comes first. */
 export function readEcho(log: string, name: string): number | undefined {
-  const shown = new RegExp(`(?:^|\\s)${name} *= *(\\S+)`).exec(log)?.[1];
+  const shown = [...log.matchAll(new RegExp(`(?:^|\\s)${name} *= *(\\S+)`, "g"))].at(-1)?.[1];
   return shown === undefined ? undefined : fortranNumbers(shown)[0];
 }
 

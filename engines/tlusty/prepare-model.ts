@@ -2,10 +2,10 @@ import { InputError, SettingError } from "../../shared/errors.js";
 import type { GridSpec, Keywords, ModelSpec } from "../../shared/grid-spec.js";
 import { abundanceAxis, ELEMENTS } from "../../shared/params.js";
 import type { InputFiles, PreparedGrid } from "../engine.js";
-import { TLUSTY_PROGRAM } from "./installation.js";
+import { TLUSTY_PROGRAM, versionOf } from "./installation.js";
 import { checkKeywords, keywordSetsOf } from "./keyword-checks.js";
 import { microturbulenceOf, spellValue } from "./keywords.js";
-import { findFiles, tablesFor, withNamesInRun } from "./model-files.js";
+import { findFiles, TABLES_OF_208, tablesFor, withNamesInRun } from "./model-files.js";
 import { type Deck, familyOf, levelCount, type ModelSettings } from "./model-settings.js";
 import { PRESETS } from "./presets.js";
 import { logRatio, SOLAR_205 } from "./solar-abundances.js";
@@ -27,11 +27,18 @@ export async function prepareModel(
   );
   const chain = model.chain ?? coldChain(source);
   checkAxes(grid, bounds, source);
-  checkKeywords(grid, source.keywords, chain, "vturb" in bounds);
+  const program = await inputs.installed?.(TLUSTY_PROGRAM);
+  if (inputs.installed && !program)
+    throw new SettingError(["engine"], `The installation lacks ${TLUSTY_PROGRAM}.`);
+  const version = program === undefined ? undefined : await versionOf(program);
+  checkKeywords(grid, source.keywords, { chain, hasVturbAxis: "vturb" in bounds, version });
   const convection = await at(["model", "convection"], async () => convectionKeywords(model));
 
   const keywordSets = keywordSetsOf(grid, source.keywords).map((set) => set.keywords);
-  const paths = [...source.deck.ions.flatMap((ion) => ion.files), ...tablesFor(source.deck, keywordSets)];
+  const paths = [
+    ...source.deck.ions.flatMap((ion) => ion.files),
+    ...tablesFor(source.deck, keywordSets, version),
+  ];
   const { files, missing } = await at(sourcePath, () => findFiles(paths, model.template, inputs));
   if (missing.length > 0) {
     const where = model.template === undefined ? "not" : `neither beside ${model.template} nor`;
@@ -40,14 +47,12 @@ export async function prepareModel(
       `The model needs files that are ${where} in $TLUSTY: ${missing.join(", ")}.`,
     );
   }
-  const program = await inputs.installed?.(TLUSTY_PROGRAM);
-  if (inputs.installed && !program)
-    throw new SettingError(["engine"], `The installation lacks ${TLUSTY_PROGRAM}.`);
+  const ownTables = version === 208 ? await findFiles(TABLES_OF_208, undefined, inputs) : undefined;
 
   const deck = withNamesInRun(source.deck);
   return {
     settings: { deck, keywords: { ...source.keywords, ...convection }, chain },
-    files: { ...files, ...(program && { [TLUSTY_PROGRAM]: program }) },
+    files: { ...ownTables?.files, ...files, ...(program && { [TLUSTY_PROGRAM]: program }) },
     memoryMb: memoryOf(deck),
     family: familyOf(deck),
     defaults: { ...source.abundances, vturb: microturbulenceOf({ ...source.keywords, ...model.keywords }) },

@@ -44,8 +44,8 @@ export function judge(evidence: Evidence): Verdict {
       "The model has temperatures, densities or populations that are negative or NaN.",
     );
   }
-  const depths = atmosphere?.mass.length;
-  const isWhole = table.length === depths && changeLog.changes.at(-1)?.length === depths;
+  const depths = table.length;
+  const isWhole = changeLog.changes.at(-1)?.length === depths;
   if (evidence.status !== 0 || !isWhole || changeLog.endsMidIteration) {
     const when = iterations === 0 ? "before its first iteration ended" : `after iteration ${iterations}`;
     const said = lastWords(log, evidence.stderr);
@@ -59,6 +59,8 @@ export function judge(evidence: Evidence): Verdict {
   }
   const limit = keywordValue(keywords, "CHMAX");
   if (!(last <= limit)) return whyUnconverged(changeLog, limit);
+  if (atmosphere?.mass.length !== depths)
+    return failed("stopped", "The model in fort.7 is missing or cut short.");
   const fluxError = fluxErrorOf(table);
   if (fluxError === null) return failed("not_finite", "The flux of the final model is not finite.");
   if (fluxError > FLUX_TOLERANCE) {

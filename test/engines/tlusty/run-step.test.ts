@@ -1,15 +1,15 @@
-import { execFileSync, spawn } from "node:child_process";
+import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { mkdir, mkdtemp, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterEach, beforeEach, expect, test } from "@jest/globals";
-import pRetry from "p-retry";
 import { parseAtmosphere } from "../../../engines/tlusty/atmosphere-file.js";
 import { listInstallation } from "../../../engines/tlusty/installation.js";
 import { NodeFault, UnfitNode } from "../../../shared/errors.js";
 import { packagePath } from "../../../shared/package-root.js";
 import { makeStandIn } from "../../support/stand-in.js";
 import { prepareIn } from "../../support/stand-in-engine.js";
+import { until } from "../../support/until.js";
 
 const point = { teff: 30000, logg: 5.5 };
 let root;
@@ -26,16 +26,10 @@ beforeEach(async () => {
 });
 afterEach(() => rm(root, { recursive: true }));
 
-const eventually = (check) => pRetry(check, { retries: 1000, minTimeout: 20, factor: 1 });
-const firstRun = () =>
-  eventually(async () => {
-    const [run] = await standIn.runs();
-    expect(run).toBeDefined();
-    return run;
-  });
+const firstRun = () => until(async () => (await standIn.runs())[0]);
 const text = (bytes) => Buffer.from(bytes).toString();
 const replaceProgram = (content) => writeFile(join(standIn.dir, "tlusty/tlusty.exe"), content);
-const isGone = (pid) => eventually(() => expect(() => process.kill(pid, 0)).toThrow("ESRCH"));
+const isGone = (pid) => until(() => spawnSync("sh", ["-c", `kill -0 ${pid}`]).status !== 0);
 
 test("the chain gives a model and a spectrum, and leaves no folder", async () => {
   const model = await grid.runChain(point);
@@ -105,7 +99,7 @@ test("abort ends the program and what it started", async () => {
   await replaceProgram(`#!/bin/sh\nsleep 1000 &\necho $! >${root}/next; mv ${root}/next ${root}/pid; wait`);
   const control = new AbortController();
   const running = grid.runStep(point, {}, { signal: control.signal });
-  const pid = Number(await eventually(() => readFile(join(root, "pid"), "utf8")));
+  const pid = Number(await until(() => readFile(join(root, "pid"), "utf8").catch(() => undefined)));
   control.abort();
   expect((await running).verdict.symptom).toBe("interrupted");
   await isGone(pid);

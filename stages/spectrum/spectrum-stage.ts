@@ -1,6 +1,6 @@
 import { zipSync } from "fflate";
 import { loadEngine } from "../../engines/registry.js";
-import { DamagedFile } from "../../shared/errors.js";
+import { DamagedFile, Fault } from "../../shared/errors.js";
 import { ModelFile } from "../../shared/model-result.js";
 import { type ModelRecord, SpectrumFile } from "../../shared/records.js";
 import { encodeSpectrum } from "../../shared/spectrum.js";
@@ -28,9 +28,10 @@ export const spectrumStage: Stage<ModelRecord> = async (job) => {
       files: [{ name: SpectrumFile.Spectrum, content: encodeSpectrum(spectrum) }, ...scene],
     };
   }
-  if (context.signal.aborted) {
+  // A program killed from outside says nothing about the model: that is a crash, and is tried again.
+  if (context.signal.aborted || ("interrupted" in result && result.interrupted)) {
     await job.save({ data: {}, cpu_s, files: [] });
-    throw context.signal.reason;
+    throw context.signal.reason ?? new Fault(result.reason);
   }
   return { data: {}, cpu_s, files: scene, failure: { kind: "spectrum", reason: result.reason } };
 };

@@ -68,7 +68,9 @@ export async function* fort19(
   };
   yield markers(from, markerLogShare);
   for await (const batch of listPath && listBytes ? readLineList(listPath, listBytes) : []) {
-    const present = batch.filter(({ species }) => elements.has(Math.floor(species)));
+    const present = batch.filter(
+      ({ species, wavelength }) => wavelength > from && wavelength < to && elements.has(Math.floor(species)),
+    );
     yield present.map((line) => heliumUpTo(line.wavelength) + line.text).join("");
   }
   yield heliumUpTo(Infinity) + markers(to, markerLogShare).repeat(2);

@@ -32,6 +32,17 @@ export function widestSafeStep(wavelength: number): number {
   return 0.95 * 10 * (lastBitHz / 2);
 }
 
+/** SYNSPEC holds 500,000 lines at a time (MLIN0). */
+const LINES_HELD = 500_000;
+
+/**
+ * Past what it holds, SYNSPEC takes the range in parts that overlap by twice the cutoff, and gets nowhere if a
+ * part is no wider than that. This cutoff leaves room for lines four times as dense as their mean.
+ */
+export function cutoffForLines(cutoff: number, lines: number, width: number): number {
+  return lines < LINES_HELD ? cutoff : Math.min(cutoff, (width * LINES_HELD) / lines / 8);
+}
+
 type Extent = Pick<SynspecSettings, "range" | "medium" | "step" | "controls">;
 
 /**

@@ -153,18 +153,22 @@ export interface ListSurvey {
   span: [number, number];
   /** Where the records within the window lie in the file. */
   bytes: [number, number];
-  /** Of the records within the window: the atomic numbers, and the wavelengths of He I. */
-  elements: Set<number>;
+  /** From the first record within the window to the last, in Å. */
+  width: number;
+  /** Of the records within the window: how many each atomic number has, and the wavelengths of He I. */
+  elements: Map<number, number>;
   neutralHelium: number[];
 }
 
 /** Checks every record in one pass, and finds those within a window of wavelengths. */
 export async function surveyLineList(path: string, [from, to]: [number, number]): Promise<ListSurvey> {
-  const elements = new Set<number>();
+  const elements = new Map<number, number>();
   const neutralHelium: number[] = [];
   let first: PlacedLine | undefined;
   let last: PlacedLine | undefined;
   let bytes: [number, number] | undefined;
+  let firstWithin: number | undefined;
+  let width = 0;
   for await (const batch of readLineList(path)) {
     for (const line of batch) {
       if (last && line.wavelength < last.wavelength) {
@@ -178,10 +182,19 @@ export async function surveyLineList(path: string, [from, to]: [number, number])
       if (line.wavelength < from || line.wavelength > to) continue;
       bytes ??= [line.start, line.end];
       bytes[1] = line.end;
-      elements.add(Math.floor(line.species));
+      firstWithin ??= line.wavelength;
+      width = line.wavelength - firstWithin;
+      const element = Math.floor(line.species);
+      elements.set(element, (elements.get(element) ?? 0) + 1);
       if (line.species === 2) neutralHelium.push(line.wavelength);
     }
   }
   if (!first || !last) throw new InputError(`holds no spectral line. A row has ten values: ${COLUMNS}.`);
-  return { span: [first.wavelength, last.wavelength], bytes: bytes ?? [0, 0], elements, neutralHelium };
+  return {
+    span: [first.wavelength, last.wavelength],
+    bytes: bytes ?? [0, 0],
+    width,
+    elements,
+    neutralHelium,
+  };
 }

@@ -8,8 +8,15 @@ import { beside, readText } from "../model-files.js";
 import type { Deck } from "../model-settings.js";
 import { elementsOf, explicitTrace } from "./composition.js";
 import { heliumLines } from "./fort19.js";
-import { DEFAULT_CONTROLS, extentOf, parseFort55, parseFort56, widestSafeStep } from "./fort55.js";
-import { type ListSurvey, surveyLineList } from "./line-list.js";
+import {
+  cutoffForLines,
+  DEFAULT_CONTROLS,
+  extentOf,
+  parseFort55,
+  parseFort56,
+  widestSafeStep,
+} from "./fort55.js";
+import { surveyLineList } from "./line-list.js";
 import { type Controls, LINE_LIST, type SynspecSettings } from "./settings.js";
 
 /** The default spacing, as λ/Δλ: about a Doppler width of helium, or of iron where there is a list. */
@@ -19,11 +26,8 @@ const MOST_SAMPLES = 10_000_000;
 const LEAST_STEP = 2e-4;
 const WAVELENGTHS = { least: 20, most: 500_000 };
 const MEMORY_MB = 150;
-/** Partition functions, molecules and collision-induced absorption, which some versions read for cool layers. */
-const OPTIONAL_DATA = [
-  ...["irwin.dat", "irwin_bc.dat", "tsuji.molec", "tsuji.molec_bc2", "h2o_exomol.pf"],
-  ...["CIA_H2H.dat", "CIA_H2H2.dat", "CIA_H2He.dat", "CIA_HHe.dat"],
-];
+/** The partition functions that version 54 reads below 16,000 K. Version 51 comes without them. */
+const OPTIONAL_DATA = "data/irwin_bc.dat";
 
 type Bounds = Record<string, [number, number]>;
 
@@ -38,17 +42,35 @@ export async function prepareSpectrum(
   deck: Deck,
 ): Promise<Preparation> {
   const { range, medium, abundances } = spec;
-  checkAbundances(abundances, bounds, deck);
+  checkAbundances(spec, bounds, deck);
   const template = await readTemplate(spec, bounds, inputs);
-  const controls = template?.controls ?? DEFAULT_CONTROLS;
-  const extent = { range, medium, controls, step: chooseStep(spec, template?.step) };
-  const { window, listWindow } = extentOf(extent);
+  const asked = {
+    range,
+    medium,
+    controls: template?.controls ?? DEFAULT_CONTROLS,
+    step: chooseStep(spec, template?.step),
+  };
+  const { listWindow } = extentOf(asked);
   const additions = { abundances, abundanceChanges: template?.abundanceChanges ?? [] };
-  const list = await readList(spec, controls, listWindow, inputs);
-  checkListedElements(spec, list, elementsOf(deck, additions));
+  const list = await readList(spec, asked.controls, listWindow, inputs);
+  const lines = [...elementsOf(deck, additions)].reduce(
+    (sum, element) => sum + (list?.elements.get(element) ?? 0),
+    0,
+  );
+  if (lines === 0 && list?.elements.size) {
+    log.warn(
+      `No element of ${spec.linelist} is in the models. Name some in spectrum.abundances to see their lines.`,
+    );
+  }
+  const controls = {
+    ...asked.controls,
+    cutoff: cutoffForLines(asked.controls.cutoff, lines, list?.width ?? 0),
+  };
+  const { window } = extentOf({ ...asked, controls });
 
   const synspec: SynspecSettings = {
-    ...extent,
+    ...asked,
+    controls,
     ...additions,
     helium: controls.listedLines ? heliumLines(window, list?.neutralHelium ?? []) : [],
     ...(template?.vturb !== undefined && !bounds.vturb && { vturb: template.vturb }),
@@ -79,7 +101,7 @@ function chooseStep({ range: [from, to], step, linelist }: SpectrumSpec, templat
   return chosen;
 }
 
-function checkAbundances(abundances: Record<string, number>, bounds: Bounds, deck: Deck) {
+function checkAbundances({ abundances, linelist }: SpectrumSpec, bounds: Bounds, deck: Deck) {
   const explicit = explicitTrace(deck, abundances);
   for (const axis of Object.keys(abundances)) {
     const element = ELEMENTS.findIndex((_, i) => abundanceAxis(i + 1) === axis) + 1;
@@ -90,6 +112,7 @@ function checkAbundances(abundances: Record<string, number>, bounds: Bounds, dec
     if (axis in bounds) throw refuse("is set by the grid's axes or points already. Remove one of the two.");
     if (axis === explicit)
       throw refuse("has levels in the model, so it is no trace element. Make it an axis.");
+    if (linelist === undefined) throw refuse("can have no lines without a list. Give spectrum.linelist.");
     if ((abundances[axis] ?? 0) > Math.max(0, bounds.loghe?.[0] ?? 0)) {
       throw refuse(`is ${abundances[axis]}, which is no trace. Give log10 n(X)/n(H): solar iron is -4.5.`);
     }
@@ -162,20 +185,6 @@ async function readList(
   });
 }
 
-/** A setting that could have no effect is taken for a slip. */
-function checkListedElements(spec: SpectrumSpec, list: ListSurvey | undefined, present: Set<number>) {
-  const [trace] = Object.keys(spec.abundances);
-  if (trace !== undefined && !list) {
-    throw refusal("abundances", `${trace} can have no lines without a list. Give spectrum.linelist.`);
-  }
-  const listed = [...(list?.elements ?? [])];
-  if (listed.length > 0 && !listed.some((element) => element > 1 && present.has(element))) {
-    log.warn(
-      `No element of ${spec.linelist} is in the models. Name some in spectrum.abundances to see their lines.`,
-    );
-  }
-}
-
 function tablesOf({ profiles: [hydrogen = 0, neutral = 0, ionized = 0], lyman }: Controls): string[] {
   const satellites = ["laquasi.dat", "lbquasi.dat", "lgquasi.dat", "lhquasi.dat"];
   return [
@@ -194,7 +203,7 @@ async function installedFiles(
   const files: Record<string, string> = {};
   if (!installed) return files;
   const needed = [SYNSPEC_PROGRAM, ...tablesOf(controls).map((name) => `data/${name}`)];
-  for (const name of [...needed, ...OPTIONAL_DATA.map((name) => `data/${name}`)]) {
+  for (const name of [...needed, OPTIONAL_DATA]) {
     const path = await installed(name);
     if (path !== undefined) files[name] = path;
     else if (needed.includes(name)) {

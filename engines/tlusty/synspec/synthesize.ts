@@ -95,8 +95,8 @@ function inputsOf(request: SpectrumRequest, settings: SynspecSettings, model: Mo
   const flags = { lte: model.lte, grey: false, lines: true };
   const changes = settings.abundanceChanges;
   return {
-    // SYNSPEC sets abundances at ND depths, before it reads the model.
-    ...writeInput(model.deck, params, flags, { ...Object.fromEntries(keywords), ND: depths }),
+    // SYNSPEC sets abundances at ND depths, before it reads the model. Only version 54 has molecules by default.
+    ...writeInput(model.deck, params, flags, { ...Object.fromEntries(keywords), ND: depths, IFMOL: 0 }),
     [MODEL]: formatAtmosphere(atmosphere),
     "fort.55": formatFort55(settings, depths, settings.vturb ?? params.vturb ?? 0),
     ...(changes.length > 0 && { "fort.56": formatFort56(changes) }),
@@ -122,7 +122,9 @@ async function withLineList<T>(
 }
 
 function resultOf(run: ProgramRun, settings: SynspecSettings) {
-  if (run.ending !== "exit") return { reason: `SYNSPEC ${ENDINGS[run.ending]}` };
+  if (run.ending !== "exit") {
+    return { reason: `SYNSPEC ${ENDINGS[run.ending]}`, interrupted: run.ending === "killed" };
+  }
   const text = (name: string) => run.outputs[name]?.toString("latin1") ?? "";
   const output = readOutput(text(FLUX), text(CONTINUUM), settings);
   if ("spectrum" in output && run.status === 0)

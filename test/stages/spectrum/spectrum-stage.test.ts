@@ -56,3 +56,9 @@ test("an interrupted run saves its CPU time and is no failure", async () => {
   await expect(outcome).rejects.toThrow("stopping");
   expect(saved[0]?.cpu_s).toBeGreaterThanOrEqual(7);
 });
+
+test("a program killed from outside is a crash, not a failure of the point", async () => {
+  const { outcome, saved } = await start("kill-self");
+  await expect(outcome).rejects.toThrow("SYNSPEC was killed");
+  expect(saved).toHaveLength(1);
+});

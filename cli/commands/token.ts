@@ -1,0 +1,14 @@
+import { Argument, type Command } from "commander";
+import { readSettings } from "../../shared/settings.js";
+import { type Role, roleSchema } from "../../shared/wire.js";
+
+export function define(command: Command): void {
+  command
+    .description("print a token of this machine's server")
+    .addArgument(new Argument("[role]", "what it allows").choices(roleSchema.options).default("control"))
+    .addHelpText("after", "\nExample:\n  stargrid token worker")
+    .action(async (role: Role) => {
+      const { loadTokens } = await import("../../server/tokens.js");
+      console.log((await loadTokens(readSettings()))[role]);
+    });
+}

@@ -1,0 +1,41 @@
+import type { Command } from "commander";
+import { counted } from "../../shared/counted.js";
+import { runRoles } from "../roles.js";
+import { addServeFlags, type ServeFlags, serve, serverOptions } from "../serving.js";
+import { slotsOption } from "../slots.js";
+import { withStore } from "../with-store.js";
+
+export function define(command: Command): void {
+  addServeFlags(command.description("run the server, the sniffers and one worker, until stopped"))
+    .addOption(slotsOption())
+    .option("--submit <file>", "submit this grid file at the start")
+    .addHelpText("after", "\nExample:\n  stargrid up --submit sdb.yaml")
+    .action(up);
+}
+
+async function up({
+  slots,
+  submit,
+  ...flags
+}: ServeFlags & { slots: number; submit?: string }): Promise<void> {
+  const options = await serverOptions(flags);
+  const submission = submit && (await (await import("../submit-file.js")).readSubmission(submit));
+  const { submitGrid } = await import("../../catalog/submit.js");
+  const { pipelineSniffers } = await import("../../sniffers/pipeline.js");
+  const { sniffForever } = await import("../../sniffers/sniffer.js");
+  const { storeBroker } = await import("../../workers/store-broker.js");
+  const { runWorker } = await import("../../workers/worker.js");
+  await withStore((store, signal) =>
+    serve(store, options, signal, async () => {
+      if (submission) {
+        const { grid, change, points } = await submitGrid(store, submission);
+        console.error(`Submitted ${grid} (${change}): ${counted(points)} points.`);
+      }
+      const sniffers = pipelineSniffers(store, { daemon: true });
+      await runRoles(signal, [
+        (ended) => runWorker(storeBroker(store), store.settings, { slots }, ended),
+        ...sniffers.map((sniffer) => (ended: AbortSignal) => sniffForever(store, sniffer, ended)),
+      ]);
+    }),
+  );
+}

@@ -1,0 +1,117 @@
+import { z } from "zod";
+import { pauseGrid, resumeGrid, retryGrid, stopGrid } from "../../catalog/control.js";
+import { deleteGrid } from "../../catalog/delete.js";
+import { failureKindSchema, failureKinds } from "../../catalog/failure-kinds.js";
+import { failedPointSchema, failedPoints } from "../../catalog/failures.js";
+import { gridMapSchema, mapGrid } from "../../catalog/grid-map.js";
+import { fileNamed, findGrid } from "../../catalog/query.js";
+import { gridNameSchema } from "../../shared/grid-spec.js";
+import { GridFile } from "../../shared/records.js";
+import { readRecipe } from "../../shared/store/recipes.js";
+import type { Store } from "../../shared/store/store.js";
+import { allGridProgress, gridProgress, gridProgressSchema } from "../grid-progress.js";
+import { DONE, doneSchema, route } from "../route.js";
+
+export const inGrid = z.object({ grid: gridNameSchema });
+
+export function limitSchema(usual: number, most: number) {
+  return z.coerce.number().int().min(1).max(most).default(usual);
+}
+
+function control(action: string, summary: string, act: (store: Store, grid: string) => Promise<void>) {
+  const path = "/api/grids/{grid}";
+  return route({
+    ...(action === "delete" ? { method: action, path } : { method: "post", path: `${path}/${action}` }),
+    role: "control",
+    summary,
+    params: inGrid,
+    answer: doneSchema,
+    async handle({ store, recent, params }) {
+      await act(store, params.grid).finally(() => recent.forget());
+      return DONE;
+    },
+  });
+}
+
+export const gridRoutes = [
+  route({
+    method: "get",
+    path: "/api/grids",
+    role: "read",
+    summary: "Every grid's progress",
+    answer: z.object({ grids: z.array(gridProgressSchema) }),
+    handle: async (call) => ({ grids: await allGridProgress(call) }),
+  }),
+  route({
+    method: "get",
+    path: "/api/grids/{grid}",
+    role: "read",
+    summary: "One grid's progress",
+    params: inGrid,
+    answer: gridProgressSchema,
+    handle: (call) => gridProgress(call, call.params.grid),
+  }),
+  route({
+    method: "get",
+    path: "/api/grids/{grid}/source",
+    role: "read",
+    summary: "The grid file, as it was submitted",
+    params: inGrid,
+    answer: ["text/plain"],
+    async handle({ store, params, response }) {
+      const { files } = await readRecipe(store, (await findGrid(store, params.grid)).next_recipe ?? "");
+      response.type("text").send(await store.files.read(fileNamed(files, GridFile.Source)));
+    },
+  }),
+  route({
+    method: "get",
+    path: "/api/grids/{grid}/map",
+    role: "read",
+    summary: "The state, CPU time and flux error of every point, in columns",
+    params: inGrid,
+    filtered: true,
+    answer: gridMapSchema,
+    handle: ({ store, recent, params: { grid }, filter }) =>
+      recent.get(["map", grid, filter], () => mapGrid(store, grid, filter)),
+  }),
+  route({
+    method: "get",
+    path: "/api/grids/{grid}/failures",
+    role: "read",
+    summary: "Failures by kind, with examples",
+    params: inGrid,
+    answer: z.object({ kinds: z.array(failureKindSchema) }),
+    handle: async ({ store, recent, params: { grid } }) => ({
+      kinds: await recent.get(["failures", grid], () => failureKinds(store, grid)),
+    }),
+  }),
+  route({
+    method: "get",
+    path: "/api/grids/{grid}/failed-points",
+    role: "read",
+    summary: "The first failed points",
+    params: inGrid,
+    query: z.strictObject({ limit: limitSchema(200, 10_000) }),
+    answer: z.object({ failures: z.array(failedPointSchema) }),
+    handle: async ({ store, params, query }) => ({
+      failures: await failedPoints(store, (await findGrid(store, params.grid))._id, query.limit),
+    }),
+  }),
+  control("pause", "Start no more of a grid's work", pauseGrid),
+  control("resume", "Go on with a paused grid", resumeGrid),
+  control("stop", "End a grid, keeping its results", stopGrid),
+  control("delete", "Delete a grid and its results", deleteGrid),
+  route({
+    method: "post",
+    path: "/api/grids/{grid}/retry",
+    role: "control",
+    summary: "Make failed points ready again",
+    params: inGrid,
+    filtered: true,
+    query: z.strictObject({ kind: z.string().optional().describe("Only failures of this kind.") }),
+    answer: z.object({ retried: z.number() }),
+    handle: async ({ store, recent, params, filter, query }) => ({
+      retried: await retryGrid(store, params.grid, filter, query.kind).finally(() => recent.forget()),
+    }),
+  }),
+];

@@ -1,0 +1,44 @@
+import { createRequire } from "node:module";
+import { z } from "zod";
+import { packagePath } from "../../shared/package-root.js";
+import { sessionSchema } from "../../shared/wire.js";
+import { type Route, route } from "../route.js";
+import { gridRoutes } from "./grids.js";
+import { pipelineRoutes } from "./pipeline.js";
+import { pointRoutes } from "./points.js";
+import { submissionRoutes } from "./submissions.js";
+
+const { version } = createRequire(import.meta.url)(packagePath("package.json"));
+let document: object | undefined;
+
+export const API: Route[] = [
+  route({
+    method: "get",
+    path: "/api/session",
+    role: "any",
+    summary: "What the token allows",
+    answer: sessionSchema,
+    handle: async ({ store, response }) => ({
+      role: response.locals.role,
+      project: store.settings.project,
+      version,
+    }),
+  }),
+  ...gridRoutes,
+  ...submissionRoutes,
+  ...pointRoutes,
+  ...pipelineRoutes,
+  ...(["/openapi.json", "/api/openapi.json"] as const).map((path) =>
+    route({
+      method: "get",
+      path,
+      role: path === "/openapi.json" ? "open" : "any",
+      summary: "This document",
+      answer: z.looseObject({}),
+      async handle() {
+        document ??= (await import("../openapi.js")).openApiDocument(API, version);
+        return { ...document };
+      },
+    }),
+  ),
+];

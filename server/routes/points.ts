@@ -1,0 +1,121 @@
+import { z } from "zod";
+import {
+  listPoints,
+  neighboursOf,
+  pointById,
+  pointPageSchema,
+  pointSummarySchema,
+} from "../../catalog/points.js";
+import { fileNamed } from "../../catalog/query.js";
+import { readScene } from "../../catalog/scenes.js";
+import { findPoint, storySchema, tellStory } from "../../catalog/story.js";
+import { NotFoundError } from "../../shared/errors.js";
+import type { Store } from "../../shared/store/store.js";
+import { route } from "../route.js";
+import { sendChunks } from "../send-file.js";
+import { inGrid, limitSchema } from "./grids.js";
+
+export const inPoint = z.object({ point: z.string().describe("The point's rec_id.") });
+const inFile = inPoint.extend({
+  file: z
+    .string()
+    .describe("A name from the point's story: model.7, diagnostics.json, spectrum.f64, or a scene."),
+});
+
+async function fileOf(store: Store, { point, file }: z.infer<typeof inFile>) {
+  const { model, spectrum } = await tellStory(store, await pointById(store, point));
+  return fileNamed([...model.files, ...(spectrum?.files ?? [])], file);
+}
+
+async function sceneOf(store: Store, params: z.infer<typeof inFile>) {
+  const file = await fileOf(store, params);
+  if (!file.name.endsWith(".zip"))
+    throw new NotFoundError(`${file.name} is not a scene, and holds no files.`);
+  return new Map(Object.entries(await readScene(store, file)));
+}
+
+export const pointRoutes = [
+  route({
+    method: "get",
+    path: "/api/grids/{grid}/points",
+    role: "read",
+    summary: "The points within ranges of the parameters, a page at a time",
+    params: inGrid,
+    filtered: true,
+    query: z.strictObject({
+      limit: limitSchema(100, 5000),
+      after: z.string().optional().describe("The `next` of the page before."),
+    }),
+    answer: pointPageSchema,
+    handle: ({ store, params, filter, query }) => listPoints(store, params.grid, filter, query),
+  }),
+  route({
+    method: "get",
+    path: "/api/grids/{grid}/point",
+    role: "read",
+    summary: "The story of the one point with these parameters",
+    params: inGrid,
+    filtered: true,
+    answer: storySchema,
+    handle: async ({ store, params, filter }) =>
+      tellStory(store, await findPoint(store, params.grid, filter)),
+  }),
+  route({
+    method: "get",
+    path: "/api/points/{point}",
+    role: "read",
+    summary: "A point's story: attempts, seeds, verdicts and files",
+    params: inPoint,
+    answer: storySchema,
+    handle: async ({ store, params }) => tellStory(store, await pointById(store, params.point)),
+  }),
+  route({
+    method: "get",
+    path: "/api/points/{point}/neighbours",
+    role: "read",
+    summary: "The next points along each axis",
+    params: inPoint,
+    answer: z.object({ points: z.array(pointSummarySchema) }),
+    handle: async ({ store, params }) => ({
+      points: await neighboursOf(store, await pointById(store, params.point)),
+    }),
+  }),
+  route({
+    method: "get",
+    path: "/api/points/{point}/files/{file}",
+    role: "read",
+    summary: "A point's atmosphere, diagnostics, raw spectrum or scene",
+    params: inFile,
+    answer: ["application/octet-stream"],
+    async handle({ store, params, response, gone }) {
+      const file = await fileOf(store, params);
+      response.attachment(file.name).type("bin").set("ETag", `"${file.sha256}"`);
+      if (response.req.fresh) response.status(304).end();
+      else await sendChunks(response, store.files.stream(file), gone);
+    },
+  }),
+  route({
+    method: "get",
+    path: "/api/points/{point}/files/{file}/entries",
+    role: "read",
+    summary: "The inputs and logs in a scene",
+    params: inFile,
+    answer: z.object({ entries: z.array(z.object({ name: z.string(), length: z.number() })) }),
+    handle: async ({ store, params }) => ({
+      entries: [...(await sceneOf(store, params))].map(([name, { length }]) => ({ name, length })),
+    }),
+  }),
+  route({
+    method: "get",
+    path: "/api/points/{point}/files/{file}/entries/{entry}",
+    role: "read",
+    summary: "One input or log of a scene",
+    params: inFile.extend({ entry: z.string() }),
+    answer: ["text/plain"],
+    async handle({ store, params, response }) {
+      const content = (await sceneOf(store, params)).get(params.entry);
+      if (!content) throw new NotFoundError(`${params.file} holds no file named "${params.entry}".`);
+      response.type("text").send(Buffer.from(content));
+    },
+  }),
+];

@@ -1,0 +1,88 @@
+import { z } from "zod";
+import { estimateCosts } from "../../catalog/cost-notes.js";
+import { receiveGrid, sentGridSchema } from "../../catalog/sent-grid.js";
+import { submitGrid } from "../../catalog/submit.js";
+import { uploadSchema } from "../../catalog/uploads.js";
+import { engineNameSchema } from "../../shared/grid-spec.js";
+import { paramsSchema } from "../../shared/params.js";
+import { sha256Schema } from "../../shared/wire.js";
+import { route } from "../route.js";
+
+/** Room for the largest line lists. */
+const UPLOAD_BYTES = 16 * 2 ** 30;
+
+const estimateSchema = z.object({ cpu_s: z.number(), bytes: z.number(), based_on: z.number() }).nullable();
+
+const checkReportSchema = z.object({
+  grid: z.string(),
+  engine: engineNameSchema,
+  points: z.number(),
+  axes: z.array(z.string()),
+  bounds: z.record(z.string(), z.tuple([z.number(), z.number()])),
+  impossible: z.object({
+    count: z.number(),
+    examples: z.array(z.object({ params: paramsSchema, reason: z.string() })),
+  }),
+  estimate: z.object({ models: estimateSchema, spectra: estimateSchema }),
+  replaces: z.boolean().describe("A grid of this name exists, and submitting would replace it."),
+});
+export type CheckReport = z.infer<typeof checkReportSchema>;
+
+export const submissionRoutes = [
+  route({
+    method: "post",
+    path: "/api/check",
+    role: "control",
+    summary: "Validate a grid file and count its points",
+    body: sentGridSchema,
+    takesText: true,
+    answer: checkReportSchema,
+    async handle({ store, uploads, body }) {
+      const { spec, points, axes, bounds, impossible, prepared } = (await receiveGrid(store, uploads, body))
+        .checked;
+      const { name, engine } = spec;
+      const estimate = await estimateCosts(store.settings, {
+        engine,
+        family: prepared.model.family,
+        points: points - impossible.count,
+        range: spec.spectrum?.range,
+      });
+      const replaces = (await store.grids.countDocuments({ _id: name, _is_enable: 1 })) > 0;
+      return { grid: name, engine, points, axes, bounds, impossible, estimate, replaces };
+    },
+  }),
+  route({
+    method: "post",
+    path: "/api/grids",
+    role: "control",
+    summary: "Submit a grid file",
+    body: sentGridSchema,
+    takesText: true,
+    answer: z.object({
+      grid: z.string(),
+      points: z.number(),
+      change: z.enum(["new", "changed", "unchanged"]),
+      paused: z.boolean(),
+    }),
+    handle: async ({ store, uploads, recent, body }) =>
+      submitGrid(store, await receiveGrid(store, uploads, body)).finally(() => recent.forget()),
+  }),
+  route({
+    method: "post",
+    path: "/api/uploads",
+    role: "control",
+    summary: "Upload a file for a grid, an installation or an import",
+    takesBytes: UPLOAD_BYTES,
+    answer: uploadSchema,
+    handle: ({ uploads, content }) => uploads.add(content),
+  }),
+  route({
+    method: "post",
+    path: "/api/uploads/missing",
+    role: "control",
+    summary: "Which of these files the server lacks",
+    body: z.strictObject({ hashes: z.array(sha256Schema).max(100_000) }),
+    answer: z.object({ missing: z.array(sha256Schema) }),
+    handle: async ({ uploads, body }) => ({ missing: await uploads.missing(body.hashes) }),
+  }),
+];

@@ -1,0 +1,14 @@
+import type { Uploads } from "../catalog/uploads.js";
+import type { Store } from "../shared/store/store.js";
+import type { Broker } from "../workers/broker.js";
+import type { Recent } from "./recent.js";
+
+/** What the routes of one server share. */
+export interface Services {
+  store: Store;
+  broker: Broker;
+  uploads: Uploads;
+  recent: Recent;
+  /** Aborts when the server begins to stop. */
+  stopping: AbortSignal;
+}

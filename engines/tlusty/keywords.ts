@@ -1,4 +1,4 @@
-import { closest } from "fastest-levenshtein";
+import { distance } from "fastest-levenshtein";
 import { InputError } from "../../shared/errors.js";
 import type { Keywords } from "../../shared/grid-spec.js";
 import type { Params } from "../../shared/params.js";
@@ -46,7 +46,7 @@ export function spellValue(name: string, value: number | string): string {
 /** Throws `InputError` for a keyword that TLUSTY would ignore or misread. */
 export function checkKeyword(name: string, value: number | string): void {
   if (!KNOWN.includes(name)) {
-    const nearest = closest(name.toUpperCase(), KNOWN);
+    const nearest = nearestKeyword(name.slice(0, LINE_WIDTH).toUpperCase());
     throw new InputError(`${name} is not a TLUSTY keyword, and would be ignored. Did you mean ${nearest}?`);
   }
   spellValue(name, value);
@@ -85,6 +85,13 @@ export function parseKeywordFile(
     }
   }
   return keywords;
+}
+
+/** Edit distance ties often among such short names, so the same letters in another order count as near. */
+function nearestKeyword(name: string): string {
+  const letters = (word: string) => [...word].sort().join("");
+  const farness = (known: string) => distance(name, known) + distance(letters(name), letters(known));
+  return KNOWN.reduce((best, known) => (farness(known) < farness(best) ? known : best));
 }
 
 function raise(error: InputError): never {

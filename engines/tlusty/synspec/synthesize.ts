@@ -85,9 +85,10 @@ function inputsOf(request: SpectrumRequest, settings: SynspecSettings, model: Mo
   const atmosphere = parseAtmosphere(request.atmosphere);
   const depths = atmosphere.mass.length;
   const populations = atmosphere.columns - STRUCTURE_COLUMNS;
-  if (populations > 0 && populations !== levelCount(model.deck)) {
+  // Given none, SYNSPEC 51 fails to compute LTE populations, and writes nonsense with no complaint.
+  if (populations !== levelCount(model.deck)) {
     throw new InputError(
-      `the model has ${populations} populations, and its atoms ${levelCount(model.deck)} levels`,
+      `The model has ${populations} level populations, and SYNSPEC needs the ${levelCount(model.deck)} of its atoms. It can still seed a model of your own.`,
     );
   }
   const { params } = request;

@@ -1,4 +1,5 @@
 import { beforeAll, expect, test } from "@jest/globals";
+import { cutoffForLines } from "../../../../engines/tlusty/synspec/fort55.js";
 import { tempFolder } from "../../../support/servers.js";
 import { makeStandIn } from "../../../support/stand-in.js";
 import { fort55, listRow, lteModel, prepare, synthesizeWith } from "./harness.js";
@@ -80,7 +81,18 @@ test("a vturb axis wins over the user's fort.55", async () => {
 test("a model with other levels than its atoms gets a reason", async () => {
   const other = { ...request, params: { ...request.params, logc: -4, logn: -4, logo: -4 } };
   const result = await synthesizeWith(tlusty, other, { range }, { model: { atoms: "hhecno" } });
-  expect(result).toMatchObject({ reason: expect.stringContaining("39 populations") });
+  expect(result).toMatchObject({ reason: expect.stringContaining("39 level populations") });
+});
+
+test("a model without populations gets a reason", async () => {
+  const atmosphere = Buffer.from("2 3\n1e-5 1\n2e4 1e10 1e-14\n4e4 1e16 1e-8\n");
+  const result = await synthesizeWith(tlusty, { ...request, atmosphere }, { range });
+  expect(result).toMatchObject({ reason: expect.stringContaining("0 level populations") });
+});
+
+test("a list with more lines than SYNSPEC holds gets a cutoff that lets it advance", () => {
+  expect(cutoffForLines(800, 400_000, 1000)).toBe(800);
+  expect(2 * cutoffForLines(800, 2_000_000, 1000)).toBeLessThan(1000 / 4);
 });
 
 const withList = { linelist: "lines" };

@@ -4,7 +4,7 @@ import { stringify } from "csv-stringify";
 
 /** Text that a spreadsheet would run as a formula gets a leading apostrophe. */
 export function writeCsv(path: string, columns: string[], rows: AsyncIterable<object>): Promise<void> {
-  const cast = { boolean: (value: boolean) => String(value), date: (value: Date) => value.toISOString() };
+  const cast = { boolean: (value: boolean) => String(value) };
   return pipeline(
     rows,
     stringify({ header: true, columns, cast, escape_formulas: true }),

@@ -11,6 +11,9 @@ const COLUMNS =
 const BATCH = 500;
 const keptAttemptsSchema = z.array(attemptSchema).catch([]);
 
+/** Without the noise of binary sums, such as 5.6899999999999995. */
+const tidy = (value: number | null) => value && Number(value.toPrecision(10));
+
 interface SpectrumCost {
   model_id: string;
   cpu_s: number;
@@ -23,7 +26,7 @@ function modelCells(point: PointRecord, model: ModelRecord | undefined) {
       verdict: failed ? "failed" : "pending",
       reason: failed ? point._ch001_failure?.reason : undefined,
       attempts: keptAttemptsSchema.parse(point._ch001_progress?.data.attempts).length,
-      model_cpu_s: point._ch001_progress?.cpu_s ?? 0,
+      model_cpu_s: tidy(point._ch001_progress?.cpu_s ?? 0),
     };
   }
   return {
@@ -32,17 +35,17 @@ function modelCells(point: PointRecord, model: ModelRecord | undefined) {
     attempts: model.attempts.length,
     iterations: model.history.length,
     last_change: model.history.at(-1),
-    flux_error: model.flux_error,
-    model_cpu_s: model.cpu_s,
+    flux_error: tidy(model.flux_error),
+    model_cpu_s: tidy(model.cpu_s),
     reused_from: model.reused_from,
     node: model.node,
   };
 }
 
 function spectrumCells(model: ModelRecord | undefined, spectrum: SpectrumCost | undefined) {
-  if (spectrum) return { spectrum: "done", spectrum_cpu_s: spectrum.cpu_s };
+  if (spectrum) return { spectrum: "done", spectrum_cpu_s: tidy(spectrum.cpu_s) };
   if (!model?.next_recipe) return {};
-  const spectrum_cpu_s = model._ch001_progress?.cpu_s ?? 0;
+  const spectrum_cpu_s = tidy(model._ch001_progress?.cpu_s ?? 0);
   return model._ch001 === Channel.Failed
     ? { spectrum: "failed", reason: model._ch001_failure?.reason, spectrum_cpu_s }
     : { spectrum: "pending", spectrum_cpu_s };

@@ -1,10 +1,11 @@
 import { mkdir, symlink, writeFile } from "node:fs/promises";
 import { dirname, join, relative, sep } from "node:path";
-import { unzipSync } from "fflate";
 import { DamagedFile } from "../../../shared/errors.js";
 import { ModelFile } from "../../../shared/model-result.js";
 import type { ModelRecord } from "../../../shared/records.js";
+import { readRecipe } from "../../../shared/store/recipes.js";
 import { fileNamed } from "../../query.js";
+import { readScene } from "../../scenes.js";
 import { writeFolder } from "../folder-index.js";
 import type { ExportJob, Format } from "../format.js";
 import { inOrder, paramsOf } from "../selection.js";
@@ -19,7 +20,7 @@ async function writeInside(folder: string, name: string, content: Uint8Array | A
 
 /** Writes the program and the atoms of a recipe, and returns the paths for a model's folder to link to. */
 async function writeRuntime({ store, path }: ExportJob, recipeId: string): Promise<Map<string, string>> {
-  const { files = [], runtime = "" } = (await store.recipes.findOne({ _id: recipeId })) ?? {};
+  const { files, runtime } = await readRecipe(store, recipeId);
   const folder = join(path, `runtime-${runtime.slice(0, 12)}`);
   for (const file of files) await writeInside(folder, file.name, store.files.stream(file));
   return new Map(files.map(({ name }) => name.split("/")[0] ?? name).map((top) => [top, join(folder, top)]));
@@ -27,7 +28,7 @@ async function writeRuntime({ store, path }: ExportJob, recipeId: string): Promi
 
 async function writeModel({ store }: ExportJob, folder: string, model: ModelRecord): Promise<void> {
   const scene = model.attempts.at(-1)?.scene;
-  const inputs = scene ? unzipSync(await store.files.read(fileNamed(model.files, scene))) : {};
+  const inputs = scene ? await readScene(store, fileNamed(model.files, scene)) : {};
   for (const [name, content] of Object.entries(inputs)) await writeInside(folder, name, content);
   const others = new Set([ModelFile.Diagnostics, ...model.attempts.map((attempt) => attempt.scene)]);
   for (const file of model.files.filter(({ name }) => !others.has(name))) {

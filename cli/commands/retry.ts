@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { counted } from "../../shared/counted.js";
 import { parseParamFilter } from "../arguments.js";
+import { connect, filterQuery, gridPath, PATIENT, type ServerFlag, serverOption } from "../remote.js";
 import { withStore } from "../with-store.js";
 
 export function define(command: Command): void {
@@ -8,11 +9,21 @@ export function define(command: Command): void {
     .description("make a grid's failed points ready again")
     .argument("<grid>", "the grid's name")
     .argument("[params...]", "only these points, as logg=5.4 or teff=30000..35000")
+    .addOption(serverOption())
     .addHelpText("after", "\nExample:\n  stargrid retry sdb teff=28000..30000 && stargrid run sdb.yaml")
-    .action(async (grid: string, words: string[]) => {
+    .action(async (grid: string, words: string[], { server }: ServerFlag) => {
       const filter = parseParamFilter(words);
-      const { retryGrid } = await import("../../catalog/control.js");
-      const count = await withStore((store) => retryGrid(store, grid, filter));
+      const count = await (server === undefined
+        ? withStore(async (store) =>
+            (await import("../../catalog/control.js")).retryGrid(store, grid, filter),
+          )
+        : retryThrough(server, grid, words));
       console.log(`Failed points of ${grid} that are ready again: ${counted(count)}.`);
     });
+}
+
+async function retryThrough(server: string, grid: string, words: string[]): Promise<number> {
+  const client = await connect(server, "control");
+  const sending = { ...PATIENT, query: filterQuery(words) };
+  return (await client.call<{ retried: number }>("POST", `${gridPath(grid)}/retry`, sending)).retried;
 }

@@ -1,4 +1,8 @@
 import type { Command } from "commander";
+import type { FailedPoint } from "../../catalog/failures.js";
+import type { GridStatus } from "../../catalog/status.js";
+import { connect, gridPath, type ServerFlag, serverOption } from "../remote.js";
+import { MOST_FAILURES, printJson, statusLine, statusNotes } from "../status-text.js";
 import { withStore } from "../with-store.js";
 
 export function define(command: Command): void {
@@ -6,23 +10,46 @@ export function define(command: Command): void {
     .description("show the progress of one grid, or of all")
     .argument("[grid]", "the grid's name")
     .option("--json", "print JSON")
+    .addOption(serverOption())
     .addHelpText("after", "\nExample:\n  stargrid status sdb --json")
-    .action((name: string | undefined, { json }: { json?: boolean }) =>
-      withStore(async (store) => {
-        const { allGridStatuses, gridStatus } = await import("../../catalog/status.js");
-        const { MOST_FAILURES, printJson, statusLine, statusNotes } = await import("../status-text.js");
-        if (name === undefined) {
-          const grids = await allGridStatuses(store);
-          const lines = grids.map((status) => [statusLine(status), status.blocked ?? []].flat().join("\n  "));
-          return json ? printJson({ grids }) : console.log(lines.join("\n") || "There are no grids yet.");
-        }
-        const { failedPoints } = await import("../../catalog/failures.js");
-        const { sampleCosts } = await import("../../catalog/sample-costs.js");
-        const status = await gridStatus(store, name);
-        const failures = await failedPoints(store, name, MOST_FAILURES);
-        if (json) printJson({ ...status, failures });
-        else console.log([statusLine(status), ...statusNotes(status, failures)].join("\n"));
-        await sampleCosts(store, name);
-      }),
+    .action(async (name: string | undefined, { json, server }: ServerFlag & { json?: boolean }) => {
+      if (name === undefined) {
+        const grids = await readAll(server);
+        const lines = grids.map((status) => [statusLine(status), status.blocked ?? []].flat().join("\n  "));
+        return json ? printJson({ grids }) : console.log(lines.join("\n") || "There are no grids yet.");
+      }
+      const { status, failures } = await readOne(server, name);
+      if (json) printJson({ ...status, failures });
+      else console.log([statusLine(status), ...statusNotes(status, failures)].join("\n"));
+    });
+}
+
+async function readAll(server: string | undefined): Promise<GridStatus[]> {
+  if (server === undefined)
+    return withStore(async (store) => (await import("../../catalog/status.js")).allGridStatuses(store));
+  const client = await connect(server, "read");
+  return (await client.call<{ grids: GridStatus[] }>("GET", "/api/grids")).grids;
+}
+
+async function readOne(server: string | undefined, name: string) {
+  if (server !== undefined) {
+    const client = await connect(server, "read");
+    const status = await client.call<GridStatus>("GET", gridPath(name));
+    const { failures } = await client.call<{ failures: FailedPoint[] }>(
+      "GET",
+      `${gridPath(name)}/failed-points`,
+      {
+        query: { limit: MOST_FAILURES },
+      },
     );
+    return { status, failures };
+  }
+  return withStore(async (store) => {
+    const { gridStatus } = await import("../../catalog/status.js");
+    const { failedPoints } = await import("../../catalog/failures.js");
+    const { sampleCosts } = await import("../../catalog/sample-costs.js");
+    const status = await gridStatus(store, name);
+    await sampleCosts(store, name);
+    return { status, failures: await failedPoints(store, name, MOST_FAILURES) };
+  });
 }

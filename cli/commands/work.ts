@@ -1,8 +1,17 @@
 import { type Command, Option } from "commander";
 import type { StageName } from "../../shared/routes.js";
+import { readSettings } from "../../shared/settings.js";
 import { positiveInteger } from "../arguments.js";
+import { interruptSignal } from "../interrupt.js";
+import { connect, type ServerFlag, serverOption } from "../remote.js";
 import { slotsOption } from "../slots.js";
 import { withStore } from "../with-store.js";
+
+interface Flags extends ServerFlag {
+  stage?: StageName[];
+  slots: number;
+  memory?: number;
+}
 
 export function define(command: Command): void {
   command
@@ -14,17 +23,27 @@ export function define(command: Command): void {
       "the memory that the programs may fill (default: 85% of this machine's)",
       positiveInteger,
     )
-    .addHelpText("after", "\nExample:\n  stargrid work --stage model --slots 16")
-    .action(({ stage, slots, memory }: { stage?: StageName[]; slots: number; memory?: number }) =>
-      withStore(async (store, signal) => {
-        const { storeBroker } = await import("../../workers/store-broker.js");
-        const { runWorker } = await import("../../workers/worker.js");
-        await runWorker(
-          storeBroker(store),
-          store.settings,
-          { stages: stage, slots, memoryMb: memory },
-          signal,
-        );
-      }),
-    );
+    .addOption(serverOption())
+    .addHelpText(
+      "after",
+      `
+Examples:
+  stargrid work --stage model --slots 16
+  STARGRID_TOKEN=… stargrid work --server https://grid.example.org`,
+    )
+    .action(work);
+}
+
+async function work({ stage, slots, memory, server }: Flags): Promise<void> {
+  const options = { stages: stage, slots, memoryMb: memory };
+  if (server !== undefined) {
+    const signal = interruptSignal();
+    const { runRemoteWorker } = await import("../../workers/http-broker.js");
+    return runRemoteWorker(await connect(server, "worker"), readSettings(), options, signal);
+  }
+  await withStore(async (store, signal) => {
+    const { storeBroker } = await import("../../workers/store-broker.js");
+    const { runWorker } = await import("../../workers/worker.js");
+    await runWorker(storeBroker(store), store.settings, options, signal);
+  });
 }

@@ -7,6 +7,7 @@ import { gridRoutes } from "./grids.js";
 import { pipelineRoutes } from "./pipeline.js";
 import { pointRoutes } from "./points.js";
 import { submissionRoutes } from "./submissions.js";
+import { workerRoutes } from "./worker.js";
 
 const { version } = createRequire(import.meta.url)(packagePath("package.json"));
 let document: object | undefined;
@@ -28,6 +29,7 @@ export const API: Route[] = [
   ...submissionRoutes,
   ...pointRoutes,
   ...pipelineRoutes,
+  ...workerRoutes,
   ...(["/openapi.json", "/api/openapi.json"] as const).map((path) =>
     route({
       method: "get",

@@ -1,0 +1,144 @@
+import { z } from "zod";
+import type { Claim } from "../../shared/channel/channel.js";
+import { releaseClaims } from "../../shared/channel/release.js";
+import { DamagedFile, messageOf } from "../../shared/errors.js";
+import { log } from "../../shared/log.js";
+import { periods } from "../../shared/periods.js";
+import { fileRefSchema } from "../../shared/records.js";
+import { STAGES } from "../../shared/routes.js";
+import type { Store } from "../../shared/store/store.js";
+import {
+  storedFileSchema,
+  WORKER_CALLS,
+  type WorkerAnswer,
+  type WorkerBody,
+  type WorkerCall,
+} from "../../shared/wire-worker.js";
+import type { Assignment } from "../../workers/broker.js";
+import { Refusal } from "../refusal.js";
+import { type Call, type Route, route } from "../route.js";
+import { sendChunks } from "../send-file.js";
+
+/** Room for a spectrum of 80 million samples. */
+const RESULT_BYTES = 2 * 2 ** 30;
+const MOST_TAKEN = 5000;
+
+type Handlers = {
+  [Name in WorkerCall]: (call: Call<unknown, unknown, WorkerBody<Name>>) => Promise<WorkerAnswer<Name>>;
+};
+
+const HANDLERS: Handlers = {
+  async heartbeat({ store, broker, body: { report, claims, unanswered } }) {
+    const lost = await broker.heartbeat(report, claims);
+    // A heartbeat may overtake the answer to a take, so a claim is given until the next one.
+    if (unanswered) await freeUnheardOf(store, report._id, claims, periods(report.lease_ms).beatMs);
+    return { lost };
+  },
+  async leave({ store, broker, body: { node, unanswered } }) {
+    if (unanswered) await freeUnheardOf(store, node, [], 0);
+    await broker.leave(node);
+    return {};
+  },
+  async take(call) {
+    const { broker, body, gone, stopping } = call;
+    if (stopping.aborted) throw new Refusal("unavailable", "The server is stopping.");
+    const waited = new AbortController();
+    const end = () => waited.abort();
+    const timer = setTimeout(end, body.wait_ms);
+    for (const signal of [gone, stopping]) signal.addEventListener("abort", end);
+    try {
+      const assignments = await broker.take(
+        body.node,
+        body.stages,
+        Math.min(body.count, MOST_TAKEN),
+        waited.signal,
+      );
+      return { assignments: handOver(call, assignments) };
+    } finally {
+      clearTimeout(timer);
+      stopping.removeEventListener("abort", end);
+    }
+  },
+  async "take-late"(call) {
+    const assignment = await call.broker.takeLate(call.body.node, call.body.stage, call.body.rec_id);
+    return { assignment: assignment && handOver(call, [assignment])[0] };
+  },
+  recipe: ({ broker, body }) => broker.recipe(body.id),
+  save: async ({ broker, body }) => ({ held: await broker.save(body.claim, body.progress) }),
+  commit: async ({ broker, body }) => ({ held: await broker.commit(body.claim, body.outcome) }),
+  async release({ broker, body }) {
+    await broker.release(body.claim, body.how);
+    return {};
+  },
+  nearest: async ({ broker, body }) => ({
+    models: await broker.nearest(body.family, body.coords, body.count),
+  }),
+  "add-points": async ({ broker, body }) => ({
+    wanted: await broker.addPoints(body.grid, body.revision, body.points),
+  }),
+};
+
+/** Work whose client goes away before the answer has left goes back free. */
+function handOver({ broker, gone }: Call, assignments: Assignment[]): Assignment[] {
+  const handBack = () =>
+    Promise.all(assignments.map(({ claim }) => broker.release(claim, {}))).catch((error) =>
+      log.warn(
+        `cannot hand back work that a worker did not wait for, so the patrol will: ${messageOf(error)}`,
+      ),
+    );
+  if (gone.aborted) void handBack();
+  else gone.addEventListener("abort", handBack);
+  return assignments;
+}
+
+/** Left alone, these leases would run out, and their records would be charged with a crash. */
+async function freeUnheardOf(store: Store, node: string, known: Claim[], idleMs: number): Promise<void> {
+  for (const stage of STAGES) {
+    await releaseClaims(store, stage, {
+      "_ch001_claim.node": node,
+      _id: { $nin: known.filter((claim) => claim.stage === stage).map((claim) => claim.rec_id) },
+      $expr: { $lte: [{ $add: ["$_ch001_claim.at", idleMs] }, "$$NOW"] },
+    });
+  }
+}
+
+/** The worker checks the hash itself. A cut connection would look like an outage, which it would wait out for ever. */
+async function* evenIfDamaged(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+  try {
+    yield* chunks;
+  } catch (error) {
+    if (!(error instanceof DamagedFile)) throw error;
+  }
+}
+
+export const workerRoutes: Route[] = [
+  ...Object.entries(WORKER_CALLS).map(
+    ([name, call]): Route => ({
+      method: "post",
+      path: `/api/worker/${name}`,
+      role: "worker",
+      ...call,
+      handle: HANDLERS[name as WorkerCall] as Route["handle"],
+    }),
+  ),
+  route({
+    method: "get",
+    path: "/api/worker/files",
+    role: "worker",
+    summary: "Download a program, data or a seed",
+    query: storedFileSchema.extend({ length: z.coerce.number() }),
+    answer: ["application/octet-stream"],
+    handle: ({ broker, query, response, gone }) =>
+      sendChunks(response.type("bin"), evenIfDamaged(broker.download(query)), gone),
+  }),
+  route({
+    method: "post",
+    path: "/api/worker/files",
+    role: "worker",
+    summary: "Upload a file of a checkpoint or an outcome",
+    query: storedFileSchema.pick({ name: true }),
+    takesBytes: RESULT_BYTES,
+    answer: fileRefSchema,
+    handle: ({ store, query, content }) => store.files.write(query.name, content),
+  }),
+];

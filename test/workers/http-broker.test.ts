@@ -1,0 +1,144 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { buffer } from "node:stream/consumers";
+import { expect, test } from "@jest/globals";
+import { ObjectId } from "mongodb";
+import { ApiClient } from "../../shared/wire-client.js";
+import { httpBroker } from "../../workers/http-broker.js";
+import { newServer, remoteEnv, serverProcess, TOKENS } from "../support/api.js";
+import { afterTest, newProject } from "../support/project.js";
+import { until } from "../support/until.js";
+
+const grid = { name: "g", axes: { teff: [30000, 32000], logg: 5.2 }, spectrum: { range: [4000, 4100] } };
+const node = { _id: "n", lease_ms: 600 };
+const report = {
+  ...node,
+  host: "h",
+  pid: 1,
+  slots: 1,
+  stages: [],
+  running: [],
+  refused: [],
+  out_of_service: null,
+};
+const never = new AbortController().signal;
+
+async function brokerOfMock(handler, deadlineMs = 30_000) {
+  const server = createServer(handler).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  afterTest(() => server.close().closeAllConnections());
+  return httpBroker(new ApiClient(`http://127.0.0.1:${server.address().port}`, "t", deadlineMs));
+}
+
+test("a worker with an empty home and no TLUSTY finishes a grid through a server that is killed during a model", async () => {
+  const project = await newProject({ rules: [{ gate: true }] });
+  const { store, standIn } = project;
+  const first = await serverProcess(project);
+  await project.submit({ ...grid, axes: { teff: 30000, logg: 5.2 } });
+  project.startSniffers();
+  const worker = project.cli(["work", "--server", first.url, "--slots", "1"], remoteEnv(TOKENS.worker));
+  let log = "";
+  worker.stderr.on("data", (chunk) => (log += chunk));
+  await until(async () => (await standIn.runs()).length > 0);
+
+  first.child.kill("SIGKILL");
+  await first.child;
+  await standIn.openGate();
+  await until(() => log.includes("waiting for the servers"));
+  await serverProcess(project, first.port);
+
+  expect(await project.done("g")).toMatchObject({ models: 1, spectra: 1, failed: 0 });
+  const steps = (await standIn.runs()).filter((run) => run.program === "tlusty").map((run) => run.step);
+  expect(steps).toEqual([...new Set(steps)]);
+  expect((await store.points.findOne())._ch001_attempts).toBeUndefined();
+  worker.kill("SIGTERM");
+  expect((await worker).exitCode).toBe(0);
+  expect(log).not.toContain(TOKENS.worker);
+  expect(await store.nodes.findOne()).toMatchObject({ left: true });
+});
+
+test("a wrong token, or one of another role, ends a worker at once and says why", async () => {
+  const server = await newServer(await newProject());
+  const [wrong, reader] = await Promise.all(
+    ["wrong", TOKENS.read].map((token) => server.cli(["work"], { STARGRID_TOKEN: token })),
+  );
+  expect(wrong).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("refused the token") });
+  expect(reader).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("stargrid token worker") });
+});
+
+test("work that is started for a client that has gone goes back free", async () => {
+  const project = await newProject();
+  const server = await newServer(project);
+  await project.submit(grid);
+  project.startSniffers();
+  const { streams, grids } = project.store;
+  await until(() => streams.length("grid"));
+  const leaving = new AbortController();
+  const read = streams.read.bind(streams);
+  streams.read = async (...query) => {
+    leaving.abort();
+    await server.get("/api/session");
+    return read(...query);
+  };
+  const before = await grids.findOne();
+  expect(await httpBroker(server.client(TOKENS.worker)).take(node, ["grid"], 1, leaving.signal)).toEqual([]);
+  const again = await until(() =>
+    grids.findOne({ _ch001_cnt: { $gt: before._ch001_cnt }, "_ch001_claim.node": { $exists: false } }),
+  );
+  expect(again._ch001_attempts).toBeUndefined();
+});
+
+test("work whose answer was lost on the way goes back free with the next heartbeats", async () => {
+  const project = await newProject();
+  const server = await newServer(project);
+  await project.submit(grid);
+  const stopSniffers = project.startSniffers();
+  await until(() => project.store.streams.length("grid"));
+  await stopSniffers();
+  const client = server.client(TOKENS.worker);
+  const call = client.call.bind(client);
+  client.call = async (method, path, sending) => {
+    const answer = await call(method, path, sending);
+    if (path.endsWith("/take")) throw new Error("lost");
+    return answer;
+  };
+  const broker = httpBroker(client);
+  await expect(broker.take(node, ["grid"], 1, never)).rejects.toThrow("lost");
+  expect(await project.store.grids.findOne()).toMatchObject({ _ch001_claim: { node: "n" } });
+  const freed = await until(async () => {
+    await broker.heartbeat(report, []);
+    return project.store.grids.findOne({ _ch001: 0 });
+  });
+  expect(freed._ch001_attempts).toBeUndefined();
+});
+
+test("a damaged file is reported as damaged, and not as an outage", async () => {
+  const project = await newProject();
+  const broker = httpBroker((await newServer(project)).client(TOKENS.worker));
+  const content = Buffer.alloc(3_000_000, "stargrid");
+  const file = await broker.upload("big", content);
+  expect((await buffer(broker.download(file))).equals(content)).toBe(true);
+  await project.store.db.collection("fs.chunks").deleteOne({ files_id: new ObjectId(file.id), n: 2 });
+  await expect(buffer(broker.download(file))).rejects.toMatchObject({ name: "DamagedFile" });
+});
+
+test.each([
+  ["never answers", () => {}],
+  ["is a proxy with nothing behind it", (_, response) => response.writeHead(502).end("<h1>Bad gateway</h1>")],
+  ["cuts its answer short", (_, response) => response.write("{", () => response.destroy())],
+  ["freezes in its answer", (_, response) => response.write("{")],
+])("a server that %s is unreachable", async (_, handler) => {
+  const broker = await brokerOfMock(handler, 200);
+  const file = { name: "f", id: "0", length: 9, sha256: "0" };
+  const requests = [
+    broker.recipe("r"),
+    buffer(broker.download(file)),
+    broker.upload("f", Buffer.alloc(2 ** 24)),
+  ];
+  for (const { reason } of await Promise.allSettled(requests)) expect(reason.name).toBe("Unreachable");
+});
+
+test("a web server of another kind is named as such", async () => {
+  const broker = await brokerOfMock((_, response) => response.end("<html>"));
+  await expect(broker.recipe("r")).rejects.toThrow("Check the URL");
+});

@@ -4,7 +4,7 @@
  * That convention is not one to one: vacuum 2000–2000.65 Å would land below 2000 Å in air. Those wavelengths are
  * squeezed into the first 0.01 Å above the limit, so that both conversions rise strictly and undo each other.
  */
-export const AIR_LIMIT = 2000;
+const AIR_LIMIT = 2000;
 const JOIN_AIR = AIR_LIMIT + 0.01;
 const JOIN_VACUUM = throughAir(JOIN_AIR);
 const SQUEEZE = (JOIN_AIR - AIR_LIMIT) / (JOIN_VACUUM - AIR_LIMIT);

@@ -29,7 +29,7 @@ export const spectrumStage: Stage<ModelRecord> = async (job) => {
     };
   }
   // A program killed from outside says nothing about the model: that is a crash, and is tried again.
-  if (context.signal.aborted || ("interrupted" in result && result.interrupted)) {
+  if (context.signal.aborted || result.interrupted) {
     await job.save({ data: {}, cpu_s, files: [] });
     throw context.signal.reason ?? new Fault(result.reason);
   }

@@ -98,3 +98,8 @@ export const HE_I: Ion = {
 };
 
 export const IONS = [H_I, HE_I, HE_II];
+
+/** The first two Lyman and Balmer lines reach so far that a pseudo-continuum is no stand-in for their far wings. */
+export function isKeptWhole(ion: Ion, lowerN: number, upperN: number): boolean {
+  return ion !== HE_I && lowerN <= 2 && upperN <= lowerN + 2;
+}

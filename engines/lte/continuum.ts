@@ -1,5 +1,5 @@
 import { BOLTZMANN, LIGHT, PLANCK, RYDBERG_HZ, THOMSON } from "../constants.js";
-import { IONS, type Ion, type Level } from "./atoms.js";
+import { HE_I, IONS, type Ion, isKeptWhole, type Level } from "./atoms.js";
 import { freeFreeGaunt } from "./cross-sections.js";
 import type { Gas } from "./gas.js";
 import { dissolvingDensity, type Microfield } from "./microfield.js";
@@ -9,37 +9,65 @@ const ABSORBERS = IONS.flatMap((ion, species) =>
   ion.levels.slice(0, ion.absorbers).map((level) => ({ ion, species, level })),
 );
 
-/** All about the continuum at one frequency that does not depend on the gas. */
+/** Over the frequency: narrower than a Stark core wherever levels dissolve enough to show. */
+const CORE_WIDTH = 5e-4;
+
+/** An absorber below its edge, which a photon lifts to a level that may be dissolved. */
+interface NearEdge {
+  absorber: number;
+  crossSection: number;
+  /** Of the level reached. */
+  dissolvingDensity: number;
+  /** The share of the lines here that are computed as lines. */
+  explicit: number;
+}
+
+/** All about the continuous opacity at one frequency that does not depend on the gas. */
 export class Photon {
   /** By absorber; zero below its edge. */
   readonly crossSections = new Float64Array(ABSORBERS.length);
-  /** Absorbers below their edge, which the photon lifts to a level that may be dissolved. */
-  readonly nearEdges: { absorber: number; crossSection: number; dissolvingDensity: number }[] = [];
+  /** Dissolved lines of H and He II count as continuum, and those of He I as lines, much as in SYNSPEC's output. */
+  readonly asContinuum: NearEdge[] = [];
+  readonly asLines: NearEdge[] = [];
   readonly cubeRootOfRydbergs: number;
 
-  constructor(readonly hz: number) {
+  /** `withLines` says that the lines themselves will be added. */
+  constructor(
+    readonly hz: number,
+    withLines: boolean,
+  ) {
     this.cubeRootOfRydbergs = Math.cbrt(hz / RYDBERG_HZ);
     ABSORBERS.forEach(({ ion, level }, absorber) => {
-      const reachedN = Math.sqrt(ion.rydbergHz / Math.max(0, level.edgeHz - hz));
-      if (reachedN > ion.lastLineN + 0.5) {
+      if (hz >= level.edgeHz) {
         this.crossSections[absorber] = level.crossSection(hz);
-      } else if (reachedN > level.n + 1) {
-        this.nearEdges.push({
-          absorber,
-          crossSection: level.crossSection(hz) * onset(ion, level, hz),
-          dissolvingDensity: dissolvingDensity(reachedN, ion.charge),
-        });
+        return;
       }
+      const share = onset(ion, level, hz, withLines);
+      if (share === 0) return;
+      const reachedN = Math.sqrt(ion.rydbergHz / (level.edgeHz - hz));
+      (ion === HE_I ? this.asLines : this.asContinuum).push({
+        absorber,
+        crossSection: level.crossSection(hz) * share,
+        dissolvingDensity: dissolvingDensity(reachedN, ion.charge),
+        explicit: 1 - smoothStep(reachedN - ion.lastLineN),
+      });
     });
   }
 }
 
-/** There is no level to dissolve below a series' first line, so the pseudo-continuum sets in between its first two. */
-function onset(ion: Ion, level: Level, hz: number): number {
-  const first = level.edgeHz - ion.rydbergHz / (level.n + 1) ** 2;
-  const second = level.edgeHz - ion.rydbergHz / (level.n + 2) ** 2;
-  const x = Math.min(1, (hz - first) / (second - first));
-  return x * x * (3 - 2 * x);
+/**
+ * How much of a series' pseudo-continuum has set in. There is no level to dissolve below the first line, so it
+ * rises between the first two. Where those are kept whole, it begins in the core of the third, as in SYNSPEC.
+ */
+function onset(ion: Ion, level: Level, hz: number, withLines: boolean): number {
+  const lineHz = (member: number) => level.edgeHz - ion.rydbergHz / (level.n + member) ** 2;
+  if (withLines && isKeptWhole(ion, level.n, level.n + 1))
+    return smoothStep(0.5 + (hz / lineHz(3) - 1) / CORE_WIDTH);
+  return smoothStep((hz - lineHz(1)) / (lineHz(2) - lineHz(1)));
+}
+
+function smoothStep(x: number): number {
+  return x <= 0 ? 0 : x >= 1 ? 1 : x * x * (3 - 2 * x);
 }
 
 /** The continuous opacity of one gas, in cm²/g. */
@@ -77,27 +105,30 @@ export class Continuum {
     });
     // Rybicki & Lightman (1979, Radiative Processes in Astrophysics, eq. 5.18).
     const freeFree = (3.692e8 * electrons) / (Math.sqrt(temperatureK) * densityGCm3);
-    this.freeFreeSingle = freeFree * gas.singlyCharged;
-    this.freeFreeDouble = freeFree * gas.doublyCharged * 4;
+    this.freeFreeSingle = freeFree * (gas.protons + gas.heliumIons);
+    this.freeFreeDouble = freeFree * gas.alphas * 4;
   }
 
-  /**
-   * Bound-free and free-free absorption, before stimulated emission is taken off. Below an edge, the dissolved
-   * share of the level reached absorbs as a pseudo-continuum (Däppen, Anderson & Mihalas 1987, ApJ 319, 195).
-   */
-  absorption({ hz, crossSections, nearEdges, cubeRootOfRydbergs }: Photon): number {
+  /** Bound-free and free-free absorption, before stimulated emission is taken off. */
+  absorption({ hz, crossSections, asContinuum, cubeRootOfRydbergs }: Photon): number {
     const { counts } = this;
-    let sum = 0;
+    let sum = this.pseudoContinuum(asContinuum);
     for (let i = 0; i < counts.length; i++) sum += counts[i]! * crossSections[i]!;
-    for (let i = 0; i < nearEdges.length; i++) {
-      const { absorber, crossSection, dissolvingDensity } = nearEdges[i]!;
-      const bound = this.microfields[absorber]!.weakerThan(dissolvingDensity) / this.occupations[absorber]!;
-      sum += counts[absorber]! * crossSection * (1 - bound);
-    }
     const u = hz * this.perHz;
     const single = this.freeFreeSingle * freeFreeGaunt(cubeRootOfRydbergs, u);
     const double = this.freeFreeDouble * freeFreeGaunt(cubeRootOfRydbergs * Math.cbrt(1 / 4), u);
     return sum + (single + double) / (hz * hz * hz);
+  }
+
+  /** The dissolved share of the level reached absorbs as a continuum (Däppen, Anderson & Mihalas 1987, ApJ 319, 195). */
+  pseudoContinuum(nearEdges: NearEdge[]): number {
+    let sum = 0;
+    for (let i = 0; i < nearEdges.length; i++) {
+      const { absorber, crossSection, dissolvingDensity, explicit } = nearEdges[i]!;
+      const bound = this.microfields[absorber]!.weakerThan(dissolvingDensity) / this.occupations[absorber]!;
+      sum += this.counts[absorber]! * crossSection * (1 - explicit * bound);
+    }
+    return sum;
   }
 }
 

@@ -51,7 +51,7 @@ export function quadratureFor(teff: number): Quadrature {
     for (let panel = 0; panel < panels; panel++) {
       GAUSS.nodes.forEach((node, i) => {
         const hz = Math.exp(from + (panel + node) * width);
-        photons.push(new Photon(hz));
+        photons.push(new Photon(hz, false));
         weights.push(GAUSS.weights[i]! * width * hz);
       });
     }

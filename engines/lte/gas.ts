@@ -13,9 +13,10 @@ export interface Species {
 export interface Gas {
   temperatureK: number;
   electrons: number;
-  /** H II and He II. */
-  singlyCharged: number;
-  doublyCharged: number;
+  protons: number;
+  /** He II, in all its levels. */
+  heliumIons: number;
+  alphas: number;
   densityGCm3: number;
   /** In dyn/cm². */
   pressure: number;
@@ -42,8 +43,9 @@ export function gasAt(temperatureK: number, electrons: number, helium: number): 
   return {
     temperatureK,
     electrons,
-    singlyCharged: protons + alphas * heII.total,
-    doublyCharged: alphas,
+    protons,
+    heliumIons: alphas * heII.total,
+    alphas,
     densityGCm3: hydrogen * (HYDROGEN_MASS + helium * HELIUM_MASS),
     pressure: (hydrogen * (1 + helium) + electrons) * BOLTZMANN * temperatureK,
     species: [h, heI, heII],
@@ -61,7 +63,6 @@ function boundPerIon(ion: Ion, temperatureK: number, electrons: number) {
   for (let i = 0; i < populations.length; i++) {
     const level = ion.levels[i]!;
     const occupation = microfield.weakerThan(level.dissolvingDensity);
-    if (occupation < 1e-6) break;
     populations[i] = saha * level.weight * occupation * Math.exp((PLANCK * level.edgeHz) / kT);
     total += populations[i]!;
   }

@@ -22,7 +22,8 @@ export function layerOf(gas: Gas, { photons, weights }: Quadrature): Layer {
   for (let i = 0; i < photons.length; i++) {
     const photon = photons[i]!;
     const boltzmann = Math.exp(-photon.hz * perHz);
-    absorption[i] = continuum.absorption(photon) * (1 - boltzmann);
+    absorption[i] =
+      (continuum.absorption(photon) + continuum.pseudoContinuum(photon.asLines)) * (1 - boltzmann);
     source[i] = planck(photon.hz, boltzmann);
     const weight = (weights[i]! * source[i]! * photon.hz) / (1 - boltzmann);
     total += weight;

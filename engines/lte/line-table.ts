@@ -1,6 +1,6 @@
 import { BOLTZMANN, LIGHT } from "../constants.js";
 import type { Gas } from "./gas.js";
-import type { Line } from "./lines.js";
+import { type Line, lineAbsorption } from "./line.js";
 
 /** Between nodes, in asinh(offset / Doppler width). */
 const SPACING = 0.4;
@@ -29,9 +29,10 @@ export class LineTable {
   ) {
     const dopplers = gases.map(
       (gas) =>
-        (line.hz / LIGHT) * Math.sqrt((2 * BOLTZMANN * gas.temperatureK) / line.massG + turbulenceCmS ** 2),
+        (line.hz / LIGHT) *
+        Math.sqrt((2 * BOLTZMANN * gas.temperatureK) / line.ion.massG + turbulenceCmS ** 2),
     );
-    const profiles = gases.map((gas, d) => line.absorptionIn(gas, dopplers[d]!));
+    const profiles = gases.map((gas, d) => lineAbsorption(line, gas, dopplers[d]!));
     const longestHz = LONGEST_WING * line.hz;
     const farthestHz = Math.min(longestHz, Math.max(line.hz - rangeHz[0], rangeHz[1] - line.hz));
     this.hz = line.hz;

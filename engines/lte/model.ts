@@ -70,8 +70,10 @@ export function computeModel({ teff, logg, helium }: Star): Model {
     }
     temperatures = temperatures.map((temperatureK, d) => {
       // A depth that swings to and fro is held to shorter steps.
-      const swings = before && before[d]! * change[d]! < 0 && Math.abs(change[d]!) > reach[d]! / 2;
-      reach[d] = swings ? reach[d]! / 2 : Math.min(LARGEST_CHANGE, reach[d]! * 1.2);
+      const last = Math.min(reach[d]!, Math.abs(before?.[d] ?? 0));
+      const swings =
+        before && before[d]! * change[d]! < 0 && Math.abs(change[d]!) > Math.max(last / 2, SETTLED);
+      reach[d] = swings ? Math.max(last / 2, SETTLED / 10) : Math.min(LARGEST_CHANGE, reach[d]! * 1.5);
       return temperatureK * Math.exp(Math.max(-reach[d]!, Math.min(reach[d]!, change[d]!)));
     });
     layers = balancePressure(column, temperatures, layers, shares);

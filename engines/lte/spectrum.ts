@@ -1,15 +1,18 @@
 import { airToVacuum, vacuumToAir } from "../../shared/air.js";
 import type { Spectrum } from "../../shared/spectrum.js";
 import { LIGHT } from "../constants.js";
+import { H_I, HE_II } from "./atoms.js";
 import { Continuum, Photon, planck } from "./continuum.js";
 import type { Gas } from "./gas.js";
+import { hydrogenicLines } from "./hydrogenic-lines.js";
 import { LineTable, mayReach } from "./line-table.js";
-import { LINES } from "./lines.js";
+import { neutralHeliumLines } from "./neutral-helium-lines.js";
 import type { SpectrumSettings } from "./prepare.js";
 import { emptySlab, Transfer } from "./transfer.js";
 import { fillIn, sampleAdaptively } from "./wavelengths.js";
 
 const LIGHT_A_PER_S = LIGHT * 1e8;
+const LINES = [...hydrogenicLines(H_I), ...hydrogenicLines(HE_II), ...neutralHeliumLines()];
 
 /** The emergent spectrum of an atmosphere, given top first. Lines absorb and emit in LTE; only electrons scatter. */
 export function computeSpectrum(
@@ -26,7 +29,7 @@ export function computeSpectrum(
   const continua = gases.map((gas) => new Continuum(gas));
   const tables = LINES.filter((line) => mayReach(line, rangeHz))
     .map((line) => {
-      const nearest = new Photon(Math.max(rangeHz[0], Math.min(rangeHz[1], line.hz)));
+      const nearest = new Photon(Math.max(rangeHz[0], Math.min(rangeHz[1], line.hz)), true);
       const extinction = Float64Array.from(continua, (at) => at.absorption(nearest) + at.scattering);
       return new LineTable(line, gases, turbulenceKmS * 1e5, rangeHz, extinction);
     })
@@ -45,7 +48,7 @@ export function computeSpectrum(
   };
   const sampleAt = (wavelength: number) => {
     const hz = hzOf(wavelength);
-    const photon = new Photon(hz);
+    const photon = new Photon(hz, true);
     for (let d = 0; d < absorption.length; d++) {
       const boltzmann = Math.exp(-hz * continua[d]!.perHz);
       unstimulated[d] = 1 - boltzmann;
@@ -53,6 +56,8 @@ export function computeSpectrum(
       absorption[d] = continua[d]!.absorption(photon);
     }
     const continuum = surfaceFlux(hz);
+    for (let d = 0; d < absorption.length; d++)
+      absorption[d]! += continua[d]!.pseudoContinuum(photon.asLines);
     for (const table of tables) table.addTo(absorption, hz);
     return { wavelength, flux: surfaceFlux(hz), continuum };
   };

@@ -3,16 +3,12 @@ import type { Params } from "../../shared/params.js";
 import type { Spectrum } from "../../shared/spectrum.js";
 import { isConvective } from "../convection.js";
 import type { StepResult } from "../engine.js";
-import {
-  formatAtmosphere,
-  isPhysical,
-  parseAtmosphere,
-  STRUCTURE_COLUMNS,
-} from "../tlusty/atmosphere-file.js";
+import { formatAtmosphere, isPhysical, parseAtmosphere } from "../tlusty/atmosphere-file.js";
 import { FLUX_TOLERANCE } from "../tlusty/verdict.js";
 import { gasAt } from "./gas.js";
 import { computeModel, type Model } from "./model.js";
 import { DEFAULTS, type SpectrumSettings } from "./prepare.js";
+import { presetPopulations } from "./preset-populations.js";
 import { computeSpectrum } from "./spectrum.js";
 
 export type JudgedModel = Omit<StepResult, "keywords" | "cpuS" | "wallS" | "scene">;
@@ -29,10 +25,16 @@ function judgedModel(params: Params): JudgedModel {
   const helium = heliumOf(params);
   const model = computeModel({ teff: params.teff, logg: params.logg, helium });
   const gases = model.layers.map((layer) => layer.gas);
+  const rows = gases.map((gas) => [
+    gas.temperatureK,
+    gas.electrons,
+    gas.densityGCm3,
+    ...presetPopulations(gas),
+  ]);
   const atmosphere = {
     mass: model.massGCm2,
-    columns: STRUCTURE_COLUMNS,
-    values: Float64Array.from(gases.flatMap((gas) => [gas.temperatureK, gas.electrons, gas.densityGCm3])),
+    columns: rows[0]!.length,
+    values: Float64Array.from(rows.flat()),
   };
   const history = model.changes.map((changes) => brief(largest(changes)));
   const fluxError = largest(model.fluxErrors);

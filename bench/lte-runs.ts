@@ -1,0 +1,60 @@
+import { tmpdir } from "node:os";
+import type { StepResult } from "../engines/engine.js";
+import { loadEngine } from "../engines/registry.js";
+import { listInstallation } from "../engines/tlusty/installation.js";
+import { type EngineName, gridSpecSchema, type Keywords } from "../shared/grid-spec.js";
+import type { Params } from "../shared/params.js";
+import { readSettings } from "../shared/settings.js";
+import type { Spectrum } from "../shared/spectrum.js";
+
+export const OPTICAL: [number, number] = [3800, 6800];
+
+/** One engine on one point, without the pipeline. TLUSTY's chain is cut to its lte step. */
+export async function engineAt(name: EngineName, point: Params, spectrum: object = { range: OPTICAL }) {
+  const engine = await loadEngine(name);
+  const installation = name === "tlusty" ? await listInstallation(readSettings().tlusty) : {};
+  const chain = [{ name: "lte", lte: true, lines: false }];
+  const grid = gridSpecSchema.parse({
+    name: "bench",
+    engine: name,
+    points: [point],
+    model: name === "tlusty" ? { chain } : {},
+    spectrum,
+  });
+  const bounds = Object.entries(point).map(([axis, value]) => [axis, [value, value]]);
+  const prepared = await engine.prepare(grid, Object.fromEntries(bounds), {
+    locate: async () => undefined,
+    installed: async (file) => installation[file],
+  });
+  const params = { ...prepared.model.defaults, ...point };
+  const common = { scratch: tmpdir(), signal: new AbortController().signal, silenceMs: 60_000 };
+  return {
+    model(tuning: Keywords = {}, start?: Uint8Array): Promise<StepResult> {
+      const step = engine.chain(prepared.model.settings)[0]!;
+      return engine.runStep(
+        { params, step, start, tuning, userKeywords: {} },
+        { ...common, ...prepared.model },
+      );
+    },
+    async spectrum(atmosphere: Uint8Array): Promise<{ spectrum: Spectrum; cpuS: number }> {
+      const request = { params, atmosphere, userKeywords: {} };
+      const result = await engine.synthesize(request, { ...common, ...prepared.spectrum! });
+      if ("reason" in result) throw new Error(result.reason);
+      return result;
+    },
+  };
+}
+
+/** Numerical settings that change no physics, for the points where TLUSTY's defaults diverge. */
+const PATIENT = { NITER: 100, IACC: 200, ITEK: 200 };
+const TUNINGS: Keywords[] = [{}, PATIENT, { ...PATIENT, IFRYB: 1, IDLST: 0 }];
+
+/** A converged model and its spectrum, or undefined if there is none. */
+export async function modelAndSpectrum(name: EngineName, point: Params) {
+  const engine = await engineAt(name, point);
+  for (const tuning of TUNINGS) {
+    const model = await engine.model(tuning);
+    if (model.verdict.converged) return { model, ...(await engine.spectrum(model.atmosphere!)) };
+  }
+  return undefined;
+}

@@ -1,5 +1,5 @@
 import { coalesce } from "../shared/batches.js";
-import { hintOf, holding } from "../shared/channel/channel.js";
+import { type Claim, hintOf, holding } from "../shared/channel/channel.js";
 import { type Commit, commitOutcomes } from "../shared/channel/commit.js";
 import { releaseClaims } from "../shared/channel/release.js";
 import { renewLeases, saveProgress } from "../shared/channel/renew.js";
@@ -15,6 +15,11 @@ import { readRecipe } from "../shared/store/recipes.js";
 import { reuseResults } from "../shared/store/reuse-results.js";
 import type { Store } from "../shared/store/store.js";
 import type { Assignment, Broker } from "./broker.js";
+
+/** Several smaller takes keep the worker and the server busy at the same time. */
+const MOST_TAKEN = 500;
+
+const startedAs = new WeakMap<Claim, ChannelRecord>();
 
 /** The broker of a worker that talks to MongoDB and Redis itself. */
 export function storeBroker(store: Store): Broker {
@@ -46,7 +51,13 @@ export function storeBroker(store: Store): Broker {
     download: (file) => store.files.stream(file),
     upload: (name, content) => store.files.write(name, content),
     save: (claim, progress) => saveProgress(store, claim, progress),
-    commit: ({ stage, rec_id, token }, outcome) => commit[stage]({ rec_id, token, outcome }),
+    commit: (claim, outcome) =>
+      commit[claim.stage]({
+        rec_id: claim.rec_id,
+        token: claim.token,
+        outcome,
+        record: startedAs.get(claim),
+      }),
     async release(claim, how) {
       await releaseClaims(store, claim.stage, holding([claim]), how);
     },
@@ -66,7 +77,7 @@ async function takeFrom(
   node: Lessee,
   count: number,
 ): Promise<Assignment[] | undefined> {
-  const entries = await store.streams.read(stage, count);
+  const entries = await store.streams.read(stage, Math.min(count, MOST_TAKEN));
   if (entries.length === 0) return undefined;
   const started = await startQueued(store, stage, entries, node);
   // If Redis fails now the leases are ours all the same, and the patrol removes the entries.
@@ -102,5 +113,7 @@ async function keepWanted(
 }
 
 function assign(stage: StageName, record: ChannelRecord): Assignment {
-  return { claim: { stage, ...hintOf(record) }, record };
+  const claim = { stage, ...hintOf(record) };
+  startedAs.set(claim, record);
+  return { claim, record };
 }

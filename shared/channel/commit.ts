@@ -1,31 +1,48 @@
-import type { StoredOutcome } from "../records.js";
+import { isConnectionError } from "../errors.js";
+import type { ChannelRecord, StoredOutcome } from "../records.js";
 import type { StageName } from "../routes.js";
+import { serverTime } from "../store/server-time.js";
 import type { Store } from "../store/store.js";
 import type { Hint } from "../streams/streams.js";
 import { hintKey, hintOf, holding, sourceOf, UNCOMMITTED } from "./channel.js";
-import { publishOutcomes } from "./publish.js";
+import { publishCommitted, publishOutcomes } from "./publish.js";
 
 export interface Commit extends Hint {
   outcome: StoredOutcome;
+  /** The record as it was started, if the caller still has it. That saves reading it back. */
+  record?: ChannelRecord | undefined;
 }
 
 /** Writes each outcome onto its source record and publishes it. Says for each whether its token still held. */
 export async function commitOutcomes(store: Store, stage: StageName, commits: Commit[]): Promise<boolean[]> {
+  try {
+    return await commitAtOnce(store, stage, commits);
+  } catch (error) {
+    if (commits.length === 1 || isConnectionError(error)) throw error;
+    // Together they may pass the size of a command.
+    const half = commits.length >> 1;
+    const first = await commitOutcomes(store, stage, commits.slice(0, half));
+    return [...first, ...(await commitOutcomes(store, stage, commits.slice(half)))];
+  }
+}
+
+async function commitAtOnce(store: Store, stage: StageName, commits: Commit[]): Promise<boolean[]> {
   const source = sourceOf(store, stage);
-  await source.bulkWrite(
-    commits.map(({ rec_id, token, outcome }) => ({
-      updateOne: {
-        filter: { _id: rec_id, "_ch001_claim.token": token, ...UNCOMMITTED },
-        update: {
-          $set: { "_ch001_claim.outcome": outcome },
-          $currentDate: { "_ch001_claim.committed_at": true },
-        },
-        hint: { _id: 1 },
-      },
-    })),
-    { ordered: false },
-  );
-  const records = await source.find(holding(commits), { batchSize: commits.length + 1 }).toArray();
+  const now = await serverTime(store);
+  // One update for all, in which each record picks its own outcome, costs half as much as one update each.
+  const place = {
+    $indexOfArray: [{ $literal: commits.map(hintKey) }, { $concat: ["$_ch001_claim.token", " ", "$_id"] }],
+  };
+  const outcome = { $arrayElemAt: [{ $literal: commits.map((commit) => commit.outcome) }, place] };
+  const { modifiedCount } = await source.updateMany({ ...holding(commits), ...UNCOMMITTED }, [
+    { $set: { "_ch001_claim.outcome": outcome, "_ch001_claim.committed_at": now } },
+  ]);
+  const known = commits.flatMap(({ record, outcome }) => (record ? { record, outcome, at: now } : []));
+  if (modifiedCount === commits.length && known.length === commits.length) {
+    await publishCommitted(store, stage, known);
+    return commits.map(() => true);
+  }
+  const records = await source.find(holding(commits)).toArray();
   await publishOutcomes(store, stage, records);
   const held = new Set(records.map((record) => hintKey(hintOf(record))));
   const refused = commits.filter((commit) => !held.has(hintKey(commit)));

@@ -1,30 +1,30 @@
 import type { AnyBulkWriteOperation } from "mongodb";
-import { groupBy, idsOf } from "../batches.js";
-import { Channel, type ChannelRecord, type StoredOutcome } from "../records.js";
+import { groupBy } from "../batches.js";
+import { Channel, type ChannelRecord } from "../records.js";
 import type { StageName } from "../routes.js";
-import { OUTPUTS } from "../store/outputs.js";
+import { type Committed, OUTPUTS } from "../store/outputs.js";
 import type { Store } from "../store/store.js";
 import { hintOf, holding, sourceOf } from "./channel.js";
 import { firstState } from "./reopen.js";
 
-interface Committed {
-  record: ChannelRecord;
-  outcome: StoredOutcome;
+/** Publishes the outcomes that these records carry. */
+export function publishOutcomes(store: Store, stage: StageName, records: ChannelRecord[]): Promise<void> {
+  const committed = records.flatMap((record) => {
+    const { outcome, committed_at: at } = record._ch001_claim ?? {};
+    return outcome && at ? { record, outcome, at } : [];
+  });
+  return publishCommitted(store, stage, committed);
 }
 
 /**
  * Stores the result of each committed outcome, then closes its source's channel. A result inherits from its source,
  * so the closing is conditional on the source being unchanged; if a submission came between, it is done again.
  */
-export async function publishOutcomes(
+export async function publishCommitted(
   store: Store,
   stage: StageName,
-  records: ChannelRecord[],
+  committed: Committed[],
 ): Promise<void> {
-  const committed = records.flatMap((record) => {
-    const outcome = record._ch001_claim?.outcome;
-    return outcome ? [{ record, outcome }] : [];
-  });
   if (committed.length === 0) return;
   const source = sourceOf(store, stage);
   await OUTPUTS[stage].store(
@@ -34,7 +34,11 @@ export async function publishOutcomes(
   const { matchedCount } = await source.bulkWrite(closings(committed), { ordered: false });
   store.streams.bell.ring(`ready:${stage}`, ...OUTPUTS[stage].rings, "progress");
   if (matchedCount < committed.length) {
-    await publishOutcomes(store, stage, await source.find(holding(records.map(hintOf))).toArray());
+    await publishOutcomes(
+      store,
+      stage,
+      await source.find(holding(committed.map(({ record }) => hintOf(record)))).toArray(),
+    );
   }
 }
 
@@ -55,7 +59,6 @@ function closings(committed: Committed[]): AnyBulkWriteOperation<ChannelRecord>[
     return {
       updateMany: {
         filter: {
-          _id: idsOf(group.map((item) => item.record)),
           ...holding(group.map((item) => hintOf(item.record))),
           revision: record.revision,
           _is_enable: record._is_enable,
@@ -69,7 +72,6 @@ function closings(committed: Committed[]): AnyBulkWriteOperation<ChannelRecord>[
           $unset: { _ch001_claim: "", _ch001_after: "", ...(!failure && { _ch001_progress: "" }) },
           $inc: { _ch001_cnt: state === Channel.Ready ? 0 : 1 },
         },
-        hint: { _id: 1 },
       },
     };
   });

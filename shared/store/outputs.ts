@@ -15,14 +15,16 @@ import { type RecipeSummary, summarizeRecipes } from "./recipes.js";
 import { retireReplaced } from "./retire-replaced.js";
 import type { Store } from "./store.js";
 
-interface Success<Source> {
+/** An outcome, the record that it was committed on, and the server's time of that. */
+export interface Committed<Source = ChannelRecord> {
   record: Source;
   outcome: StoredOutcome;
+  at: Date;
 }
 
 /** How a stage's outcomes become its output. Storing is idempotent. */
 interface Output<Source = ChannelRecord> {
-  store(store: Store, successes: Success<Source>[]): Promise<void>;
+  store(store: Store, successes: Committed<Source>[]): Promise<void>;
   /** The key under which any grid may have this record's result already. */
   keyOf?(record: Source, recipe: RecipeSummary): string;
   rings: Topic[];
@@ -68,14 +70,14 @@ export const OUTPUTS: Record<StageName, Output> = { grid, model, spectrum };
 async function storeResults<Source extends PointRecord | ModelRecord>(
   store: Store,
   stage: StageName,
-  successes: Success<Source>[],
+  successes: Committed<Source>[],
   ownFields: (record: Source, recipe: RecipeSummary) => Document & { key: string },
 ): Promise<void> {
   const recipes = await summarizeRecipes(
     store,
     successes.map(({ outcome }) => outcome.recipe),
   );
-  const results = successes.flatMap(({ record, outcome }) => {
+  const results = successes.flatMap(({ record, outcome, at }) => {
     const recipe = recipes.get(outcome.recipe);
     if (!recipe) return []; // The grid has been deleted.
     const own = ownFields(record, recipe);
@@ -100,7 +102,7 @@ async function storeResults<Source extends PointRecord | ModelRecord>(
       node: outcome.node,
       cpu_s: outcome.cpu_s,
       files: outcome.files,
-      finished_at: record._ch001_claim?.committed_at,
+      finished_at: at,
       ...own,
     };
   });

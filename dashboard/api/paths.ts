@@ -1,0 +1,19 @@
+import type { ModelFile } from "../../shared/model-result.js";
+import type { SpectrumFile } from "../../shared/records.js";
+import { type Choices, queryOf } from "../shell/address.js";
+
+/** The compiler holds these to the server's names, whose modules cannot run in a browser. */
+export const MODEL_FILE: typeof ModelFile = { Atmosphere: "model.7", Diagnostics: "diagnostics.json" };
+export const SPECTRUM_FILE: typeof SpectrumFile = { Spectrum: "spectrum.f64", Scene: "synspec.zip" };
+
+export function gridPath(grid: string, part?: string, query: Choices = {}): string {
+  return `grids/${encodeURIComponent(grid)}${part ? `/${part}` : ""}${queryOf(query)}`;
+}
+
+export function filePath(point: string, file: string): string {
+  return `points/${point}/files/${encodeURIComponent(file)}`;
+}
+
+export function entryPath(point: string, scene: string, entry: string): string {
+  return `${filePath(point, scene)}/entries/${encodeURIComponent(entry)}`;
+}

@@ -1,0 +1,77 @@
+import type { GridProgress } from "../../server/grid-progress.js";
+import { counted } from "../../shared/counted.js";
+import { formatDuration } from "../../shared/durations.js";
+import { gridPath } from "../api/paths.js";
+import { useLive } from "../api/use-answer.js";
+import { GridState, ProgressBar, rateText, timeLeftText } from "../grids/progress.js";
+import { useTitle } from "../shell/address.js";
+import { Awaited, Card, Facts, Notice } from "../widgets/card.js";
+import { plural } from "../widgets/quantities.js";
+import { Controls } from "./controls.js";
+import { Failures } from "./failures.js";
+import { MapCard } from "./map-card.js";
+
+export function GridPage({ name }: { name: string }) {
+  useTitle(name);
+  const answer = useLive<GridProgress>(gridPath(name));
+  const grid = answer.value;
+  return (
+    <>
+      <div>
+        <div class="crumbs">
+          <a href="#/">Grids</a> /
+        </div>
+        <div class="row">
+          <h1>{name}</h1>
+          {grid && <GridState grid={grid} pill />}
+          {grid && (
+            <span class="muted">
+              {grid.engine} engine{grid.priority !== 0 && `, priority ${grid.priority}`}
+            </span>
+          )}
+          {grid && <Controls grid={grid} />}
+        </div>
+      </div>
+      {grid ? (
+        <Overview grid={grid} />
+      ) : (
+        <Card>
+          <Awaited answer={answer} what="this grid" />
+        </Card>
+      )}
+    </>
+  );
+}
+
+function Overview({ grid }: { grid: GridProgress }) {
+  return (
+    <>
+      {grid.blocked && <Notice tone={grid.state === "failed" ? "error" : "warning"}>{grid.blocked}</Notice>}
+      {grid.convective > 0 && (
+        <Notice tone="warning">
+          The photosphere is unstable to convection in {plural(grid.convective, "model")}.
+        </Notice>
+      )}
+      <Card>
+        <Facts
+          large
+          entries={[
+            ["Points", counted(grid.points)],
+            ["Models", counted(grid.models)],
+            ["Spectra", grid.has_spectra && counted(grid.spectra)],
+            ["Failed", counted(grid.failed)],
+            ["Running", counted(grid.running)],
+            ["Rate", rateText(grid)],
+            ["Time left", timeLeftText(grid)],
+            ["CPU time", formatDuration(grid.engine_cpu_s)],
+          ]}
+        />
+        <ProgressBar grid={grid} />
+      </Card>
+      <div class={grid.failed > 0 ? "columns" : "stack"}>
+        <MapCard grid={grid} />
+        {grid.failed > 0 && <Failures grid={grid.grid} />}
+      </div>
+    </>
+  );
+}

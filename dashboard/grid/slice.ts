@@ -1,0 +1,78 @@
+import type { GridMap } from "../../catalog/grid-map.js";
+import type { Params } from "../../shared/params.js";
+
+export type MapAxis = GridMap["axes"][number];
+
+/** An axis with more values than this is taken for scattered, and gets no selector. */
+export const MOST_CHOICES = 200;
+
+/** The points of a map that share values on the axes other than Teff and log g. */
+export interface Slice {
+  /** Their places in the map's columns. */
+  rows: Int32Array;
+  teff: Float64Array;
+  logg: Float64Array;
+}
+
+export function otherAxes(map: GridMap): MapAxis[] {
+  return map.axes.filter(({ name }) => name !== "teff" && name !== "logg");
+}
+
+/**
+ * For each of the other axes, the place of the value to show, or undefined for all values. An axis that the reader
+ * has not chosen takes its lowest value that leaves some points; if its values are scattered, all of them.
+ */
+export function settle(map: GridMap, chosen: (axis: string) => string | null): (number | undefined)[] {
+  const axes = otherAxes(map);
+  const places = axes.map(({ name, values }) => {
+    const place = values.indexOf(Number(chosen(name) || Number.NaN));
+    return place < 0 ? undefined : place;
+  });
+  for (const [i, { name, values, index }] of axes.entries()) {
+    const scattered = values.length > Math.min(MOST_CHOICES, map.points / 2);
+    if (places[i] !== undefined || chosen(name) === "all" || scattered || index.includes(-1)) continue;
+    const lowest = rowsAt(map, places).reduce(
+      (least, row) => Math.min(least, index[row] as number),
+      Infinity,
+    );
+    places[i] = Number.isFinite(lowest) ? lowest : undefined;
+  }
+  return places;
+}
+
+function rowsAt(map: GridMap, places: (number | undefined)[]): Int32Array {
+  let rows = new Int32Array(map.points).map((_, row) => row);
+  for (const [i, { index }] of otherAxes(map).entries())
+    if (places[i] !== undefined) rows = rows.filter((row) => index[row] === places[i]);
+  return rows;
+}
+
+export function sliceAt(map: GridMap, places: (number | undefined)[]): Slice {
+  const rows = rowsAt(map, places);
+  const column = (wanted: string) => {
+    const { values = [], index = [] } = map.axes.find(({ name }) => name === wanted) ?? {};
+    return new Float64Array(rows).map((row) => values[index[row] as number] as number);
+  };
+  return { rows, teff: column("teff"), logg: column("logg") };
+}
+
+export function paramsAt({ axes }: GridMap, row: number): Params {
+  const given = axes.filter(({ index }) => index[row] !== -1);
+  return Object.fromEntries(
+    given.map(({ name, values, index }) => [name, values[index[row] as number]]),
+  ) as Params;
+}
+
+/** The place in the slice of the point of least finite cost; of equals, the one that ranks highest. */
+export function cheapest(
+  { teff, logg }: Slice,
+  cost: (teff: number, logg: number) => number,
+  rank: (place: number) => number,
+): number | undefined {
+  let [best, least] = [-1, Infinity];
+  for (let place = 0; place < teff.length; place++) {
+    const own = cost(teff[place] as number, logg[place] as number);
+    if (own < least || (own === least && best >= 0 && rank(place) > rank(best))) [best, least] = [place, own];
+  }
+  return best < 0 ? undefined : best;
+}

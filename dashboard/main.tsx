@@ -1,0 +1,9 @@
+import "uplot/dist/uPlot.min.css";
+import "./styles/theme.css";
+import "./styles/layout.css";
+import "./styles/controls.css";
+import "./styles/views.css";
+import { render } from "preact";
+import { App } from "./shell/app.js";
+
+render(<App />, document.body);

@@ -1,0 +1,40 @@
+export type Range = [low: number, high: number];
+
+/** The least and greatest of the finite values, if there are any. */
+export function extent(columns: ArrayLike<number | null>[]): Range | undefined {
+  let [low, high] = [Infinity, -Infinity];
+  for (const column of columns) {
+    for (let i = 0; i < column.length; i++) {
+      const value = column[i] ?? Number.NaN;
+      if (value < low && value > -Infinity) low = value;
+      if (value > high && value < Infinity) high = value;
+    }
+  }
+  return low <= high ? [low, high] : undefined;
+}
+
+/** Adds a share of the width at both ends. A single value gets some room too. */
+export function padded([low, high]: Range = [0, 1], share = 0.05): Range {
+  const flat = high - low <= 1e-9 * Math.abs(high);
+  const room = flat ? Math.abs(high) * 0.05 || 1 : (high - low) * share;
+  return [low - room, high + room];
+}
+
+/** Scales a view about its middle and shifts it by a share of its width, without leaving `whole`. */
+export function moved([low, high]: Range, whole: Range, factor: number, shift = 0): Range {
+  const width = Math.min((high - low) * factor, whole[1] - whole[0]);
+  const wanted = (low + high - width) / 2 + shift * width;
+  const start = Math.max(whole[0], Math.min(wanted, whole[1] - width));
+  return [start, start + width];
+}
+
+/** The index of the first of the rising values that is not below `wanted`, or their count. */
+export function firstFrom(values: ArrayLike<number>, wanted: number): number {
+  let [low, high] = [0, values.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if ((values[middle] as number) < wanted) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}

@@ -1,0 +1,6 @@
+import { formatParams, type Params } from "../../shared/params.js";
+
+/** Names a download for its point, so that those of two points are not confused. */
+export function fileNameOf(params: Params, ending: string): string {
+  return formatParams(params).replaceAll("=", "").replaceAll(" ", "_") + ending;
+}

@@ -1,0 +1,51 @@
+import { LIGHT } from "../../engines/constants.js";
+import { HELIUM_LINES } from "../../engines/helium-lines.js";
+import { H_I, HE_II, type Ion } from "../../engines/lte/atoms.js";
+import { vacuumToAir } from "../../shared/air.js";
+import type { Medium } from "../../shared/spectrum.js";
+
+export interface LineLabel {
+  name: string;
+  /** Å. */
+  wavelength: number;
+}
+
+/** Lower ranks are labelled first where there is no room for all. */
+type RankedLabel = LineLabel & { rank: number };
+
+const GREEK = "αβγδε";
+const HYDROGEN_SERIES = ["Ly", "H", "Pa", "Br"];
+const LINES_PER_SERIES = 12;
+const WEAKEST_LOG_GF = -2.1;
+
+function series(ion: Ion, lower: number, name: (step: number, wavelength: number) => string): RankedLabel[] {
+  return Array.from({ length: LINES_PER_SERIES }, (_, i) => {
+    const wavelength = (1e8 * LIGHT) / (ion.rydbergHz * (lower ** -2 - (lower + i + 1) ** -2));
+    return { name: name(i + 1, wavelength), wavelength, rank: ion === H_I ? i : 20 + i };
+  });
+}
+
+/** By custom a line is named for its wavelength in air, whatever the spectrum's medium. */
+const named = (ion: string, vacuum: number) => `${ion} ${Math.round(vacuumToAir(vacuum))}`;
+
+const LINES: RankedLabel[] = [
+  ...HYDROGEN_SERIES.flatMap((prefix, i) =>
+    series(H_I, i + 1, (step) => prefix + (GREEK[step - 1] ?? i + 1 + step)),
+  ),
+  ...[1, 2, 3, 4, 5].flatMap((lower) => series(HE_II, lower, (_, vacuum) => named("He II", vacuum))),
+  ...HELIUM_LINES.filter(({ logGf }) => logGf > WEAKEST_LOG_GF)
+    // The weak component of a triplet needs no label beside the strong one.
+    .filter(({ lower, lowerWeight }) => lower !== "2 3P" || lowerWeight > 1)
+    .map(({ wavelength, logGf }) => ({ name: named("He I", wavelength), wavelength, rank: 20 - 3 * logGf })),
+].sort((a, b) => a.rank - b.rank);
+
+/** The lines of H, He I and He II in a range, no two nearer than `apart` Å, in order of wavelength. */
+export function lineLabels([low, high]: [number, number], medium: Medium, apart: number): LineLabel[] {
+  const labels: LineLabel[] = [];
+  for (const line of LINES) {
+    const wavelength = medium === "air" ? vacuumToAir(line.wavelength) : line.wavelength;
+    const crowded = labels.some((label) => Math.abs(label.wavelength - wavelength) < apart);
+    if (wavelength >= low && wavelength <= high && !crowded) labels.push({ name: line.name, wavelength });
+  }
+  return labels.sort((a, b) => a.wavelength - b.wavelength);
+}

@@ -1,0 +1,148 @@
+import type { PointSummary } from "../../catalog/points.js";
+import type { Story } from "../../catalog/story.js";
+import { counted } from "../../shared/counted.js";
+import { formatDuration } from "../../shared/durations.js";
+import { formatParams } from "../../shared/params.js";
+import type { Json } from "../../shared/wire.js";
+import { filePath, gridPath, MODEL_FILE } from "../api/paths.js";
+import { download } from "../api/request.js";
+import { useLive } from "../api/use-answer.js";
+import { Retry } from "../grid/controls.js";
+import { ExportButton } from "../grid/export-button.js";
+import { type Choices, gridAddress, pointAddress, useChoices, useTitle } from "../shell/address.js";
+import { Action } from "../widgets/action.js";
+import { Awaited, Card, Facts, Notice } from "../widgets/card.js";
+import { failureTitle } from "../widgets/failure-title.js";
+import { State } from "../widgets/marks.js";
+import { moment, Point, percent } from "../widgets/quantities.js";
+import { Attempts } from "./attempts.js";
+import { fileNameOf } from "./file-name.js";
+import { Logs } from "./logs.js";
+import { SpectrumCard } from "./spectrum-card.js";
+
+export function PointPage({ grid, point }: { grid: string; point: Choices }) {
+  const answer = useLive<Story>(gridPath(grid, "point", point));
+  const story = answer.value;
+  useTitle(story ? `${formatParams(story.params)} · ${grid}` : grid);
+  const { teff, logg, ...others } = story?.params ?? {};
+  return (
+    <>
+      <div>
+        <div class="crumbs">
+          <a href="#/">Grids</a> / <a href={gridAddress(grid, others)}>{grid}</a> /
+        </div>
+        {story && <Heading story={story} />}
+      </div>
+      {story ? (
+        <Sections story={story} />
+      ) : (
+        <Card>
+          <Awaited answer={answer} what="this point" />
+        </Card>
+      )}
+    </>
+  );
+}
+
+function Heading({ story }: { story: Json<Story> }) {
+  const { grid, rec_id, params, model, spectrum } = story;
+  const atmosphere = () => download(filePath(rec_id, MODEL_FILE.Atmosphere), fileNameOf(params, ".7"));
+  return (
+    <div class="row">
+      <h1>
+        <Point params={params} />
+      </h1>
+      <State mark={model.state} pill>
+        model {model.state}
+      </State>
+      {spectrum && (
+        <State mark={spectrum.state} pill>
+          spectrum {spectrum.state}
+        </State>
+      )}
+      <div class="row tight push">
+        {(spectrum ?? model).state === "failed" && <Retry grid={grid} which={params} />}
+        {model.result && <Action act={atmosphere}>Download atmosphere</Action>}
+        {spectrum?.result && <ExportButton grid={grid} point={params} hasSpectra />}
+      </div>
+    </div>
+  );
+}
+
+function Sections({ story }: { story: Json<Story> }) {
+  const { rec_id, model, spectrum } = story;
+  const { failure } = spectrum ?? model;
+  const neighbours = useLive<{ points: PointSummary[] }>(`points/${rec_id}/neighbours`).value?.points ?? [];
+  return (
+    <>
+      {failure && (
+        <Notice tone="error">
+          <b>{failureTitle(failure.kind)}.</b> {failure.reason}
+        </Notice>
+      )}
+      {model.result?.convective && <Notice tone="warning">The photosphere is unstable to convection.</Notice>}
+      {model.result?.imported && (
+        <Notice tone="warning">This model was imported, and stargrid has not judged it.</Notice>
+      )}
+      {spectrum?.result && (
+        <SpectrumCard story={story} medium={spectrum.result.medium} neighbours={neighbours} />
+      )}
+      <div class="columns">
+        <div class="stack">
+          <Attempts story={story} />
+          <Logs story={story} />
+        </div>
+        <div class="stack">
+          <Record story={story} />
+          {neighbours.length > 0 && <Neighbours story={story} neighbours={neighbours} />}
+        </div>
+      </div>
+    </>
+  );
+}
+
+function Record({ story: { rec_id, model, spectrum } }: { story: Json<Story> }) {
+  const { result } = model;
+  const made = spectrum?.result;
+  return (
+    <Card title="Record">
+      <Facts
+        entries={[
+          ["Running on", (spectrum ?? model).node],
+          ["Engine", result?.engine],
+          ["Flux error", result && percent(result.flux_error)],
+          ["Model CPU", formatDuration(model.cpu_s)],
+          ["Spectrum CPU", spectrum && formatDuration(spectrum.cpu_s)],
+          ["Spectrum", made && `${made.range.join("–")} Å, ${counted(made.samples)} samples`],
+          ["Crashes", model.crashes + (spectrum?.crashes ?? 0) || undefined],
+          ["Reused from", result?.reused_from],
+          ["Node", result?.node],
+          ["Finished", result && moment((made ?? result).finished_at)],
+          ["Runtime", result && <code key="runtime">{result.runtime}</code>],
+          ["Record", <code key="record">{rec_id}</code>],
+        ]}
+      />
+    </Card>
+  );
+}
+
+function Neighbours({ story, neighbours }: { story: Json<Story>; neighbours: PointSummary[] }) {
+  // A step to a neighbour keeps the view of the spectrum.
+  const { attempt, scene, file, ...view } = Object.fromEntries(useChoices());
+  return (
+    <Card title="Neighbours">
+      <ul class="plain">
+        {neighbours.map(({ rec_id, params, state }) => (
+          <li key={rec_id} class="row">
+            <a href={pointAddress(story.grid, params, view)}>
+              <Point params={params} unlike={story.params} />
+            </a>
+            <span class="push muted">
+              <State mark={state} />
+            </span>
+          </li>
+        ))}
+      </ul>
+    </Card>
+  );
+}

@@ -1,0 +1,172 @@
+import type { PointSummary } from "../../catalog/points.js";
+import type { Story } from "../../catalog/story.js";
+import { decodeSpectrum, type Medium } from "../../shared/spectrum.js";
+import type { Json } from "../../shared/wire.js";
+import { filePath, SPECTRUM_FILE } from "../api/paths.js";
+import { bytes } from "../api/request.js";
+import { useAnswer } from "../api/use-answer.js";
+import type { Range } from "../plots/ranges.js";
+import { choose, chosenRange, useChoices } from "../shell/address.js";
+import { Awaited, Card, Notice } from "../widgets/card.js";
+import { Point } from "../widgets/quantities.js";
+import { lineLabels } from "./line-labels.js";
+import { CONTINUUM, type Pen, SpectrumPlot, type Trace, zoomSpectrum } from "./spectrum-plot.js";
+
+const OWN: Pen = { colour: "ink", dash: [] };
+const DASHES = [[], [7, 3], [2, 2], [9, 3, 2, 3]];
+/** Half the width of the view of one line, as a share of its wavelength. */
+const LINE_VIEW = 0.006;
+
+/** Six hues; neighbours on one axis share a dash, so the hue need only tell two of them apart. */
+const penOf = (i: number): Pen => ({
+  colour: `curve-${(i % 6) + 1}`,
+  dash: DASHES[(i >> 1) % DASHES.length] ?? [],
+});
+
+async function fetchTrace(point: string, signal: AbortSignal) {
+  const spectrum = decodeSpectrum(await bytes(filePath(point, SPECTRUM_FILE.Spectrum), { signal }));
+  const normalised = new Float64Array(spectrum.flux);
+  for (let i = 0; i < normalised.length; i++) (normalised[i] as number) /= spectrum.continuum[i] as number;
+  return { ...spectrum, normalised };
+}
+
+interface Props {
+  story: Json<Story>;
+  medium: Medium;
+  neighbours: PointSummary[];
+}
+
+export function SpectrumCard({ story, medium, neighbours }: Props) {
+  const choices = useChoices();
+  const [normalised, labelled, overlaid] = [
+    choices.has("normalised"),
+    !choices.has("unlabelled"),
+    choices.has("neighbours"),
+  ];
+  const version = story.spectrum?.result?.key;
+  const own = useAnswer(version, (signal) => fetchTrace(story.rec_id, signal));
+  const ready = neighbours.filter(({ stage, state }) => stage === "spectrum" && state === "done");
+  const others = useAnswer(
+    overlaid ? [version, ...ready.map(({ rec_id }) => rec_id)].join() : undefined,
+    (signal) => Promise.all(ready.map(({ rec_id }) => fetchTrace(rec_id, signal))),
+  );
+  if (!own.value)
+    return (
+      <Card title="Spectrum">
+        <div class="plot spectrum">
+          <Awaited answer={own} what="the spectrum" />
+        </div>
+      </Card>
+    );
+
+  const hidden = choices.get("neighbours")?.split("_").filter(Boolean).map(Number) ?? [];
+  const toggle = (i: number) =>
+    choose({
+      neighbours: (hidden.includes(i) ? hidden.filter((each) => each !== i) : [...hidden, i]).join("_"),
+    });
+  const traces: Trace[] = [
+    ...(others.value ?? []).flatMap((trace, i) => (hidden.includes(i) ? [] : [{ ...trace, ...penOf(i) }])),
+    { ...own.value, ...OWN },
+  ];
+  const whole: Range = [own.value.wavelength[0] ?? 0, own.value.wavelength.at(-1) ?? 1];
+  const view = chosenRange(choices, "range") ?? whole;
+  const lines = lineLabels(whole, medium, 0.5);
+
+  const option = (text: string, checked: boolean, name: string, disabled = false) => (
+    <label>
+      <input
+        type="checkbox"
+        checked={checked}
+        disabled={disabled}
+        onChange={() => choose({ [name]: choices.has(name) ? undefined : "" })}
+      />
+      {text}
+    </label>
+  );
+  const end = (i: 0 | 1) => (
+    <input
+      type="number"
+      step="any"
+      aria-label={`${i === 0 ? "First" : "Last"} wavelength (Å)`}
+      ref={(input) => {
+        if (input && input !== document.activeElement) input.valueAsNumber = Number(view[i].toFixed(2));
+      }}
+      onChange={({ currentTarget: { valueAsNumber: given } }) => {
+        const next = view.with(i, given) as Range;
+        // An end typed past the other takes the view along.
+        const width = (view[1] - view[0]) * (i === 0 ? 1 : -1);
+        if (Number.isFinite(given))
+          zoomSpectrum(next[0] < next[1] ? next : (next.with(1 - i, given + width) as Range));
+      }}
+    />
+  );
+  const tools = (
+    <>
+      {option("Normalise", normalised, "normalised")}
+      {option("Line labels", labelled, "unlabelled")}
+      {option("Neighbours", overlaid, "neighbours", ready.length === 0 && !overlaid)}
+      <select
+        aria-label="Go to a line"
+        value={
+          lines.find(({ wavelength }) => Math.abs(wavelength - (view[0] + view[1]) / 2) < 0.01)?.wavelength ??
+          ""
+        }
+        onChange={({ currentTarget: { value } }) =>
+          zoomSpectrum(value ? [Number(value) * (1 - LINE_VIEW), Number(value) * (1 + LINE_VIEW)] : undefined)
+        }
+      >
+        <option value="">Go to a line</option>
+        {lines.map(({ name, wavelength }) => (
+          <option key={wavelength} value={wavelength}>
+            {name}
+          </option>
+        ))}
+      </select>
+      <span class="row tight">
+        {end(0)}–{end(1)}Å
+      </span>
+      <button type="button" disabled={view === whole} onClick={() => zoomSpectrum()}>
+        Reset zoom
+      </button>
+    </>
+  );
+  return (
+    <Card title="Spectrum" tools={tools}>
+      <SpectrumPlot {...{ traces, whole, view, medium, normalised, labelled }} />
+      {others.error && <Notice tone="error">{others.error}</Notice>}
+      <div class="row legend">
+        <span>
+          <Swatch {...OWN} /> This point
+        </span>
+        {!normalised && (
+          <span>
+            <Swatch {...CONTINUUM} /> Continuum
+          </span>
+        )}
+        {overlaid && !others.value && !others.error && <span class="muted">Loading the neighbours…</span>}
+        {others.value &&
+          ready.map(({ rec_id, params }, i) => (
+            <label key={rec_id}>
+              <input type="checkbox" checked={!hidden.includes(i)} onChange={() => toggle(i)} />
+              <Swatch {...penOf(i)} />
+              <Point params={params} unlike={story.params} />
+            </label>
+          ))}
+        <span class="hint push wide-only">Drag to zoom. Keys: ← → + − 0</span>
+      </div>
+    </Card>
+  );
+}
+
+function Swatch({ colour, dash }: Pen) {
+  return (
+    <svg width="22" height="8" aria-hidden="true">
+      <path
+        d="M0 4h22"
+        stroke-width="2"
+        stroke-dasharray={dash.join(" ")}
+        style={{ stroke: `var(--${colour})` }}
+      />
+    </svg>
+  );
+}

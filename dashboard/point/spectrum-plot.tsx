@@ -1,0 +1,127 @@
+import { useMemo, useState } from "preact/hooks";
+import type { Medium, Spectrum } from "../../shared/spectrum.js";
+import { drawCurve } from "../plots/curves.js";
+import { decimate } from "../plots/decimate.js";
+import { Frame, PLOT_FONT, type Surface } from "../plots/frame.js";
+import { extent, firstFrom, moved, padded, type Range } from "../plots/ranges.js";
+import { choose, rangeChoice } from "../shell/address.js";
+import { colour } from "../shell/theme.js";
+import { lineLabels } from "./line-labels.js";
+
+export interface Pen {
+  /** A name from styles/theme.css. */
+  colour: string;
+  dash: number[];
+}
+
+export type Trace = Spectrum & Pen & { normalised: Float64Array };
+
+export const CONTINUUM: Pen = { colour: "waiting", dash: [5, 4] };
+
+const LABEL_GAP_PX = 14;
+/** The share of the plot's height that is left free for line labels. */
+const LABEL_ROOM = 0.22;
+const NARROWEST_A = 0.01;
+/** The factor on the view's width, and its shift. */
+const KEYS: Record<string, [number, number]> = {
+  "+": [0.5, 0],
+  "=": [0.5, 0],
+  "-": [2, 0],
+  ArrowLeft: [1, -0.25],
+  ArrowRight: [1, 0.25],
+};
+
+export function zoomSpectrum(range?: Range): void {
+  if (!range || range[1] - range[0] >= NARROWEST_A) choose({ range: rangeChoice(range) });
+}
+
+interface Props {
+  /** The point's own is last, and lies on top. */
+  traces: Trace[];
+  whole: Range;
+  view: Range;
+  medium: Medium;
+  normalised: boolean;
+  labelled: boolean;
+}
+
+export function SpectrumPlot({ traces, whole, view, medium, normalised, labelled }: Props) {
+  const [pointed, setPointed] = useState<number>();
+  const own = traces.at(-1) as Trace;
+  const { y, draw } = useMemo(() => {
+    // No plot is wider than the window, so no column is wider than a pixel.
+    const columns = Math.ceil(Math.min(innerWidth, 1400) * devicePixelRatio);
+    const thin = (x: Float64Array, values: Float64Array, { colour, dash }: Pen) => ({
+      ...decimate({ x, y: values }, view, columns),
+      colour,
+      dash,
+    });
+    const curves = [
+      ...(normalised ? [] : [thin(own.wavelength, own.continuum, CONTINUUM)]),
+      ...traces.map((trace) => thin(trace.wavelength, normalised ? trace.normalised : trace.flux, trace)),
+    ];
+    const [low, high] = padded(extent(curves.map((curve) => curve.y)));
+    const power = normalised || high <= 0 ? 0 : Math.floor(Math.log10(high));
+    const top = labelled ? low + (high - low) / (1 - LABEL_ROOM) : high;
+    const label = normalised ? "Flux / continuum" : `Surface flux (10${superscript(power)} erg s⁻¹ cm⁻² Å⁻¹)`;
+    function draw(surface: Surface) {
+      if (labelled) drawLabels(surface, view, medium);
+      const scaled = { ...surface, toY: (value: number) => surface.toY(value / 10 ** power) };
+      for (const curve of curves) {
+        // Dashes mean nothing on a line that doubles back in every pixel, and are very slow to draw there.
+        const dash = curve.x.length > columns && curve.colour !== CONTINUUM.colour ? [] : curve.dash;
+        drawCurve(scaled, { ...curve, dash, colour: colour(curve.colour), width: 1 });
+      }
+    }
+    return { y: { label, range: [low / 10 ** power, top / 10 ** power] as Range }, draw };
+  }, [traces, ...view, medium, normalised, labelled]);
+
+  function onKey(key: string) {
+    const move = KEYS[key];
+    if (move || key === "0") zoomSpectrum(move && moved(view, whole, ...move));
+    return Boolean(move) || key === "0";
+  }
+  const at =
+    pointed === undefined ? undefined : Math.min(firstFrom(own.wavelength, pointed), own.flux.length - 1);
+  return (
+    <Frame
+      class="spectrum"
+      label="The spectrum. Plus and minus zoom, the arrow keys move along it, and 0 shows it whole."
+      x={{ label: `Wavelength in ${medium} (Å)`, range: view }}
+      y={y}
+      draw={draw}
+      zoom={{ to: zoomSpectrum }}
+      onPointer={(pointer) => setPointed(pointer?.x)}
+      onKey={onKey}
+    >
+      {at !== undefined && (
+        <div class="plot-tip corner">
+          {own.wavelength[at]?.toFixed(2)} Å: {own.flux[at]?.toExponential(3)},{" "}
+          {own.normalised[at]?.toFixed(3)} of the continuum
+        </div>
+      )}
+    </Frame>
+  );
+}
+
+function superscript(power: number): string {
+  return [...`${power}`].map((digit) => "⁰¹²³⁴⁵⁶⁷⁸⁹"[Number(digit)] ?? "⁻").join("");
+}
+
+function drawLabels({ context, width, height, toX }: Surface, view: Range, medium: Medium): void {
+  const [ink, rule] = [colour("muted"), colour("border")];
+  context.font = PLOT_FONT.replace("12", "11");
+  context.textAlign = "right";
+  context.textBaseline = "middle";
+  const apart = ((view[1] - view[0]) * LABEL_GAP_PX) / width;
+  for (const { name, wavelength } of lineLabels([view[0] + apart / 2, view[1] - apart / 2], medium, apart)) {
+    const left = Math.round(toX(wavelength));
+    context.fillStyle = rule;
+    context.fillRect(left - 0.5, context.measureText(name).width + 10, 1, height);
+    context.save();
+    context.fillStyle = ink;
+    context.rotate(-Math.PI / 2);
+    context.fillText(name, -6, left);
+    context.restore();
+  }
+}

@@ -1,0 +1,47 @@
+import type { CheckReport } from "../../server/routes/submissions.js";
+import { counted } from "../../shared/counted.js";
+import { formatDuration } from "../../shared/durations.js";
+import { Facts, Notice } from "../widgets/card.js";
+import { AxisName, axisValue, Point, plural, signed } from "../widgets/quantities.js";
+
+export function CheckSummary({ report }: { report: CheckReport }) {
+  const { grid, engine, points, axes, bounds, impossible, estimate, replaces } = report;
+  const [example] = impossible.examples;
+  const spans = axes.map((axis) => {
+    const [low = 0, high = 0] = bounds[axis] ?? [];
+    return (
+      <li key={axis}>
+        <AxisName axis={axis} /> = {low < high && `${signed(low)} to `}
+        {axisValue(axis, high)}
+      </li>
+    );
+  });
+  const cost = (part: typeof estimate.models) => part && `about ${formatDuration(part.cpu_s)} of CPU`;
+  return (
+    <>
+      <Facts
+        entries={[
+          ["Name", replaces ? `${grid} (replaces the grid of this name)` : grid],
+          ["Engine", engine],
+          ["Points", counted(points)],
+          [
+            "Axes",
+            spans.length > 0 && (
+              <ul key="axes" class="plain">
+                {spans}
+              </ul>
+            ),
+          ],
+          ["Models", cost(estimate.models)],
+          ["Spectra", cost(estimate.spectra)],
+        ]}
+      />
+      {example && (
+        <Notice tone="warning">
+          {plural(impossible.count, "point")} can have no model, and will fail at once. At{" "}
+          <Point params={example.params} />: {example.reason}
+        </Notice>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,70 @@
+import { Fragment } from "preact";
+import { counted } from "../../shared/counted.js";
+import { abundanceAxis, ELEMENTS, type Params, sortAxes } from "../../shared/params.js";
+
+const UNITS: Record<string, string> = { teff: " K", vturb: " km/s" };
+
+export function signed(value: number | string): string {
+  return `${value}`.replaceAll("-", "−");
+}
+
+export function axisValue(axis: string, value: number): string {
+  return signed(value) + (UNITS[axis] ?? "");
+}
+
+export function AxisName({ axis }: { axis: string }) {
+  if (axis === "teff")
+    return (
+      <span>
+        <i>T</i>
+        <sub>eff</sub>
+      </span>
+    );
+  if (axis === "logg")
+    return (
+      <span>
+        log <i>g</i>
+      </span>
+    );
+  if (axis === "vturb")
+    return (
+      <span>
+        <i>v</i>
+        <sub>turb</sub>
+      </span>
+    );
+  return <span>log {ELEMENTS.find((_, i) => abundanceAxis(i + 1) === axis)}/H</span>;
+}
+
+/** A point's parameters; with `unlike`, only those that differ from another's. */
+export function Point({ params, unlike }: { params: Params; unlike?: Params }) {
+  const axes = sortAxes(Object.keys(params)).filter((axis) => params[axis] !== unlike?.[axis]);
+  return (
+    <span>
+      {axes.map((axis, i) => (
+        <Fragment key={axis}>
+          {i > 0 && ", "}
+          <span class="nowrap">
+            <AxisName axis={axis} /> = {axisValue(axis, params[axis] as number)}
+          </span>
+        </Fragment>
+      ))}
+    </span>
+  );
+}
+
+export function brief(value: number, digits = 2): string {
+  return signed(Number(value.toPrecision(digits)));
+}
+
+export function percent(fraction: number | null | undefined): string {
+  return typeof fraction === "number" ? `${brief(100 * fraction)}%` : "–";
+}
+
+export function plural(count: number, one: string, many = `${one}s`): string {
+  return `${counted(count)} ${count === 1 ? one : many}`;
+}
+
+export function moment(time: Date | string): string {
+  return new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" });
+}

@@ -6,7 +6,13 @@ import type { Store } from "../../shared/store/store.js";
 import { findGrid, recordQuery } from "../query.js";
 import { blend } from "../spectra/blend.js";
 import { leaveOneOut, type PointCheck } from "../spectra/leave-one-out.js";
-import { type Observation, type ObservingPlan, PADDED_NOTE, planObservation } from "../spectra/observe.js";
+import {
+  type Observation,
+  type ObservingPlan,
+  observer,
+  PADDED_NOTE,
+  planObservation,
+} from "../spectra/observe.js";
 import { interpolationWeights } from "../spectra/weights.js";
 import {
   type ObservationOptions,
@@ -28,7 +34,7 @@ import {
   takeCensus,
   varyingAxes,
 } from "./selection.js";
-import { readObserved } from "./stored-spectra.js";
+import { readStored } from "./stored-spectra.js";
 
 export interface Interpolation {
   params: Params;
@@ -55,10 +61,11 @@ async function openSpectra(selection: Selection, observation: Observation) {
   ]);
   if (!first) throw new InputError(describeEmpty(selection, "spectra", census));
   const plan = planObservation(observation, first);
+  const observe = observer(plan);
   const load = async ({ id }: FinishedPoint) => {
     const record = await store.spectra.findOne({ _id: id });
     if (!record) throw changedMeanwhile(grid);
-    return readObserved(store, record, plan);
+    return observe(await readStored(store, record), record);
   };
   const missing = describeMissing(census);
   const notes = [...(missing ? [`Not used: ${missing}.`] : []), ...(plan.padded ? [PADDED_NOTE] : [])];

@@ -4,22 +4,14 @@ import { SpectrumFile, type SpectrumRecord } from "../../shared/records.js";
 import { decodeSpectrum, type Spectrum } from "../../shared/spectrum.js";
 import type { Store } from "../../shared/store/store.js";
 import { fileNamed } from "../query.js";
-import { type ObservingPlan, observe } from "../spectra/observe.js";
+import { type ObservingPlan, observer } from "../spectra/observe.js";
 import { inOrder, paramsOf, type Selection } from "./selection.js";
 
 /** Reads go on while a spectrum is broadened and written. */
 const READ_AHEAD = 3;
 
-async function readStored(store: Store, record: SpectrumRecord): Promise<Spectrum> {
+export async function readStored(store: Store, record: SpectrumRecord): Promise<Spectrum> {
   return decodeSpectrum(await store.files.read(fileNamed(record.files, SpectrumFile.Spectrum)));
-}
-
-export async function readObserved(
-  store: Store,
-  record: SpectrumRecord,
-  plan: ObservingPlan,
-): Promise<Spectrum> {
-  return observe(await readStored(store, record), record, plan);
 }
 
 export interface ObservedSpectrum {
@@ -33,11 +25,12 @@ export async function* observedSpectra(
   plan: ObservingPlan,
 ): AsyncGenerator<ObservedSpectrum> {
   const { store, grid } = selection;
+  const observe = observer(plan);
   const records = inOrder(selection, store.spectra);
   const read = async (record: SpectrumRecord) => ({ record, stored: await readStored(store, record) });
   try {
     for await (const { record, stored } of pMapIterable(records, read, { concurrency: READ_AHEAD })) {
-      yield { record, params: paramsOf(grid, record), spectrum: observe(stored, record, plan) };
+      yield { record, params: paramsOf(grid, record), spectrum: observe(stored, record) };
     }
   } finally {
     await records.close();

@@ -1,6 +1,6 @@
 import type { Spectrum } from "../../shared/spectrum.js";
 import { LIGHT_KM_S, meshOver, type Range, wavelengthsOf } from "./mesh.js";
-import { triangleMeans } from "./resample.js";
+import { blankSpectrum, fillTriangleMeans } from "./resample.js";
 
 export interface Broadening {
   /** In km/s. */
@@ -27,6 +27,8 @@ const SIGMAS = 4.5;
 /** Straight lines between the steps then miss a line's profile by less than 0.2% of its depth. */
 const STEPS_PER_SIGMA = 7;
 const STEPS_PER_VSINI = 24;
+/** Pixels of two steps or more average that error away, which allows steps this much longer. */
+const LONGER_UNDER_PIXELS = 1.6;
 /** A tenth of the thermal width of iron lines at 15,000 K: a finer mesh would resolve nothing more. */
 const FINEST_STEP_LN = 0.2 / LIGHT_KM_S;
 
@@ -53,25 +55,37 @@ export function widthAt(broadening: Broadening, wavelength: number): number {
   return FWHM_PER_SIGMA * Math.hypot(...sigmas);
 }
 
-/** The broadened spectrum, on a mesh that resolves the profile and covers at least `range`. */
-export function broaden(spectrum: Spectrum, broadening: Broadening, range: Range): Spectrum {
+type Transform = (spectrum: Spectrum) => Spectrum;
+
+/**
+ * Broadens spectra onto a mesh that resolves the profile and covers at least `range`. `pixelA` is the narrowest
+ * pixel over which the result will be averaged. A result holds only until the next call: new arrays for each
+ * spectrum would keep the garbage collector busy.
+ */
+export function broadener(broadening: Broadening, range: Range, pixelA: number): Transform {
   const wider = Math.exp(reachAt(broadening, range[0]) / range[0]);
-  const margin = reachAt(broadening, range[1]);
-  const covered: Range = [range[0] / wider, range[1] + margin];
-  return profilesOf(broadening).reduce((result, profile) => convolve(result, profile, covered), spectrum);
+  const covered: Range = [range[0] / wider, range[1] + reachAt(broadening, range[1])];
+  const passes = profilesOf(broadening).map((profile) => convolver(profile, covered, pixelA));
+  return (spectrum) => passes.reduce((result, pass) => pass(result), spectrum);
 }
 
-function convolve(spectrum: Spectrum, profile: Profile, range: Range): Spectrum {
+function convolver(profile: Profile, range: Range, pixelA: number): Transform {
+  const resolving = Math.max(profile.sigma / STEPS_PER_SIGMA, profile.halfWidth / STEPS_PER_VSINI);
   const step = Math.max(
-    profile.sigma / STEPS_PER_SIGMA,
-    profile.halfWidth / STEPS_PER_VSINI,
+    resolving,
+    Math.min(LONGER_UNDER_PIXELS * resolving, pixelA / 2 / (profile.log ? range[1] : 1)),
     FINEST_STEP_LN * (profile.log ? 1 : range[0]),
   );
   const mesh = meshOver(range, step, profile.log);
-  const wavelength = wavelengthsOf({ ...mesh, count: mesh.count + 1 });
-  const { flux, continuum } = triangleMeans(spectrum, wavelength);
+  const result = blankSpectrum(wavelengthsOf({ ...mesh, count: mesh.count + 1 }));
   const weights = weightsOf(profile, step);
-  return { wavelength, flux: smooth(flux, weights), continuum: smooth(continuum, weights) };
+  const padded = new Float64Array(result.flux.length + 2 * weights.length + 2);
+  return (spectrum) => {
+    fillTriangleMeans(spectrum, result);
+    smooth(result.flux, weights, padded);
+    smooth(result.continuum, weights, padded);
+    return result;
+  };
 }
 
 function varianceOf({ halfWidth, limbDarkening: e, sigma }: Profile): number {
@@ -108,10 +122,9 @@ function rotationArea(offset: number, e: number): number {
   return (1 - e) * (x * Math.sqrt(1 - x * x) + Math.asin(x)) + ((Math.PI * e) / 2) * (x - x ** 3 / 3);
 }
 
-/** Convolves with symmetric weights. Four sums at a time share their loads, which doubles the speed. */
-function smooth(values: Float64Array, weights: Float64Array): Float64Array {
+/** Convolves with symmetric weights, working in `padded`. For speed, four sums at a time share their loads. */
+function smooth(values: Float64Array, weights: Float64Array, padded: Float64Array): void {
   const half = weights.length - 1;
-  const padded = new Float64Array(values.length + 2 * half + 4);
   padded.fill(values[0]!, 0, half).fill(values.at(-1)!, half + values.length);
   padded.set(values, half);
   for (let i = 0; i < values.length; i += 4) {
@@ -147,5 +160,5 @@ function smooth(values: Float64Array, weights: Float64Array): Float64Array {
     padded[i + 2] = sum2;
     padded[i + 3] = sum3;
   }
-  return padded.subarray(0, values.length);
+  values.set(padded.subarray(0, values.length));
 }

@@ -1,7 +1,7 @@
 import { airToVacuum, vacuumToAir } from "../../shared/air.js";
 import { InputError } from "../../shared/errors.js";
 import type { Medium, Spectrum } from "../../shared/spectrum.js";
-import { type Broadening, broaden, reachAt, widthAt } from "./broaden.js";
+import { type Broadening, broadener, reachAt, widthAt } from "./broaden.js";
 import { countUpTo, LIGHT_KM_S, type Mesh, meshOver, type Range, wavelengthsOf } from "./mesh.js";
 import { resample, sampleAt } from "./resample.js";
 
@@ -84,23 +84,28 @@ export function planObservation(asked: Observation, stored: Coverage, sharedMesh
 }
 
 /** Changes the medium, broadens, resamples and normalises, in that order. The input is left as it is. */
-export function observe(spectrum: Spectrum, stored: Coverage, plan: ObservingPlan): Spectrum {
-  storedRange(stored, plan.medium, plan.range);
-  const wavelength =
-    stored.medium === plan.medium
-      ? spectrum.wavelength
-      : spectrum.wavelength.map(converter(stored.medium, plan.medium));
-  const at = plan.mesh ? wavelengthsOf(plan.mesh) : within(wavelength, plan.range);
-  const [first = 0, second = 0] = at;
-  const [before = 0, last = 0] = at.subarray(-2);
-  const pixels: Range = [Math.max(first - (second - first) / 2, first / 2), last + (last - before) / 2];
-  const broadened = broaden({ ...spectrum, wavelength }, plan, pixels);
-  const result = plan.mesh ? resample(broadened, at) : sampleAt(broadened, at);
-  if (plan.normalize) {
-    for (let i = 0; i < at.length; i++) result.flux[i]! /= result.continuum[i]!;
-    result.continuum.fill(1);
-  }
-  return result;
+export function observer(plan: ObservingPlan): (spectrum: Spectrum, stored: Coverage) => Spectrum {
+  const { range, mesh, medium } = plan;
+  const centres = mesh && wavelengthsOf(mesh);
+  const pixelAt = (wavelength: number) =>
+    mesh?.log ? wavelength * Math.expm1(mesh.step) : (mesh?.step ?? 0);
+  const [first, last] = range;
+  const covered: Range = [Math.max(first - pixelAt(first) / 2, first / 2), last + pixelAt(last) / 2];
+  const broaden = broadener(plan, covered, pixelAt(first));
+  return (spectrum, stored) => {
+    storedRange(stored, medium, range);
+    const wavelength =
+      stored.medium === medium
+        ? spectrum.wavelength
+        : spectrum.wavelength.map(converter(stored.medium, medium));
+    const broadened = broaden({ ...spectrum, wavelength });
+    const result = centres ? resample(broadened, centres) : sampleAt(broadened, within(wavelength, range));
+    if (plan.normalize) {
+      for (let i = 0; i < result.flux.length; i++) result.flux[i]! /= result.continuum[i]!;
+      result.continuum.fill(1);
+    }
+    return result;
+  };
 }
 
 /** The ends of the range, and the samples between them. */

@@ -32,7 +32,7 @@ export function resample(spectrum: Spectrum, centres: Float64Array): Spectrum {
   for (let i = 1; i < count; i++) edges[i] = (centres[i - 1]! + centres[i]!) / 2;
   edges[0] = 2 * centres[0]! - edges[1]!;
   edges[count] = 2 * centres[count - 1]! - edges[count - 1]!;
-  const { flux, continuum } = deposit(spectrum, edges, 0);
+  const { flux, continuum } = deposit(spectrum, blankSpectrum(edges), 0);
   for (let i = 0; i < count; i++) {
     const width = edges[i + 1]! - edges[i]!;
     flux[i]! /= width;
@@ -42,59 +42,75 @@ export function resample(spectrum: Spectrum, centres: Float64Array): Spectrum {
 }
 
 /**
- * The mean around each node, weighted by a triangle that ends at the next nodes. Unlike a pixel mean, it also
- * keeps the position of a line that is narrower than the step.
+ * Fills `result` with the mean around each of its wavelengths, weighted by a triangle that ends at the next ones.
+ * Unlike a pixel mean, it also keeps the position of a line that is narrower than the step.
  */
-export function triangleMeans(spectrum: Spectrum, nodes: Float64Array): Spectrum {
-  const result = deposit(spectrum, nodes, 1);
+export function fillTriangleMeans(spectrum: Spectrum, result: Spectrum): void {
+  const { wavelength: nodes, flux, continuum } = deposit(spectrum, result, 1);
   const last = nodes.length - 1;
   for (let i = 0; i <= last; i++) {
     const weight = 2 / (nodes[i < last ? i + 1 : i]! - nodes[i > 0 ? i - 1 : i]!);
-    result.flux[i]! *= weight;
-    result.continuum[i]! *= weight;
+    flux[i]! *= weight;
+    continuum[i]! *= weight;
   }
-  return result;
 }
 
 /**
- * Integrates exactly over each cell between two nodes. With `share` 0 the left node gets the whole integral; with
- * 1 the right node gets its first moment, and the left node the rest.
+ * Integrates exactly over each cell between two wavelengths of `sums`. With `share` 0 the left one gets the whole
+ * integral; with 1 the right one gets its first moment, and the left one the rest.
  */
-function deposit({ wavelength, flux, continuum }: Spectrum, nodes: Float64Array, share: 0 | 1): Spectrum {
-  const result = blankSpectrum(nodes);
-  const { flux: fluxSums, continuum: continuumSums } = result;
+function deposit({ wavelength, flux, continuum }: Spectrum, sums: Spectrum, share: 0 | 1): Spectrum {
+  const { wavelength: nodes, flux: fluxSums, continuum: continuumSums } = sums;
   const samples = wavelength.length;
   let x = nodes[0]!;
   let next = countUpTo(wavelength, x);
-  let cell = 0;
-  while (cell < nodes.length - 1) {
-    // One straight piece of the spectrum, up to sample `next`.
-    const from = Math.max(next - 1, 0);
-    const to = Math.min(next, samples - 1);
-    const end = next < samples ? wavelength[next]! : Infinity;
-    const perAngstrom = from === to ? 0 : 1 / (end - wavelength[from]!);
-    const fluxSlope = (flux[to]! - flux[from]!) * perAngstrom;
-    const continuumSlope = (continuum[to]! - continuum[from]!) * perAngstrom;
-    while (x < end && cell < nodes.length - 1) {
-      const left = nodes[cell]!;
-      const right = nodes[cell + 1]!;
+  // The straight piece of the spectrum that holds x: it ends at `end`, and has the values f and c at x.
+  let end = x;
+  let f = 0;
+  let c = 0;
+  let fSlope = 0;
+  let cSlope = 0;
+  let fCarried = 0;
+  let cCarried = 0;
+  for (let cell = 0; cell < nodes.length - 1; cell++) {
+    const left = x;
+    const right = nodes[cell + 1]!;
+    let fArea = 0;
+    let cArea = 0;
+    let fMoment = 0;
+    let cMoment = 0;
+    while (x < right) {
+      if (x >= end) {
+        const from = Math.max(next - 1, 0);
+        const to = Math.min(next, samples - 1);
+        end = next++ < samples ? wavelength[to]! : Infinity;
+        const perAngstrom = from === to ? 0 : 1 / (end - wavelength[from]!);
+        fSlope = (flux[to]! - flux[from]!) * perAngstrom;
+        cSlope = (continuum[to]! - continuum[from]!) * perAngstrom;
+        f = flux[from]! + fSlope * (x - wavelength[from]!);
+        c = continuum[from]! + cSlope * (x - wavelength[from]!);
+      }
       const stop = Math.min(right, end);
       const width = stop - x;
-      const middle = x + width / 2;
-      const f = (flux[from]! + fluxSlope * (middle - wavelength[from]!)) * width;
-      const c = (continuum[from]! + continuumSlope * (middle - wavelength[from]!)) * width;
-      const scale = share / (right - left);
+      const fPart = (f + 0.5 * width * fSlope) * width;
+      const cPart = (c + 0.5 * width * cSlope) * width;
+      const arm = x - left + 0.5 * width;
       const spread = width * width * width * (1 / 12);
-      const fRight = (f * (middle - left) + fluxSlope * spread) * scale;
-      const cRight = (c * (middle - left) + continuumSlope * spread) * scale;
-      fluxSums[cell]! += f - fRight;
-      continuumSums[cell]! += c - cRight;
-      fluxSums[cell + 1]! += fRight;
-      continuumSums[cell + 1]! += cRight;
+      fArea += fPart;
+      cArea += cPart;
+      fMoment += fPart * arm + fSlope * spread;
+      cMoment += cPart * arm + cSlope * spread;
+      f += width * fSlope;
+      c += width * cSlope;
       x = stop;
-      if (stop === right) cell++;
     }
-    next++;
+    const scale = share / (right - left);
+    fluxSums[cell] = fCarried + fArea - fMoment * scale;
+    continuumSums[cell] = cCarried + cArea - cMoment * scale;
+    fCarried = fMoment * scale;
+    cCarried = cMoment * scale;
   }
-  return result;
+  fluxSums[nodes.length - 1] = fCarried;
+  continuumSums[nodes.length - 1] = cCarried;
+  return sums;
 }

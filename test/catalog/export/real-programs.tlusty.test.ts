@@ -40,7 +40,12 @@ test.each([
   { vsini: 60, fwhm: 1 },
   { vsini: 60, fwhm: 1, normalize: true },
 ])("%j agrees with ROTIN to 0.2%%", async (job) => {
-  const input = rotinInput("star", "rotin.txt", { ...job, step: -1, chard: Math.max(0.01, job.fwhm / 30, job.vsini / 5000), range });
+  const input = rotinInput("star", "rotin.txt", {
+    ...job,
+    step: -1,
+    chard: Math.max(0.01, job.fwhm / 30, job.vsini / 5000),
+    range,
+  });
   await execa(rotinPath(), { cwd, input });
   const ours = await exported(
     ` --vsini ${job.vsini} --fwhm ${job.fwhm}${job.normalize ? " --normalize" : ""}`,

@@ -1,4 +1,4 @@
-import { observe, planObservation } from "../../../catalog/spectra/observe.js";
+import { observer, planObservation } from "../../../catalog/spectra/observe.js";
 
 /** A spectrum on uneven steps of about `step`, as SYNSPEC's are. */
 export function madeSpectrum([first, last], step, fluxAt, continuumAt = (_wavelength) => 1) {
@@ -18,11 +18,8 @@ export function gaussianLine(centre, sigma, width) {
 export function observed(spectrum, options) {
   const { wavelength } = spectrum;
   const stored = { range: [wavelength[0], wavelength.at(-1)], medium: "vacuum", samples: wavelength.length };
-  return observe(
-    spectrum,
-    stored,
-    planObservation({ limb_darkening: 0.6, normalize: false, ...options }, stored),
-  );
+  const plan = planObservation({ limb_darkening: 0.6, normalize: false, ...options }, stored);
+  return observer(plan)(spectrum, stored);
 }
 
 export function largestError({ wavelength, flux }, expectedAt) {

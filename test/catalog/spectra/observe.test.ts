@@ -69,6 +69,21 @@ describe("broadening", () => {
     fc.assert(fc.property(fc.integer({ min: 0, max: 400 }), instrument, check), { seed: 1, numRuns: 40 });
   });
 
+  test.each([
+    [{ fwhm: 1.5, step: 0.3 }, 0.02],
+    [{ fwhm: 1.5, step: 0.3 }, 0.5],
+    [{ fwhm: 0.2, step: 0.05 }, 0.02],
+    [{ resolution: 5000, step: 0.5 }, 0.1],
+  ])("%j gives a black line of σ = %d Å its mean in each pixel, to 0.05%%", (options, own) => {
+    const width = own * Math.sqrt(2 * Math.PI);
+    const broad = gaussianLine(5000.013, Math.hypot(own, (options.fwhm ?? 1) / FWHM_PER_SIGMA), width);
+    const offsets = Array.from({ length: 100 }, (_, i) => ((i - 49.5) / 100) * options.step);
+    const result = observed(madeSpectrum([4990, 5010], 0.001, gaussianLine(5000.013, own, width)), options);
+    expect(largestError(result, (w) => offsets.reduce((sum, d) => sum + broad(w + d), 0) / 100)).toBeLessThan(
+      5e-4,
+    );
+  });
+
   test("a steep edge never rings below its floor", () => {
     const edge = (w) => (w < 912 ? 1e-8 : 1);
     const { flux, continuum } = observed(madeSpectrum([900, 925], 0.01, edge, edge), {

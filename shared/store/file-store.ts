@@ -1,8 +1,7 @@
 import { createHash } from "node:crypto";
 import { Readable } from "node:stream";
-import { buffer } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
-import { type Collection, type Db, GridFSBucket, ObjectId } from "mongodb";
+import { type Binary, type Collection, type Db, GridFSBucket, ObjectId } from "mongodb";
 import { DamagedFile, isConnectionError, messageOf } from "../errors.js";
 import type { FileRef } from "../records.js";
 
@@ -21,7 +20,7 @@ export async function* verified(
     yield chunk;
   }
   if (length !== file.length || digest.digest("hex") !== file.sha256)
-    throw damaged(file, "does not match its hash");
+    throw damaged(file, length === 0 ? "is missing" : "does not match its hash");
 }
 
 function damaged(file: FileRef, how: string): DamagedFile {
@@ -61,15 +60,23 @@ export class FileStore {
 
   async *stream(file: FileRef): AsyncGenerator<Uint8Array> {
     try {
-      yield* verified(file, this.bucket.openDownloadStream(new ObjectId(file.id)));
+      // One query, at under half the CPU of the driver's download stream. The hash catches a missing chunk.
+      const chunks = this.db
+        .collection<{ data: Binary }>("fs.chunks")
+        .find({ files_id: new ObjectId(file.id) })
+        .sort({ n: 1 })
+        .map(({ data }) => data.value());
+      yield* verified(file, chunks);
     } catch (error) {
       if (error instanceof DamagedFile || isConnectionError(error)) throw error;
       throw damaged(file, `cannot be read (${messageOf(error)})`);
     }
   }
 
-  read(file: FileRef): Promise<Buffer> {
-    return buffer(this.stream(file));
+  async read(file: FileRef): Promise<Buffer> {
+    const chunks: Uint8Array[] = [];
+    for await (const chunk of this.stream(file)) chunks.push(chunk);
+    return Buffer.concat(chunks);
   }
 
   async markLoose(ids: string[]): Promise<void> {

@@ -1,21 +1,22 @@
 import { constants } from "node:os";
 
-const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+/** Schedulers warn a job with SIGUSR1 or SIGUSR2. Without a listener, Node would open its inspector on SIGUSR1. */
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGUSR1", "SIGUSR2"] as const;
 /** A terminal and `npx` both pass one Ctrl-C on, so a signal this soon after the first is the same one. */
 const ECHO_MS = 1000;
 
 let controller: AbortController | undefined;
 
 /**
- * Aborts on Ctrl-C, SIGTERM or a hang-up, so that the command can hand its work back. The reason's `cause` is the
- * shell's exit status for that signal. A later signal ends the process at once.
+ * Aborts on Ctrl-C, a hang-up or a scheduler's signal, so that the command can hand its work back. The reason's
+ * `cause` is the shell's exit status for that signal. The same signal again ends the process at once.
  */
 export function interruptSignal(): AbortSignal {
   if (controller) return controller.signal;
   const created = new AbortController();
   controller = created;
-  let firstAt = 0;
   for (const name of SIGNALS) {
+    let firstAt = 0;
     process.on(name, () => {
       const status = 128 + constants.signals[name];
       firstAt ||= performance.now();

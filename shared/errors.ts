@@ -54,8 +54,10 @@ export class Unreachable extends Fault {
 
 const CONNECTION_ERROR_NAMES =
   /^(Unreachable|MaxRetriesPerRequestError|(Mongo)?(Network|ServerSelection|Pool|WaitQueue))/;
-/** MongoDB's codes for a server that is shutting down or is no longer the primary. */
-const SERVER_GOING_AWAY: unknown[] = [91, 189, 10107, 11600, 11602, 13435, 13436];
+/** MongoDB's codes for a server that is shutting down, is no longer the primary, or lost a cursor in a restart. */
+const SERVER_GOING_AWAY: unknown[] = [
+  6, 7, 43, 89, 91, 175, 189, 237, 262, 9001, 10107, 11600, 11602, 13435, 13436,
+];
 
 /** Tells an outage from a mistake. It goes by names, so that commands without a database need not load a driver. */
 export function isConnectionError(error: unknown): boolean {

@@ -1,10 +1,12 @@
-import { randomUUID } from "node:crypto";
-import { createWriteStream } from "node:fs";
+import { constants, createWriteStream } from "node:fs";
 import { mkdir, rename, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { sha256OfFile } from "./digest.js";
+import { leftByTheDead, newMark } from "./process-mark.js";
 import type { FileRef } from "./records.js";
+
+const PARTIAL = "partial-";
 
 /** Stored files on this machine's disk, by content. A copy is hashed when first used, and again if it changes. */
 export class FileCache {
@@ -33,12 +35,18 @@ export class FileCache {
     );
   }
 
+  /** Removes the downloads that a dead process left unfinished. */
+  async removeLeftovers(): Promise<void> {
+    for (const mark of await leftByTheDead(this.folder, PARTIAL))
+      await rm(join(this.folder, PARTIAL + mark), { force: true });
+  }
+
   private async fetch(file: FileRef): Promise<string> {
     const path = join(this.folder, encodeURIComponent(file.sha256));
     let stamp = await stampOf(path);
-    if (!stamp || (stamp !== this.sound.get(path) && (await sha256OfFile(path)) !== file.sha256)) {
+    if (!stamp || (stamp !== this.sound.get(path) && !(await isSound(path, file)))) {
       await mkdir(this.folder, { recursive: true, mode: 0o700 });
-      const partial = `${path}.${randomUUID()}.part`;
+      const partial = join(this.folder, PARTIAL + newMark());
       try {
         await pipeline(this.download(file), createWriteStream(partial, { mode: 0o500 }));
         await rename(partial, path);
@@ -49,6 +57,16 @@ export class FileCache {
     }
     this.sound.set(path, stamp);
     return path;
+  }
+}
+
+/** Any file may be a program, so a copy that has lost its mode is fetched again too. */
+async function isSound(path: string, file: FileRef): Promise<boolean> {
+  try {
+    const executable = ((await stat(path)).mode & constants.S_IXUSR) !== 0;
+    return executable && (await sha256OfFile(path)) === file.sha256;
+  } catch {
+    return false;
   }
 }
 

@@ -14,12 +14,18 @@ export async function persist<T>(
     if (!isConnectionError(error) || signal.aborted) throw error;
     log.warn(`waiting for the servers: ${messageOf(error)}`);
   }
-  return pRetry(request, {
+  // p-retry drops an answer that comes after the abort, and that may be a lease to hand back.
+  let answer: { value: T } | undefined;
+  const attempt = async () => {
+    answer = { value: await request() };
+    return answer.value;
+  };
+  return pRetry(attempt, {
     retries: Infinity,
     minTimeout: Math.min(250, maxDelayMs),
     maxTimeout: maxDelayMs,
     randomize: true,
     shouldRetry: ({ error }) => isConnectionError(error),
     signal,
-  });
+  }).catch((error) => (answer ? answer.value : Promise.reject(error)));
 }

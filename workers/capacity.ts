@@ -1,7 +1,7 @@
 import { totalmem } from "node:os";
 import { MAX_ATTEMPTS } from "../shared/channel/channel.js";
 import { UnfitNode } from "../shared/errors.js";
-import type { NodeReport, Recipe } from "../shared/records.js";
+import type { ChannelRecord, NodeReport, Recipe } from "../shared/records.js";
 import type { Assignment } from "./broker.js";
 
 /** The share of the memory that the programs may fill. */
@@ -9,6 +9,11 @@ const USABLE = 0.85;
 
 export function usableMemoryMb(): number {
   return (USABLE * Math.min(totalmem(), process.constrainedMemory() || Infinity)) / 2 ** 20;
+}
+
+/** A last attempt runs alone, so that a record is never given up for a crash that another caused. */
+export function isLastAttempt(record: ChannelRecord): boolean {
+  return (record._ch001_attempts ?? 0) >= MAX_ATTEMPTS - 1;
 }
 
 type Refusal = NodeReport["refused"][number];
@@ -47,7 +52,7 @@ export class Capacity {
     if (recipe.memory_mb > this.memoryMb) {
       throw new UnfitNode(`${needs}, and the node has ${Math.round(this.memoryMb)} MB to give.`);
     }
-    const alone = (assignment.record._ch001_attempts ?? 0) >= MAX_ATTEMPTS - 1;
+    const alone = isLastAttempt(assignment.record);
     if (!this.open || (alone && this.running > 0)) return undefined;
     if (this.usedMb + recipe.memory_mb > this.memoryMb) {
       this.refuse(assignment, `${needs}, which running work is using.`, true);

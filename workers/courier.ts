@@ -1,5 +1,7 @@
 import type { Claim } from "../shared/channel/channel.js";
 import type { Lessee } from "../shared/channel/start.js";
+import { isConnectionError, messageOf } from "../shared/errors.js";
+import { log } from "../shared/log.js";
 import { periods } from "../shared/periods.js";
 import { persist } from "../shared/persist.js";
 import type { FileRef } from "../shared/records.js";
@@ -40,15 +42,22 @@ export class Courier {
   }
 
   /** Delivers what an earlier worker left on this disk. */
-  async deliverKept(): Promise<void> {
-    for await (const [name, parcel] of this.outbox.kept()) {
-      await this.send(parcel);
-      await this.outbox.discard(name);
+  async deliverLeft(otherHostsToo: boolean): Promise<void> {
+    for await (const [name, parcel] of this.outbox.left(otherHostsToo)) {
+      try {
+        await this.send(parcel);
+        await this.outbox.discard(name);
+      } catch (error) {
+        if (this.stopping.aborted || isConnectionError(error)) throw error;
+        log.warn(`cannot deliver the kept result ${name}: ${messageOf(error)}`);
+      }
     }
   }
 
   private async send(parcel: Parcel): Promise<void> {
     if (await this.commit(parcel.claim, parcel)) return;
+    // A failure may have been recorded already, and its point made ready again on purpose.
+    if (parcel.outcome.failure) return;
     const late = await this.persist(() =>
       this.broker.takeLate(this.node, parcel.claim.stage, parcel.claim.rec_id),
     );

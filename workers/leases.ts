@@ -1,3 +1,4 @@
+import { setTimeout } from "node:timers/promises";
 import { type Claim, hintKey } from "../shared/channel/channel.js";
 import { messageOf } from "../shared/errors.js";
 import { log } from "../shared/log.js";
@@ -8,13 +9,17 @@ import type { Assignment, Broker } from "./broker.js";
 
 /** A heartbeat lists no more running work than this. */
 const MOST_LISTED = 512;
+const SOLE_POLL_MS = 20;
 
 /** The claims that a worker holds. One timer renews them all, with the node's heartbeat. */
 export class Leases {
   private readonly held = new Map<string, Assignment & { controller: AbortController }>();
   private timer: NodeJS.Timeout | undefined;
   private beating: Promise<void> | undefined;
+  private following: Promise<void> | undefined;
   private failing = false;
+  private stopped = false;
+  private takes = 0;
 
   constructor(
     private readonly broker: Broker,
@@ -23,10 +28,12 @@ export class Leases {
 
   async start(): Promise<void> {
     await this.beat();
+    if (this.stopped) return;
     this.timer = setInterval(() => void this.beat(), periods(this.describeNode().lease_ms).beatMs);
   }
 
   async stop(): Promise<void> {
+    this.stopped = true;
     clearInterval(this.timer);
     await this.beating;
   }
@@ -46,8 +53,28 @@ export class Leases {
     for (const { controller } of this.held.values()) controller.abort();
   }
 
+  /** `take` may open leases that are not held here yet. */
+  async whileTaking(take: () => Promise<void>): Promise<void> {
+    this.takes++;
+    await take().finally(() => this.takes--);
+  }
+
+  /** Waits until the caller's claim is the only one that this node's death would cost an attempt. */
+  async untilSole(signal: AbortSignal): Promise<void> {
+    while (this.takes > 0 || this.held.size > 1) await setTimeout(SOLE_POLL_MS, undefined, { signal });
+  }
+
+  /** Resolves once a heartbeat that began after this call has ended. */
   beat(): Promise<void> {
-    this.beating ??= this.send().finally(() => {
+    if (this.stopped) return Promise.resolve();
+    if (this.beating) {
+      this.following ??= this.beating.then(() => {
+        this.following = undefined;
+        return this.beat();
+      });
+      return this.following;
+    }
+    this.beating = this.send().finally(() => {
       this.beating = undefined;
     });
     return this.beating;

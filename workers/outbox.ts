@@ -1,10 +1,11 @@
-import { mkdir, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { deserialize, serialize } from "node:v8";
 import type { Claim } from "../shared/channel/channel.js";
 import { sha256 } from "../shared/digest.js";
 import { messageOf } from "../shared/errors.js";
 import { log } from "../shared/log.js";
+import { ownerOf } from "../shared/process-mark.js";
 import type { Outcome } from "../stages/stage.js";
 
 /** Finished work on its way to the database. */
@@ -15,7 +16,7 @@ export interface Parcel {
   outcome: Outcome;
 }
 
-/** Keeps finished work on disk until it is recorded. A file's name is its hash, which exposes a torn write. */
+/** Keeps finished work on disk until it is recorded. A file's name is its node and its hash, which exposes a torn write. */
 export class Outbox {
   private readonly folder: string;
 
@@ -26,15 +27,12 @@ export class Outbox {
   /** Returns the parcel's name. With a full disk the parcel is still delivered, from memory. */
   async keep(parcel: Parcel): Promise<string> {
     const bytes = serialize(parcel);
-    const name = sha256(bytes);
-    const partial = join(this.folder, `${name}.part`);
+    const name = `${parcel.node}.${sha256(bytes)}`;
     try {
       await mkdir(this.folder, { recursive: true, mode: 0o700 });
-      await writeFile(partial, bytes);
-      await rename(partial, join(this.folder, name));
+      await writeFile(join(this.folder, name), bytes);
     } catch (error) {
       log.warn(`cannot keep a result in ${this.folder}: ${messageOf(error)}`);
-      await rm(partial, { force: true }).catch(() => {});
     }
     return name;
   }
@@ -43,11 +41,14 @@ export class Outbox {
     await rm(join(this.folder, name), { force: true }).catch(() => {});
   }
 
-  async *kept(): AsyncGenerator<[string, Parcel]> {
+  /** What dead workers left, and if asked what other hosts keep in a shared home: delivering twice does no harm. */
+  async *left(otherHostsToo: boolean): AsyncGenerator<[string, Parcel]> {
     for (const name of await readdir(this.folder).catch(() => [])) {
+      const owner = ownerOf(name);
+      if (owner === "alive" || (owner === "elsewhere" && !otherHostsToo)) continue;
       const bytes = await readFile(join(this.folder, name)).catch(() => undefined);
-      if (bytes && name.startsWith(sha256(bytes))) yield [name, deserialize(bytes)];
-      else await this.discard(name);
+      if (bytes && name.endsWith(sha256(bytes))) yield [name, deserialize(bytes)];
+      else if (bytes) await this.discard(name);
     }
   }
 }

@@ -1,6 +1,15 @@
 import { buffer } from "node:stream/consumers";
+import { setTimeout } from "node:timers/promises";
 import type { Release } from "../shared/channel/release.js";
-import { errorCode, isConnectionError, messageOf, NodeFault, UnfitNode } from "../shared/errors.js";
+import type { Lessee } from "../shared/channel/start.js";
+import {
+  DamagedFile,
+  errorCode,
+  isConnectionError,
+  messageOf,
+  NodeFault,
+  UnfitNode,
+} from "../shared/errors.js";
 import type { FileCache } from "../shared/file-cache.js";
 import { log } from "../shared/log.js";
 import { periods } from "../shared/periods.js";
@@ -9,18 +18,21 @@ import type { StageName } from "../shared/routes.js";
 import type { Settings } from "../shared/settings.js";
 import type { Job, Outcome } from "../stages/stage.js";
 import type { Assignment, Broker } from "./broker.js";
-import type { Capacity } from "./capacity.js";
+import { type Capacity, isLastAttempt } from "./capacity.js";
 import type { Courier } from "./courier.js";
 import type { Leases } from "./leases.js";
+import type { Scratch } from "./scratch.js";
+import type { Shift } from "./shift.js";
 
 /** A stage's function, for the records of its own collection. */
 export type Stages = Record<StageName, { run(job: Job<ChannelRecord>): Promise<Outcome> }>;
 
 /** The parts of a worker that its jobs share. */
 export interface Workshop {
-  node: string;
+  node: Lessee;
   settings: Settings;
-  scratch: string;
+  scratch: Scratch;
+  shift: Shift;
   stages: Stages;
   broker: Broker;
   leases: Leases;
@@ -28,6 +40,7 @@ export interface Workshop {
   capacity: Capacity;
   cache: FileCache;
   recipe(id: string): Promise<Recipe>;
+  usualWallS(stage: StageName, grid: string): Promise<number>;
 }
 
 const DISK_FAULTS: unknown[] = ["ENOSPC", "EDQUOT", "EROFS", "EIO", "EACCES", "EMFILE", "ENFILE", "ENOMEM"];
@@ -38,11 +51,16 @@ export async function runJob(shop: Workshop, assignment: Assignment, signal: Abo
   let release: Release | undefined;
   try {
     const recipe = await shop.recipe(record.next_recipe ?? "");
-    const outcome = await compute(shop, assignment, recipe, signal);
-    if (outcome) await shop.courier.deliver({ claim, recipe: recipe._id, node: shop.node, outcome });
-    else release = { backoffMs: periods(shop.settings.leaseMs).pollMs };
+    if (shop.shift.isLimited) shop.shift.requireTimeFor(await shop.usualWallS(claim.stage, record.grid));
+    const free = shop.capacity.admit(assignment, recipe);
+    if (free) {
+      await shop.shift.whileBusy(async () => {
+        const outcome = await compute(shop, assignment, recipe, signal).finally(free);
+        await shop.courier.deliver({ claim, recipe: recipe._id, node: shop.node._id, outcome });
+      });
+    } else release = { backoffMs: periods(shop.settings.leaseMs).pollMs };
   } catch (error) {
-    release = signal.aborted || isConnectionError(error) ? {} : blame(shop, assignment, error);
+    release = signal.aborted || isConnectionError(error) ? {} : await blame(shop, assignment, error, signal);
   }
   try {
     // Sniffers must know what this node refuses before they see the record again.
@@ -55,43 +73,46 @@ export async function runJob(shop: Workshop, assignment: Assignment, signal: Abo
   }
 }
 
-/** Undefined if the node has no room for the job just now. */
 async function compute(shop: Workshop, assignment: Assignment, recipe: Recipe, signal: AbortSignal) {
   const { claim, record } = assignment;
   const { broker, courier } = shop;
-  // An expansion runs no program, so it takes no room.
-  const free = claim.stage === "grid" ? () => {} : shop.capacity.admit(assignment, recipe);
-  if (!free) return undefined;
-  try {
-    const files = await courier.persist(() => shop.cache.paths(recipe.files));
-    signal.throwIfAborted();
-    return await shop.stages[claim.stage].run({
-      record,
-      recipe,
-      progress: record._ch001_progress,
-      node: shop.node,
-      context: {
-        settings: recipe.settings,
-        files,
-        scratch: shop.scratch,
-        signal,
-        silenceMs: shop.settings.silenceMs,
-        timeLimitMs: recipe.time_limit_s && recipe.time_limit_s * 1000,
-      },
-      library: {
-        read: (file) => courier.persist(() => buffer(broker.download(file))),
-        nearest: (...query) => courier.persist(() => broker.nearest(...query)),
-        addPoints: (...points) => courier.persist(() => broker.addPoints(...points)),
-      },
-      save: (checkpoint) => courier.save(claim, checkpoint),
+  const files = await courier
+    .persist(() => shop.cache.paths(recipe.files))
+    .catch((error) => {
+      // No point is to blame for a damaged runtime, and a node that has a sound copy can go on.
+      throw error instanceof DamagedFile ? new UnfitNode(error.message) : error;
     });
-  } finally {
-    free();
-  }
+  if (isLastAttempt(record)) await shop.leases.untilSole(signal);
+  signal.throwIfAborted();
+  return shop.stages[claim.stage].run({
+    record,
+    recipe,
+    progress: record._ch001_progress,
+    node: shop.node._id,
+    context: {
+      settings: recipe.settings,
+      files,
+      scratch: shop.scratch.folder(shop.node._id),
+      signal,
+      silenceMs: shop.settings.silenceMs,
+      timeLimitMs: recipe.time_limit_s && recipe.time_limit_s * 1000,
+    },
+    library: {
+      read: (file) => courier.persist(() => buffer(broker.download(file))),
+      nearest: (...query) => courier.persist(() => broker.nearest(...query)),
+      addPoints: (...points) => courier.persist(() => broker.addPoints(...points)),
+    },
+    save: (checkpoint) => courier.save(claim, checkpoint),
+  });
 }
 
 /** Only an error that is not the node's own spends an attempt of the record's. */
-function blame(shop: Workshop, assignment: Assignment, error: unknown): Release {
+async function blame(
+  shop: Workshop,
+  assignment: Assignment,
+  error: unknown,
+  signal: AbortSignal,
+): Promise<Release> {
   const reason = messageOf(error);
   const work = `${assignment.claim.stage} work of ${assignment.record.grid}`;
   const backoffMs = periods(shop.settings.leaseMs).pollMs;
@@ -104,7 +125,11 @@ function blame(shop: Workshop, assignment: Assignment, error: unknown): Release 
     shop.capacity.leaveService(reason);
     return { backoffMs };
   }
+  // Systems clear their temporary folders of what has not been touched for days.
+  if (errorCode(error) === "ENOENT" && (await shop.scratch.make(shop.node._id).catch(() => false))) return {};
+  // A scheduler signals every process of a job, and may reach the program just before the worker.
+  if (await setTimeout(backoffMs / 5, false, { signal }).catch(() => true)) return {};
   log.error(`${work} crashed: ${reason}`);
   log.debug(error instanceof Error ? error.stack : reason);
-  return { crash: reason, backoffMs: backoffMs / 5 };
+  return { crash: reason };
 }

@@ -20,7 +20,7 @@ export async function* verified(
     yield chunk;
   }
   if (length !== file.length || digest.digest("hex") !== file.sha256)
-    throw damaged(file, length === 0 ? "is missing" : "does not match its hash");
+    throw damaged(file, length === 0 ? "cannot be read (it is missing)" : "does not match its hash");
 }
 
 function damaged(file: FileRef, how: string): DamagedFile {

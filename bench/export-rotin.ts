@@ -1,5 +1,5 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { sampleAt } from "../catalog/spectra/resample.js";
 import type { Spectrum } from "../shared/spectrum.js";
 
@@ -7,7 +7,7 @@ import type { Spectrum } from "../shared/spectrum.js";
 export function rotinPath(): string {
   const path = process.env.ROTIN || join(process.env.TLUSTY ?? "", "synspec", "rotin.exe");
   if (!existsSync(path)) throw new Error(`There is no ${path}. Set ROTIN to the ROTIN executable.`);
-  return path;
+  return resolve(path);
 }
 
 /** Writes a spectrum as SYNSPEC does, as NAME.7 and a coarser NAME.17. */

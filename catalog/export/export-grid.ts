@@ -31,7 +31,7 @@ import {
 } from "./selection.js";
 import { observedSpectra } from "./stored-spectra.js";
 
-const FORMATS: Record<FormatName, Format> = { ascii, fits, hdf5, ferre, tlusty, csv };
+export const FORMATS: Record<FormatName, Format> = { ascii, fits, hdf5, ferre, tlusty, csv };
 
 export interface ExportReport {
   /** The file or folder that was written. */

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { type Command, Option } from "commander";
 import { exportOptionsSchema, formatNameSchema, parseOptions } from "../../catalog/export/options.js";
 import { counted } from "../../shared/counted.js";
@@ -31,6 +32,8 @@ Examples:
         ...observationOf(flags),
         filter: parseParamFilter(words),
       });
+      // Megabytes of buffers pass through a small heap. V8 would mark it every few spectra, for a third of the CPU.
+      setFlagsFromString("--no-incremental-marking");
       const report = await withStore(async (store, signal) => {
         const { exportGrid } = await import("../../catalog/export/export-grid.js");
         const bar = progressBar("export");

@@ -8,7 +8,7 @@ export const SYNSPEC_PROGRAM = "synspec/synspec.exe";
 const LARGEST_DATA_BYTES = 16 * 1024 * 1024;
 
 const HOW_TO_INSTALL = `TLUSTY and SYNSPEC do not come with stargrid. Get them from their authors
-(https://www.as.arizona.edu/~hubeny/ or http://tlusty.oca.eu), compile them as their guide says, and set TLUSTY to
+(http://tlusty.oca.eu), compile them as their guide says, and set TLUSTY to
 a folder that holds:
   ${TLUSTY_PROGRAM}
   ${SYNSPEC_PROGRAM}

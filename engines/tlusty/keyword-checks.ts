@@ -11,7 +11,10 @@ interface Circumstances {
   version: 205 | 208 | undefined;
 }
 
-/** Values that make TLUSTY read input which a grid has no way to give it. */
+/** MITER, which TLUSTY never checks. */
+const MOST_ITERATIONS = 200;
+
+/** Values that leave nothing to judge, or that make TLUSTY read input which a grid has no way to give it. */
 const UNSUPPORTED: Record<string, [isAsked: (value: number) => boolean, why: string]> = {
   NITER: [(value) => value < 1, "a model that is never iterated cannot be judged"],
   ND: [(value) => value < 3, "a model needs at least 3 depths"],
@@ -66,6 +69,9 @@ export function checkKeywords(
       const [isAsked, why] = UNSUPPORTED[name] ?? [];
       if (isAsked?.(value) && (name !== "NITER" || reachesFinal(name))) {
         throw refuse(`${name}=${given} cannot be used: ${why}.`);
+      }
+      if (name === "NITER" && value > MOST_ITERATIONS) {
+        throw refuse(`NITER=${given} overruns TLUSTY's arrays, which hold ${MOST_ITERATIONS} iterations.`);
       }
       if (name === "IFRYB" && value !== 0 && !final?.lte && reachesFinal(name)) {
         throw refuse(

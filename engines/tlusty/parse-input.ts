@@ -24,7 +24,11 @@ export function parseInput(text: string, place: string): ParsedInput {
     input.endRecord();
     return values;
   };
-  const [teff, logg] = record([input.number("Teff"), input.number("log g")] as const);
+  const [teff, logg] = [input.number("Teff"), input.number("log g")];
+  if (teff < 1000 || teff > 1e8 || Math.abs(logg) > 20) {
+    throw input.error(`${teff} and ${logg} are not a star's Teff (K) and log g. Discs are not supported.`);
+  }
+  input.endRecord();
   const [lte] = record([input.flag("LTE"), input.flag("LTGREY")] as const);
   const keywordFile = record(input.text("the keyword file's name", KEYWORD_FILE_WIDTH)).trim();
   const frequencies = record(input.integer("NFREAD"));

@@ -96,8 +96,10 @@ function convectionKeywords({ convection }: ModelSpec): Keywords {
   return { HMIX0: mixingLength };
 }
 
-/** Peak resident memory in MB. */
+/**
+ * Peak resident memory in MB, a quarter or so above what 39, 139 and 407 levels touched (35, 54 and 140 MB).
+ * Iron lines are given all that a stock build reserves.
+ */
 export function memoryOf(deck: Deck): number {
-  const hasIronLines = deck.ions.some((ion) => ion.nonstandard < 0);
-  return Math.ceil(30 + 0.6 * levelCount(deck) + (hasIronLines ? 1500 : 0));
+  return deck.ions.some((ion) => ion.nonstandard < 0) ? 2048 : Math.ceil(30 + 0.35 * levelCount(deck));
 }

@@ -10,27 +10,30 @@ const HELIUM: Ions = [
   [1, 14, "he2.dat"],
 ];
 const CARBON: Ions = [
-  [1, 22, "c2.dat"],
-  [2, 46, "c3_34+12lev.dat"],
-  [3, 25, "c4.dat"],
+  [1, 11, "c2.dat"],
+  [2, 12, "c3_34+12lev.dat"],
+  [3, 9, "c4.dat"],
 ];
 const NITROGEN: Ions = [
-  [1, 42, "n2_32+10lev.dat"],
-  [2, 32, "n3.dat"],
-  [3, 48, "n4_34+14lev.dat"],
-  [4, 16, "n5.dat"],
+  [1, 6, "n2_32+10lev.dat"],
+  [2, 11, "n3.dat"],
+  [3, 10, "n4_34+14lev.dat"],
+  [4, 5, "n5.dat"],
 ];
 const OXYGEN: Ions = [
-  [1, 48, "o2_36+12lev.dat"],
-  [2, 41, "o3_28+13lev.dat"],
-  [3, 39, "o4.dat"],
+  [1, 8, "o2_36+12lev.dat"],
+  [2, 9, "o3_28+13lev.dat"],
+  [3, 8, "o4.dat"],
   [4, 6, "o5.dat"],
 ];
 
-/** Model atoms of the distribution's `data/`. `hhe` has the levels of its H/He example. */
+/**
+ * The lowest levels of model atoms in the distribution's `data/`; `hhe` has those of its H/He example. The whole
+ * C, N and O atoms take over 30 s an iteration, and are left to templates.
+ */
 export const PRESETS: Record<NonNullable<ModelSpec["atoms"]>, Deck> = {
   hhe: deckOf(50, { 1: HYDROGEN, 2: HELIUM }),
-  hhecno: deckOf(2000, { 1: HYDROGEN, 2: HELIUM, 6: CARBON, 7: NITROGEN, 8: OXYGEN }),
+  hhecno: deckOf(500, { 1: HYDROGEN, 2: HELIUM, 6: CARBON, 7: NITROGEN, 8: OXYGEN }),
 };
 
 function deckOf(frequencies: number, elements: Record<number, Ions>): Deck {

@@ -24,17 +24,17 @@ import { writeInput } from "./write-input.js";
 const MODEL = "fort.7";
 const START = "fort.8";
 const CHANGES = "fort.9";
+/** With convection on, TLUSTY's default scheme diverges from a grey start, and mostly in NLTE too. */
+const CONVECTION_NUMERICS = { lte: { IFRYB: 1, IDLST: 0, ITEK: 200, IACC: 200 }, nlte: { ICONV: 3 } };
 
 /** Runs TLUSTY once, and judges what it wrote. */
 export async function runStep(request: StepRequest, context: RunContext): Promise<StepResult> {
   const { params, step, start } = request;
   const settings = modelSettingsSchema.parse(context.settings);
-  const keywords = keywordsOfRun(
-    settings,
-    params,
-    { ...request.userKeywords, ...step.keywords },
-    request.tuning,
-  );
+  const own = { ...request.userKeywords, ...step.keywords };
+  const convects = keywordValue({ ...settings.keywords, ...own }, "HMIX0") > 0;
+  const tuning = { ...(convects && CONVECTION_NUMERICS[step.lte ? "lte" : "nlte"]), ...request.tuning };
+  const keywords = keywordsOfRun(settings, params, own, tuning);
   const run = await runProgram(
     {
       program: TLUSTY_PROGRAM,

@@ -146,6 +146,7 @@ test.each([
   ["VTB=2,5", /decimal point/],
   [`${" ".repeat(76)}ND=50`, /79 columns/],
   ["NITER=0", /cannot be judged/],
+  ["NITER=500", /200 iterations/],
 ])("the keyword file %j is refused", async (content, message) => {
   await save({ "own/flags": content });
   await expect(fromTemplate()).rejects.toThrow(message);

@@ -1,3 +1,4 @@
+import { TALLY_INDEX } from "../shared/store/format.js";
 import { serverTime } from "../shared/store/server-time.js";
 import type { Store } from "../shared/store/store.js";
 import { findGrid } from "./query.js";
@@ -11,12 +12,15 @@ export async function pointsPerHour(store: Store, name: string): Promise<number 
   const { spectrum_recipe, submitted_at } = await findGrid(store, name);
   const results: Store["models"] | Store["spectra"] = spectrum_recipe ? store.spectra : store.models;
   const latest = await results
-    .aggregate<{ at: Date }>([
-      { $match: { grid: name, _is_enable: 1, finished_at: { $gte: submitted_at } } },
-      { $project: { _id: 0, at: "$finished_at" } },
-      { $sort: { at: -1 } },
-      { $limit: MOST + 1 },
-    ])
+    .aggregate<{ at: Date }>(
+      [
+        { $match: { grid: name, _is_enable: 1, finished_at: { $gte: submitted_at } } },
+        { $sort: { finished_at: -1 } },
+        { $limit: MOST + 1 },
+        { $project: { _id: 0, at: "$finished_at" } },
+      ],
+      { hint: TALLY_INDEX },
+    )
     .toArray();
   const now = Number(await serverTime(store));
   return hourlyRate(
@@ -33,6 +37,6 @@ export function hourlyRate(agesMs: number[], gridAgeMs: number): number | null {
   const recent = agesMs.filter((age) => age <= WINDOW_MS).length;
   const count = Math.min(agesMs.length, MOST, Math.max(FEWEST, recent));
   const spanMs =
-    count === recent && count < MOST ? Math.min(WINDOW_MS, gridAgeMs) : (agesMs[count] ?? gridAgeMs);
+    recent >= FEWEST && recent < MOST ? Math.min(WINDOW_MS, gridAgeMs) : (agesMs[count] ?? gridAgeMs);
   return count > 0 && spanMs > 0 ? (3_600_000 * count) / spanMs : null;
 }

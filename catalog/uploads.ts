@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { createWriteStream } from "node:fs";
-import { mkdir, readdir, rename, rm, stat, utimes } from "node:fs/promises";
+import { mkdir, rename, rm, utimes } from "node:fs/promises";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { z } from "zod";
@@ -11,8 +11,6 @@ import type { FileRef } from "../shared/records.js";
 import type { Store } from "../shared/store/store.js";
 import { sha256Schema } from "../shared/wire.js";
 
-const KEEP_MS = 24 * 3600 * 1000;
-
 export const uploadSchema = z.object({ sha256: sha256Schema, length: z.number() });
 export type Upload = z.infer<typeof uploadSchema>;
 
@@ -21,7 +19,7 @@ export type Upload = z.infer<typeof uploadSchema>;
  * the seed that uses them, so one that nothing comes to use leaves no trace there.
  */
 export class Uploads {
-  private readonly folder: string;
+  readonly folder: string;
   private readonly cache: FileCache;
 
   constructor(private readonly store: Store) {
@@ -61,15 +59,7 @@ export class Uploads {
     return this.cache.path(file);
   }
 
-  /** Removes what has not been used for a day. */
-  async expire(): Promise<void> {
-    for (const name of await readdir(this.folder).catch(() => [])) {
-      const file = await stat(join(this.folder, name)).catch(() => undefined);
-      if (file && Date.now() - file.mtimeMs > KEEP_MS) await rm(join(this.folder, name), { force: true });
-    }
-  }
-
-  /** Asking for a file keeps it for another day. */
+  /** Asking for a file marks it as still wanted. */
   private waiting(hash: string): Promise<string | undefined> {
     const path = join(this.folder, sha256Schema.parse(hash));
     return utimes(path, new Date(), new Date()).then(
@@ -79,13 +69,15 @@ export class Uploads {
   }
 
   private async stored(hashes: string[]): Promise<Map<string, FileRef>> {
-    const files = new Map<string, FileRef>();
+    const wanted = new Set(hashes);
+    const files: FileRef[] = [];
     for (const collection of ["runtimes", "recipes"]) {
       const holders = this.store.db
         .collection<{ files: FileRef[] }>(collection)
         .find({ "files.sha256": { $in: hashes } }, { projection: { files: 1 } });
-      for await (const holder of holders) for (const file of holder.files) files.set(file.sha256, file);
+      for await (const holder of holders)
+        files.push(...holder.files.filter(({ sha256 }) => wanted.has(sha256)));
     }
-    return files;
+    return new Map(files.map((file) => [file.sha256, file]));
   }
 }

@@ -1,3 +1,4 @@
+import compression from "compression";
 import express, { type Express, type Request, type RequestHandler } from "express";
 import helmet from "helmet";
 import { NotFoundError } from "../shared/errors.js";
@@ -28,6 +29,13 @@ export function createApp(services: Services, tokens: Tokens): Express {
       },
       // It would bind every other service on the host's name to HTTPS.
       strictTransportSecurity: false,
+    }),
+  );
+  // Text only: doubles hardly shrink.
+  app.use(
+    compression({
+      level: 1,
+      filter: (_, response) => /^text|json|svg/.test(response.get("content-type") ?? ""),
     }),
   );
   app.use(["/api", "/metrics"], signIn(tokens));

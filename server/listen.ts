@@ -4,11 +4,12 @@ import { createServer as createSecureServer } from "node:https";
 import type { AddressInfo } from "node:net";
 import { Uploads } from "../catalog/uploads.js";
 import { errorCode, InputError, messageOf } from "../shared/errors.js";
-import { log } from "../shared/log.js";
 import type { Store } from "../shared/store/store.js";
 import { storeBroker } from "../workers/store-broker.js";
 import { createApp } from "./app.js";
+import { ExportJobs } from "./export-jobs.js";
 import { Recent } from "./recent.js";
+import { removeStale } from "./remove-stale.js";
 import type { Tokens } from "./tokens.js";
 
 export interface ServerOptions {
@@ -36,7 +37,9 @@ export async function startServer(
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);
   const uploads = new Uploads(store);
+  const exports = new ExportJobs(store.settings);
   const services = {
+    exports,
     store,
     broker: storeBroker(store),
     uploads,
@@ -53,8 +56,7 @@ export async function startServer(
       errorCode(error) === "EADDRINUSE" ? "it is in use. Choose another with --port" : messageOf(error);
     throw new InputError(`Cannot listen on port ${port} of ${host}: ${why}.`);
   });
-  const tidy = () =>
-    uploads.expire().catch((error) => log.warn(`cannot remove old uploads: ${messageOf(error)}`));
+  const tidy = () => Promise.all([uploads.folder, exports.folder].map(removeStale));
   const timer = setInterval(tidy, HOUR_MS);
   await tidy();
   const name = ["0.0.0.0", "::"].includes(host) ? "localhost" : host.includes(":") ? `[${host}]` : host;
@@ -69,6 +71,7 @@ export async function startServer(
       await closed;
       clearInterval(idle);
       clearTimeout(impatient);
+      await exports.close();
     },
   };
 }

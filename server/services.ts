@@ -1,6 +1,7 @@
 import type { Uploads } from "../catalog/uploads.js";
 import type { Store } from "../shared/store/store.js";
 import type { Broker } from "../workers/broker.js";
+import type { ExportJobs } from "./export-jobs.js";
 import type { Recent } from "./recent.js";
 
 /** What the routes of one server share. */
@@ -8,6 +9,7 @@ export interface Services {
   store: Store;
   broker: Broker;
   uploads: Uploads;
+  exports: ExportJobs;
   recent: Recent;
   /** Aborts when the server begins to stop. */
   stopping: AbortSignal;

@@ -82,6 +82,11 @@ export class ApiClient {
     }
   }
 
+  /** Ends the requests under way, which would keep the process alive until their deadlines. */
+  close(): void {
+    this.agent.destroy();
+  }
+
   private send(method: string, path: string, { query = {}, json, content, signal, waitMs = 0 }: Sending) {
     const url = new URL(this.url + path);
     for (const [key, value] of Object.entries(query)) url.searchParams.set(key, String(value));

@@ -43,7 +43,7 @@ const unanswered = z.boolean().describe("The answer to a take may have been lost
 export const WORKER_CALLS = {
   heartbeat: {
     summary: "Report a node and renew its leases",
-    body: z.object({ report: nodeReportSchema.extend(lessee.shape), claims: z.array(claim), unanswered }),
+    body: z.object({ report: nodeReportSchema.extend(lessee.shape), claims: z.array(claim) }),
     answer: z.object({ lost: z.array(claim) }),
   },
   leave: { summary: "Say that a node has ended", body: z.object({ node: id, unanswered }), answer: nothing },
@@ -63,6 +63,11 @@ export const WORKER_CALLS = {
     answer: z.object({ assignment: assignment.optional() }),
   },
   recipe: { summary: "Read a recipe", body: z.object({ id }), answer: recipeSchema },
+  "usual-wall": {
+    summary: "How long a grid's work of one stage usually takes",
+    body: z.object({ stage: stageNameSchema, grid: gridNameSchema }),
+    answer: z.object({ wall_s: z.number() }),
+  },
   save: {
     summary: "Keep a checkpoint",
     body: z.object({ claim, progress: progressSchema.extend(work) }),

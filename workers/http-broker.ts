@@ -1,7 +1,6 @@
 import { keyOf, sha256 } from "../shared/digest.js";
 import { Unreachable } from "../shared/errors.js";
 import { periods } from "../shared/periods.js";
-import { persist } from "../shared/persist.js";
 import type { FileRef } from "../shared/records.js";
 import type { Settings } from "../shared/settings.js";
 import { verified } from "../shared/store/file-store.js";
@@ -11,48 +10,42 @@ import type { WorkerAnswer, WorkerBody, WorkerCall } from "../shared/wire-worker
 import type { Assignment, Broker } from "./broker.js";
 import { runWorker, type WorkerOptions } from "./worker.js";
 
-/** After a take that had no answer, this many heartbeats ask the server to free what the node never heard of. */
-const DOUBTING_BEATS = 6;
-
 /** The broker of a worker that has only a URL and a token. The server keeps nothing of it but in the database. */
 export function httpBroker(client: ApiClient, onRefused: (error: RefusedToken) => void = () => {}): Broker {
-  const doubts = new Map<string, number>();
+  const interrupted = new Set<string>();
   const noteRefusal = (error: unknown): never => {
     if (error instanceof RefusedToken) onRefused(error);
     throw error;
   };
   const call = <Name extends WorkerCall>(name: Name, json: WorkerBody<Name>, sending: Sending = {}) =>
     client.call<WorkerAnswer<Name>>("POST", `/api/worker/${name}`, { json, ...sending }).catch(noteRefusal);
-  const doubting = (node: string) => (error: unknown) => {
-    doubts.set(node, DOUBTING_BEATS);
-    throw error;
-  };
   return {
     id: keyOf(client.url),
-    async heartbeat(report, claims) {
-      const unanswered = Boolean(doubts.get(report._id));
-      const { lost } = await call("heartbeat", { report, claims, unanswered });
-      if (unanswered) doubts.set(report._id, (doubts.get(report._id) ?? 1) - 1);
-      return lost;
-    },
+    heartbeat: async (report, claims) => (await call("heartbeat", { report, claims })).lost,
     async leave(node) {
-      await call("leave", { node, unanswered: Boolean(doubts.get(node)) });
+      await call("leave", { node, unanswered: interrupted.has(node) });
     },
     async take(node, stages, count, signal) {
       const waitMs = periods(node.lease_ms).pollMs;
       try {
-        const taking = call("take", { node, stages, count, wait_ms: waitMs }, { waitMs, signal });
-        return (await taking.catch(doubting(node._id))).assignments.map(withDates);
+        const { assignments } = await call(
+          "take",
+          { node, stages, count, wait_ms: waitMs },
+          { waitMs, signal },
+        );
+        return assignments.map(withDates);
       } catch (error) {
+        interrupted.add(node._id);
         if (signal.aborted) return [];
         throw error;
       }
     },
     async takeLate(node, stage, rec_id) {
-      const { assignment } = await call("take-late", { node, stage, rec_id }).catch(doubting(node._id));
+      const { assignment } = await call("take-late", { node, stage, rec_id });
       return assignment && withDates(assignment);
     },
     recipe: (id) => call("recipe", { id }),
+    usualWallS: async (stage, grid) => (await call("usual-wall", { stage, grid })).wall_s,
     async *download(file) {
       try {
         yield* verified(file, client.stream("GET", "/api/worker/files", { query: file }));
@@ -92,18 +85,18 @@ export async function runRemoteWorker(
   options: WorkerOptions,
   signal: AbortSignal,
 ): Promise<void> {
-  const greet = () => client.call<Session>("GET", "/api/session", { signal });
-  const session = await persist(greet, signal, periods(settings.leaseMs).beatMs).catch((error) => {
-    if (!signal.aborted) throw error;
+  const session = await client.call<Session>("GET", "/api/session", { signal }).catch((error) => {
+    if (!signal.aborted && !(error instanceof Unreachable)) throw error;
   });
-  if (!session) return;
-  if (!allows(session.role, "worker")) {
+  if (session && !allows(session.role, "worker")) {
     throw new RefusedToken(
       `This is the ${session.role} token. On the server, "stargrid token worker" prints a worker's.`,
     );
   }
   const refused = new AbortController();
   const broker = httpBroker(client, (error) => refused.abort(error));
-  await runWorker(broker, settings, options, AbortSignal.any([signal, refused.signal]));
+  await runWorker(broker, settings, options, AbortSignal.any([signal, refused.signal])).finally(() =>
+    client.close(),
+  );
   refused.signal.throwIfAborted();
 }

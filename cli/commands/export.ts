@@ -1,10 +1,17 @@
 import { setFlagsFromString } from "node:v8";
 import { type Command, Option } from "commander";
-import { exportOptionsSchema, formatNameSchema, parseOptions } from "../../catalog/export/options.js";
+import {
+  type ExportOptions,
+  exportOptionsSchema,
+  formatNameSchema,
+  parseOptions,
+} from "../../catalog/export/options.js";
 import { counted } from "../../shared/counted.js";
-import { parseParamFilter } from "../arguments.js";
+import { parseParamFilter } from "../../shared/wire-filter.js";
+import { interruptSignal } from "../interrupt.js";
 import { addObservationFlags, observationOf } from "../observation-flags.js";
 import { progressBar } from "../progress.js";
+import { connect, serverOption } from "../remote.js";
 import { withStore } from "../with-store.js";
 
 const ONE = { points: "point", models: "model", spectra: "spectrum" };
@@ -20,6 +27,7 @@ export function define(command: Command): void {
     .requiredOption("--out <path>", "a folder for ascii, fits and tlusty; a file for hdf5, ferre and csv");
   addObservationFlags(command)
     .option("--json", "print the summary as JSON")
+    .addOption(serverOption())
     .addHelpText(
       "after",
       `
@@ -27,21 +35,32 @@ Examples:
   stargrid export sdb --format ascii --out spectra
   stargrid export sdb teff=30000..36000 --format ferre --out sdb.dat --resolution 2000 --normalize`,
     )
-    .action(async (grid: string, words: string[], { out, json, ...flags }) => {
+    .action(async (grid: string, words: string[], { out, json, server, ...flags }) => {
       const options = parseOptions(exportOptionsSchema, {
         ...observationOf(flags),
         filter: parseParamFilter(words),
       });
       // Megabytes of buffers pass through a small heap. V8 would mark it every few spectra, for a third of the CPU.
       setFlagsFromString("--no-incremental-marking");
-      const report = await withStore(async (store, signal) => {
-        const { exportGrid } = await import("../../catalog/export/export-grid.js");
-        const bar = progressBar("export");
-        return exportGrid(store, grid, options, out, { onProgress: bar.update, signal }).finally(bar.stop);
-      });
+      const report = await write(server, grid, options, out);
       const { written, results, engine, path } = report;
       const summary = `Wrote ${counted(written)} ${written === 1 ? ONE[results] : results} (engine ${engine}) to ${path}`;
       console.log(json ? JSON.stringify(report) : summary);
       for (const note of report.notes) console.error(note);
     });
+}
+
+async function write(server: string | undefined, grid: string, options: ExportOptions, out: string) {
+  const bar = progressBar("export");
+  const watch = { onProgress: bar.update, signal: interruptSignal() };
+  try {
+    if (server !== undefined) {
+      const { exportFromServer } = await import("../remote-export.js");
+      return await exportFromServer(await connect(server, "read"), grid, options, out, watch);
+    }
+    const { exportGrid } = await import("../../catalog/export/export-grid.js");
+    return await withStore((store) => exportGrid(store, grid, options, out, watch));
+  } finally {
+    bar.stop();
+  }
 }

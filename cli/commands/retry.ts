@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { counted } from "../../shared/counted.js";
-import { parseParamFilter } from "../arguments.js";
+import { parseParamFilter } from "../../shared/wire-filter.js";
 import { connect, filterQuery, gridPath, PATIENT, type ServerFlag, serverOption } from "../remote.js";
 import { withStore } from "../with-store.js";
 

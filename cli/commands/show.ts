@@ -1,6 +1,13 @@
 import type { Command } from "commander";
-import { parseParamFilter } from "../arguments.js";
+import type { Story } from "../../catalog/story.js";
+import { parseParamFilter } from "../../shared/wire-filter.js";
+import { connect, filterQuery, gridPath, type ServerFlag, serverOption } from "../remote.js";
 import { withStore } from "../with-store.js";
+
+interface Flags extends ServerFlag {
+  out?: string;
+  json?: boolean;
+}
 
 export function define(command: Command): void {
   command
@@ -9,18 +16,33 @@ export function define(command: Command): void {
     .argument("[params...]", "the point, as teff=30000 logg=5.4")
     .option("--out <folder>", "write the kept runs there, each ready to repeat by hand")
     .option("--json", "print JSON")
+    .addOption(serverOption())
     .addHelpText("after", "\nExample:\n  stargrid show sdb teff=30000 logg=5.4 loghe=-2 --out runs")
-    .action((grid: string, words: string[], { out, json }: { out?: string; json?: boolean }) => {
-      const filter = parseParamFilter(words);
-      return withStore(async (store) => {
-        const { findPoint, tellStory } = await import("../../catalog/story.js");
-        const { storyLines } = await import("../story-text.js");
-        const story = await tellStory(store, await findPoint(store, grid, filter));
-        console.log(json ? JSON.stringify(story, null, 2) : storyLines(story).join("\n"));
-        if (out === undefined) return;
-        const folders = await (await import("../../catalog/scenes.js")).writeScenes(store, story, out);
-        const written = `"sh run.sh" repeats the run in each of:\n  ${folders.join("\n  ")}`;
-        console.error(folders.length > 0 ? written : "No run of this point is kept, so nothing was written.");
-      });
-    });
+    .action(show);
+}
+
+async function show(grid: string, words: string[], { out, json, server }: Flags): Promise<void> {
+  const filter = parseParamFilter(words);
+  const { storyLines } = await import("../story-text.js");
+  const tell = async (story: Story, writeRuns: (out: string) => Promise<string[]>) => {
+    console.log(json ? JSON.stringify(story, null, 2) : storyLines(story).join("\n"));
+    if (out === undefined) return;
+    const folders = await writeRuns(out);
+    const written = `"sh run.sh" repeats the run in each of:\n  ${folders.join("\n  ")}`;
+    console.error(folders.length > 0 ? written : "No run of this point is kept, so nothing was written.");
+  };
+  if (server !== undefined) {
+    const client = await connect(server, "read");
+    const story = await client.call<Story>("GET", `${gridPath(grid)}/point`, { query: filterQuery(words) });
+    return tell(story, async (out) =>
+      (await import("../remote-export.js")).runsFromServer(client, story, out),
+    );
+  }
+  await withStore(async (store) => {
+    const { findPoint, tellStory } = await import("../../catalog/story.js");
+    const story = await tellStory(store, await findPoint(store, grid, filter));
+    await tell(story, async (out) =>
+      (await import("../../catalog/scenes.js")).writeScenes(store, story, out),
+    );
+  });
 }

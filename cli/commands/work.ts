@@ -2,6 +2,7 @@ import { type Command, Option } from "commander";
 import type { StageName } from "../../shared/routes.js";
 import { readSettings } from "../../shared/settings.js";
 import { positiveInteger } from "../arguments.js";
+import { durationMs } from "../duration-flag.js";
 import { interruptSignal } from "../interrupt.js";
 import { connect, type ServerFlag, serverOption } from "../remote.js";
 import { slotsOption } from "../slots.js";
@@ -11,6 +12,8 @@ interface Flags extends ServerFlag {
   stage?: StageName[];
   slots: number;
   memory?: number;
+  timeLimit?: number;
+  exitWhenIdle?: number;
 }
 
 export function define(command: Command): void {
@@ -23,6 +26,12 @@ export function define(command: Command): void {
       "the memory that the programs may fill (default: 85% of this machine's)",
       positiveInteger,
     )
+    .option(
+      "--time-limit <duration>",
+      "end within this time, and start only work that fits: 30m, 12h, 1-12:00:00",
+      durationMs,
+    )
+    .option("--exit-when-idle <duration>", "end after this long without work", durationMs)
     .addOption(serverOption())
     .addHelpText(
       "after",
@@ -34,8 +43,14 @@ Examples:
     .action(work);
 }
 
-async function work({ stage, slots, memory, server }: Flags): Promise<void> {
-  const options = { stages: stage, slots, memoryMb: memory };
+async function work({ stage, slots, memory, timeLimit, exitWhenIdle, server }: Flags): Promise<void> {
+  const options = {
+    stages: stage,
+    slots,
+    memoryMb: memory,
+    timeLimitMs: timeLimit,
+    exitWhenIdleMs: exitWhenIdle,
+  };
   if (server !== undefined) {
     const signal = interruptSignal();
     const { runRemoteWorker } = await import("../../workers/http-broker.js");

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { packagePath } from "../../shared/package-root.js";
 import { sessionSchema } from "../../shared/wire.js";
 import { type Route, route } from "../route.js";
+import { exportRoutes } from "./exports.js";
 import { gridRoutes } from "./grids.js";
 import { pipelineRoutes } from "./pipeline.js";
 import { pointRoutes } from "./points.js";
@@ -28,6 +29,7 @@ export const API: Route[] = [
   ...gridRoutes,
   ...submissionRoutes,
   ...pointRoutes,
+  ...exportRoutes,
   ...pipelineRoutes,
   ...workerRoutes,
   ...(["/openapi.json", "/api/openapi.json"] as const).map((path) =>

@@ -1,12 +1,10 @@
 import { z } from "zod";
-import type { Claim } from "../../shared/channel/channel.js";
 import { releaseClaims } from "../../shared/channel/release.js";
 import { DamagedFile, messageOf } from "../../shared/errors.js";
 import { log } from "../../shared/log.js";
-import { periods } from "../../shared/periods.js";
 import { fileRefSchema } from "../../shared/records.js";
 import { STAGES } from "../../shared/routes.js";
-import type { Store } from "../../shared/store/store.js";
+import { usualWallS } from "../../shared/store/usual-cost.js";
 import {
   storedFileSchema,
   WORKER_CALLS,
@@ -28,14 +26,11 @@ type Handlers = {
 };
 
 const HANDLERS: Handlers = {
-  async heartbeat({ store, broker, body: { report, claims, unanswered } }) {
-    const lost = await broker.heartbeat(report, claims);
-    // A heartbeat may overtake the answer to a take, so a claim is given until the next one.
-    if (unanswered) await freeUnheardOf(store, report._id, claims, periods(report.lease_ms).beatMs);
-    return { lost };
-  },
+  heartbeat: async ({ broker, body }) => ({ lost: await broker.heartbeat(body.report, body.claims) }),
   async leave({ store, broker, body: { node, unanswered } }) {
-    if (unanswered) await freeUnheardOf(store, node, [], 0);
+    // The node has handed back all that it knew of. The patrol would charge the rest with a crash.
+    for (const stage of unanswered ? STAGES : [])
+      await releaseClaims(store, stage, { "_ch001_claim.node": node });
     await broker.leave(node);
     return {};
   },
@@ -64,6 +59,7 @@ const HANDLERS: Handlers = {
     return { assignment: assignment && handOver(call, [assignment])[0] };
   },
   recipe: ({ broker, body }) => broker.recipe(body.id),
+  "usual-wall": async ({ store, body }) => ({ wall_s: await usualWallS(store, body.stage, body.grid) }),
   save: async ({ broker, body }) => ({ held: await broker.save(body.claim, body.progress) }),
   commit: async ({ broker, body }) => ({ held: await broker.commit(body.claim, body.outcome) }),
   async release({ broker, body }) {
@@ -89,17 +85,6 @@ function handOver({ broker, gone }: Call, assignments: Assignment[]): Assignment
   if (gone.aborted) void handBack();
   else gone.addEventListener("abort", handBack);
   return assignments;
-}
-
-/** Left alone, these leases would run out, and their records would be charged with a crash. */
-async function freeUnheardOf(store: Store, node: string, known: Claim[], idleMs: number): Promise<void> {
-  for (const stage of STAGES) {
-    await releaseClaims(store, stage, {
-      "_ch001_claim.node": node,
-      _id: { $nin: known.filter((claim) => claim.stage === stage).map((claim) => claim.rec_id) },
-      $expr: { $lte: [{ $add: ["$_ch001_claim.at", idleMs] }, "$$NOW"] },
-    });
-  }
 }
 
 /** The worker checks the hash itself. A cut connection would look like an outage, which it would wait out for ever. */

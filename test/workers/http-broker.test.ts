@@ -11,16 +11,6 @@ import { until } from "../support/until.js";
 
 const grid = { name: "g", axes: { teff: [30000, 32000], logg: 5.2 }, spectrum: { range: [4000, 4100] } };
 const node = { _id: "n", lease_ms: 600 };
-const report = {
-  ...node,
-  host: "h",
-  pid: 1,
-  slots: 1,
-  stages: [],
-  running: [],
-  refused: [],
-  out_of_service: null,
-};
 const never = new AbortController().signal;
 
 async function brokerOfMock(handler, deadlineMs = 30_000) {
@@ -88,7 +78,7 @@ test("work that is started for a client that has gone goes back free", async () 
   expect(again._ch001_attempts).toBeUndefined();
 });
 
-test("work whose answer was lost on the way goes back free with the next heartbeats", async () => {
+test("work whose answer was lost on the way goes back free when the node leaves", async () => {
   const project = await newProject();
   const server = await newServer(project);
   await project.submit(grid);
@@ -105,10 +95,8 @@ test("work whose answer was lost on the way goes back free with the next heartbe
   const broker = httpBroker(client);
   await expect(broker.take(node, ["grid"], 1, never)).rejects.toThrow("lost");
   expect(await project.store.grids.findOne()).toMatchObject({ _ch001_claim: { node: "n" } });
-  const freed = await until(async () => {
-    await broker.heartbeat(report, []);
-    return project.store.grids.findOne({ _ch001: 0 });
-  });
+  await broker.leave("n");
+  const freed = await project.store.grids.findOne({ _ch001: 0 });
   expect(freed._ch001_attempts).toBeUndefined();
 });
 

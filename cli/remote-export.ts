@@ -1,0 +1,78 @@
+import { mkdir, readdir, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { fileNameFor, publishFile, publishFolder } from "../catalog/export/destination.js";
+import { type ExportReport, FORMATS } from "../catalog/export/export-grid.js";
+import type { ExportOptions, Watch } from "../catalog/export/options.js";
+import type { Story } from "../catalog/story.js";
+import type { ExportStatus } from "../server/export-jobs.js";
+import { InputError, NotFoundError } from "../shared/errors.js";
+import type { ApiClient } from "../shared/wire-client.js";
+import { unzipFolder } from "../shared/wire-zip.js";
+import { gridPath, PATIENT } from "./remote.js";
+
+/** Has the server write an export, and puts it in place as a local export would be. */
+export async function exportFromServer(
+  client: ApiClient,
+  grid: string,
+  options: ExportOptions,
+  out: string,
+  { onProgress, signal }: Watch,
+): Promise<ExportReport> {
+  let report: ExportStatus["report"];
+  const fetchInto = (save: typeof saveZip) => async (path: string) => {
+    let status = await client.call<ExportStatus>("POST", `${gridPath(grid)}/exports`, {
+      json: options,
+      signal,
+    });
+    const job = `/api/exports/${encodeURIComponent(status.id)}`;
+    try {
+      while (status.state === "running") {
+        status = await client.call("GET", job, { ...PATIENT, signal });
+        if (status.total > 0) onProgress?.(status.done, status.total);
+      }
+      // Asked for its file, a failed export answers with its own error.
+      await save(path, client.stream("GET", `${job}/file`, { signal }), signal);
+      report = status.report;
+    } finally {
+      await client.call("DELETE", job).catch(() => {}); // It expires by itself.
+    }
+  };
+  const { file } = FORMATS[options.format ?? "ascii"];
+  const path = await (file
+    ? publishFile(
+        out,
+        fileNameFor(grid, file.extension),
+        file.signature,
+        fetchInto((to, chunks) => writeFile(to, chunks)),
+      )
+    : publishFolder(out, grid, fetchInto(saveZip)));
+  return { path, ...(report as NonNullable<typeof report>) };
+}
+
+/** What `writeScenes` does, through a server. Returns the folders. */
+export async function runsFromServer(client: ApiClient, story: Story, out: string): Promise<string[]> {
+  if ((await readdir(out).catch(() => [])).length > 0) {
+    throw new InputError(`${out} is not empty. Name a new folder, so that nothing of yours is overwritten.`);
+  }
+  try {
+    await saveZip(out, client.stream("GET", `/api/points/${encodeURIComponent(story.rec_id)}/runs`, PATIENT));
+  } catch (error) {
+    if (!(error instanceof NotFoundError)) throw error;
+  }
+  return (await readdir(out)).map((name) => join(out, name));
+}
+
+async function saveZip(
+  folder: string,
+  chunks: AsyncIterable<Uint8Array>,
+  signal?: AbortSignal,
+): Promise<void> {
+  const archive = join(folder, ".download.zip");
+  await mkdir(folder, { recursive: true });
+  try {
+    await writeFile(archive, chunks);
+    await unzipFolder(archive, folder, signal);
+  } finally {
+    await rm(archive, { force: true });
+  }
+}

@@ -1,0 +1,182 @@
+import { join } from "node:path";
+import { z } from "zod";
+import { fileNameFor } from "../../catalog/export/destination.js";
+import { exportGrid, FORMATS } from "../../catalog/export/export-grid.js";
+import { asciiBytes } from "../../catalog/export/formats/ascii.js";
+import { fitsBytes } from "../../catalog/export/formats/fits.js";
+import { interpolateGrid, validateGrid } from "../../catalog/export/interpolate.js";
+import { exportOptionsSchema, formatNameSchema, observationSchema } from "../../catalog/export/options.js";
+import { pointById } from "../../catalog/points.js";
+import { findGrid } from "../../catalog/query.js";
+import { writeScenes } from "../../catalog/scenes.js";
+import { tellStory } from "../../catalog/story.js";
+import { InputError, NotFoundError } from "../../shared/errors.js";
+import { formatParams } from "../../shared/params.js";
+import type { Store } from "../../shared/store/store.js";
+import { exportStatusSchema, type Produce } from "../export-jobs.js";
+import { type Call, DONE, doneSchema, route } from "../route.js";
+import { inGrid } from "./grids.js";
+import { inPoint } from "./points.js";
+
+const FILE_OR_ZIP = ["application/octet-stream", "application/zip"];
+const inExport = z.object({ id: z.string() });
+
+/** The options of an observation, as a URL spells them. The catalog checks their values. */
+const numeric = z.coerce.number().optional();
+const observationQuery = z.strictObject({
+  resolution: numeric,
+  fwhm: numeric,
+  vsini: numeric,
+  limb_darkening: numeric,
+  step: numeric,
+  log_step: numeric,
+  range: z
+    .string()
+    .regex(/^[\d.]+\.\.[\d.]+$/, "write it as 4000..5000")
+    .transform((text) => text.split("..").map(Number) as [number, number])
+    .optional(),
+  medium: observationSchema.shape.medium,
+  normalize: z.stringbool().optional(),
+});
+
+async function exporting(
+  store: Store,
+  grid: string,
+  options: z.input<typeof exportOptionsSchema>,
+): Promise<Produce> {
+  await findGrid(store, grid);
+  const name = fileNameFor(grid, FORMATS[options.format ?? "ascii"].file?.extension ?? "");
+  return async (folder, watch) => {
+    const { path, ...report } = await exportGrid(store, grid, options, join(folder, name), watch);
+    return { path, report };
+  };
+}
+
+/** Writes, sends and removes within the one request. */
+async function sendAtOnce({ exports, response, gone }: Call, produce: Produce): Promise<void> {
+  gone.throwIfAborted();
+  const { id } = exports.start(produce);
+  response.setTimeout(0);
+  gone.addEventListener("abort", () => void exports.remove(id));
+  await exports.send(id, response, gone).finally(() => exports.remove(id));
+}
+
+export const exportRoutes = [
+  route({
+    method: "get",
+    path: "/api/grids/{grid}/export",
+    role: "read",
+    summary: "Export a grid and download it; a folder comes as a zip",
+    params: inGrid,
+    filtered: true,
+    query: observationQuery.extend({ format: formatNameSchema.default("ascii") }),
+    answer: FILE_OR_ZIP,
+    handle: async (call) =>
+      sendAtOnce(call, await exporting(call.store, call.params.grid, { ...call.query, filter: call.filter })),
+  }),
+  route({
+    method: "post",
+    path: "/api/grids/{grid}/exports",
+    role: "read",
+    summary: "Start an export, to follow and fetch later",
+    params: inGrid,
+    body: exportOptionsSchema,
+    answer: exportStatusSchema,
+    handle: async ({ store, exports, params, body }) =>
+      exports.start(await exporting(store, params.grid, body)),
+  }),
+  route({
+    method: "get",
+    path: "/api/exports/{id}",
+    role: "read",
+    summary: "An export's progress, after waiting up to a second for its end",
+    params: inExport,
+    answer: exportStatusSchema,
+    handle: ({ exports, params }) => exports.status(params.id, 1000),
+  }),
+  route({
+    method: "get",
+    path: "/api/exports/{id}/file",
+    role: "read",
+    summary: "Download an export",
+    params: inExport,
+    answer: FILE_OR_ZIP,
+    handle: ({ exports, params, response, gone }) => exports.send(params.id, response, gone),
+  }),
+  route({
+    method: "post",
+    path: "/api/exports/{id}/link",
+    role: "read",
+    summary: "A link for a browser's download, good once within a minute",
+    params: inExport,
+    answer: z.object({ url: z.string().describe("Relative to the server's URL.") }),
+    handle: async ({ exports, params }) => ({ url: `downloads/${exports.issueTicket(params.id)}` }),
+  }),
+  route({
+    method: "get",
+    path: "/downloads/{ticket}",
+    role: "open",
+    summary: "Download an export through its link",
+    params: z.object({ ticket: z.string() }),
+    answer: FILE_OR_ZIP,
+    handle: ({ exports, params, response, gone }) =>
+      exports.send(exports.redeemTicket(params.ticket), response, gone),
+  }),
+  route({
+    method: "delete",
+    path: "/api/exports/{id}",
+    role: "read",
+    summary: "Cancel an export, or discard it",
+    params: inExport,
+    answer: doneSchema,
+    handle: ({ exports, params }) => exports.remove(params.id).then(() => DONE),
+  }),
+  route({
+    method: "get",
+    path: "/api/grids/{grid}/spectrum",
+    role: "read",
+    summary: "The spectrum at or between a grid's points, as text or FITS",
+    params: inGrid,
+    filtered: true,
+    query: observationQuery.extend({ format: z.enum(["ascii", "fits"]).default("ascii") }),
+    answer: ["text/plain", "application/fits"],
+    async handle({ store, params: { grid }, filter, query: { format, ...observation }, response }) {
+      const range = Object.keys(filter).find((axis) => typeof filter[axis] !== "number");
+      if (range) throw new InputError(`Give one value of ${range}, not a range.`);
+      const at = filter as Record<string, number>;
+      const { params, spectrum, facts, plan } = await interpolateGrid(store, grid, at, observation);
+      const [bytesOf, extension] = format === "fits" ? [fitsBytes, ".fits"] : [asciiBytes, ".txt"];
+      response.attachment(fileNameFor(`${grid} ${formatParams(params).replaceAll("=", "")}`, extension));
+      response.type(format === "fits" ? "application/fits" : "text").end(bytesOf(spectrum, facts, plan));
+    },
+  }),
+  route({
+    method: "get",
+    path: "/api/grids/{grid}/validation",
+    role: "read",
+    summary: "Leave out each spectrum in turn, and report the errors of interpolation",
+    params: inGrid,
+    filtered: true,
+    query: observationQuery,
+    answer: z.object({ points: z.array(z.unknown()), notes: z.array(z.string()) }),
+    handle: ({ store, params, filter, query, gone }) =>
+      validateGrid(store, params.grid, { ...query, filter }, { signal: gone }),
+  }),
+  route({
+    method: "get",
+    path: "/api/points/{point}/runs",
+    role: "read",
+    summary: "A point's kept runs with their programs and data, ready to repeat by hand",
+    params: inPoint,
+    answer: ["application/zip"],
+    async handle(call) {
+      const story = await tellStory(call.store, await pointById(call.store, call.params.point));
+      await sendAtOnce(call, async (folder) => {
+        const path = join(folder, "runs");
+        if ((await writeScenes(call.store, story, path)).length === 0)
+          throw new NotFoundError("No run of this point is kept.");
+        return { path };
+      });
+    },
+  }),
+];

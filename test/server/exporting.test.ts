@@ -1,0 +1,87 @@
+import {
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "@jest/globals";
+import { unzipSync } from "fflate";
+import { exportGrid } from "../../catalog/export/export-grid.js";
+import { exportFromServer } from "../../cli/remote-export.js";
+import { unzipFolder, zipFolder } from "../../shared/wire-zip.js";
+import { newServer, TOKENS } from "../support/api.js";
+import { newProject } from "../support/project.js";
+import { tempFolder } from "../support/servers.js";
+import { until } from "../support/until.js";
+
+async function computed() {
+  const project = await newProject();
+  await project.compute({
+    name: "a/b",
+    axes: { teff: [30000, 32000], logg: 5.2 },
+    spectrum: { range: [4000, 4100] },
+  });
+  return { ...project, server: await newServer(project), kept: join(project.env.STARGRID_HOME, "exports") };
+}
+
+function contentOf(path) {
+  const found = lstatSync(path);
+  if (found.isSymbolicLink()) return `link ${existsSync(path)}`;
+  if (found.isFile()) return readFileSync(path, "latin1");
+  return Object.fromEntries(readdirSync(path).map((name) => [name, contentOf(join(path, name))]));
+}
+
+test("an export through the server is the same as a local one, and leaves nothing there", async () => {
+  const { store, folder, server, kept } = await computed();
+  const client = server.client(TOKENS.read);
+  for (const options of [
+    { format: "ascii", resolution: 2000 },
+    { format: "tlusty" },
+    { format: "csv", filter: { teff: 32000 } },
+  ]) {
+    const [near, far] = ["near", "far"].map((place) => join(folder, place, options.format));
+    const report = await exportGrid(store, "a/b", options, near);
+    expect(await exportFromServer(client, "a/b", options, far, {})).toEqual({ ...report, path: far });
+    expect(contentOf(far)).toEqual(contentOf(near));
+  }
+  await expect(
+    exportFromServer(client, "a/b", { filter: { teff: 1 } }, join(folder, "none"), {}),
+  ).rejects.toMatchObject({ name: "InputError" });
+  expect(existsSync(join(folder, "none"))).toBe(false);
+  expect(readdirSync(kept)).toEqual([]);
+});
+
+test("one request fetches an export or a spectrum, and a link without a token serves once", async () => {
+  const { server, kept } = await computed();
+  const { request, get, post } = server;
+  const zip = await request("GET", "/api/grids/a%2Fb/export?teff=30000&range=4010..4020&normalize=true");
+  expect(zip.headers.get("content-disposition")).toMatch(/^attachment; filename="?a_b.zip/);
+  expect(Object.keys(unzipSync(await zip.bytes()))).toEqual(["index.csv", expect.stringContaining("30000")]);
+  await until(() => readdirSync(kept).length === 0);
+  await expect(get("/api/grids/a%2Fb/export?resolution=1")).rejects.toThrow("resolution");
+  expect(await (await request("GET", "/api/grids/a%2Fb/spectrum?teff=31000&format=fits")).text()).toMatch(
+    /^SIMPLE {2}=/,
+  );
+
+  const { id } = await post("/api/grids/a%2Fb/exports", { format: "csv" });
+  await until(async () => (await get(`/api/exports/${id}`)).file_name === "a_b.csv");
+  const { url } = await post(`/api/exports/${id}/link`);
+  expect(await (await request("GET", `/${url}`, { token: "" })).text()).toContain("32000");
+  expect((await request("GET", `/${url}`, { token: "" })).status).toBe(404);
+  await server.close();
+  expect(readdirSync(kept)).toEqual([]);
+});
+
+test("an archive's link that leaves its folder is refused", async () => {
+  const [source, target] = [tempFolder(), tempFolder()];
+  symlinkSync("../..", join(source, "out"));
+  const chunks = [];
+  for await (const chunk of zipFolder(source)) chunks.push(chunk);
+  writeFileSync(join(target, "a.zip"), Buffer.concat(chunks));
+  mkdirSync(join(target, "a"));
+  await expect(unzipFolder(join(target, "a.zip"), join(target, "a"))).rejects.toThrow("leaves its folder");
+});

@@ -58,7 +58,7 @@ export function tablesFor(deck: Deck, keywordSets: Keywords[], version: number |
 }
 
 /** The name that a file has in a run's folder. Whatever a template says, it stays inside `data/`. */
-export function nameInRun(path: string): string {
+function nameInRun(path: string): string {
   return (
     path &&
     `data/${posix

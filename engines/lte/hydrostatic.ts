@@ -12,6 +12,7 @@ export interface Column {
 /** In ln ne. */
 const TOLERANCE = 1e-4;
 const LARGEST_STEP = 2;
+const FURTHEST = 20;
 const MOST_STEPS = 60;
 
 /**
@@ -27,20 +28,17 @@ export function balancePressure(
 ): Layer[] {
   const layers: Layer[] = [];
   let slope = 1;
-  for (let d = 0; d < tau.length; d++) {
-    const above = layers[d - 1];
-    const thickness = tau[d]! - (tau[d - 1] ?? 0);
-    const fluxMean = (layer: Layer) => (shares ? meanOpacity(layer, shares[d]!) : layer.rosseland);
-    const imbalance = (layer: Layer) => {
-      const mass = (2 * thickness) / ((above ?? layer).rosseland + layer.rosseland);
-      const lift = (mass * push * (fluxMean(above ?? layer) + fluxMean(layer))) / 2;
-      return Math.log((layer.gas.pressure + lift) / ((above?.gas.pressure ?? 0) + mass * gravity));
-    };
-    let guess = Math.log(guessElectrons(d, layers, previous));
+  /** Secant steps in ln ne. The imbalance rises with it, and its slope differs little from the last depth's. */
+  const findLayer = (d: number, imbalance: (layer: Layer) => number) => {
+    const first = Math.log(guessElectrons(d, layers, previous));
+    let guess = first;
     let layer = layerAt(temperatures[d]!, Math.exp(guess));
     let error = imbalance(layer);
-    // Secant steps. The imbalance rises with the density, and its slope differs little from the last depth's.
-    for (let count = 0; count < MOST_STEPS && Math.abs(error) > TOLERANCE * slope; count++) {
+    for (
+      let count = 0;
+      count < MOST_STEPS && Math.abs(error) > TOLERANCE * slope && guess > first - FURTHEST;
+      count++
+    ) {
       const step = Math.max(-LARGEST_STEP, Math.min(LARGEST_STEP, -error / slope));
       guess += step;
       layer = layerAt(temperatures[d]!, Math.exp(guess));
@@ -49,7 +47,22 @@ export function balancePressure(
       slope = measured > 0 ? measured : slope / 2;
       error = next;
     }
-    layers.push(layer);
+    return layer;
+  };
+  for (let d = 0; d < tau.length; d++) {
+    const above = layers[d - 1];
+    const pressureAbove = above?.gas.pressure ?? 0;
+    const fluxMean = (layer: Layer) => (shares ? meanOpacity(layer, shares[d]!) : layer.rosseland);
+    const imbalance = (top: Layer, bottom: Layer) => {
+      const mass = (2 * (tau[d]! - (tau[d - 1] ?? 0))) / (top.rosseland + bottom.rosseland);
+      const lift = (mass * push * (fluxMean(top) + fluxMean(bottom))) / 2;
+      return Math.log((bottom.gas.pressure + lift) / (pressureAbove + mass * gravity));
+    };
+    const found = findLayer(d, (layer) => imbalance(above ?? layer, layer));
+    // Close to the Eddington limit the rule can overshoot to no pressure at all. Backward Euler cannot.
+    layers.push(
+      found.gas.pressure > pressureAbove / 4 ? found : findLayer(d, (layer) => imbalance(layer, layer)),
+    );
   }
   return layers;
 }

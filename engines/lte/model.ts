@@ -20,7 +20,7 @@ export interface Model {
   layers: Layer[];
   /** Total flux over σTeff⁴, minus one. */
   fluxErrors: Float64Array;
-  /** The relative change of temperature that each iteration asked for, by depth. */
+  /** The change of ln T in each iteration, by depth. */
   changes: Float64Array[];
   settled: boolean;
 }
@@ -31,11 +31,11 @@ const MOST_ITERATIONS = 80;
 /** The step in ln T of numerical derivatives. */
 const NUDGE = 1e-4;
 
-/** Rosseland depths from 10⁻⁷ to 200, four times closer in the photosphere than at the top. */
+/** Rosseland depths from 10⁻⁶ to 200, more than twice as close in the photosphere as at the top. */
 function depthScale(): Float64Array {
   return Float64Array.from({ length: DEPTHS }, (_, d) => {
     const x = d / (DEPTHS - 1);
-    return 10 ** (-7 + 9.3 * (x * (2.3 + x * (-2.25 + x * 0.95))));
+    return 10 ** (-6 + 8.3 * x * (1.78 + x * (-1.6 + x * 0.82)));
   });
 }
 
@@ -56,28 +56,35 @@ export function computeModel({ teff, logg, helium }: Star): Model {
   const changes: Float64Array[] = [];
   let temperatures = tau.map((depth) => teff * (0.75 * depth + 0.5) ** 0.25);
   let layers = balancePressure(column, temperatures);
-  const reach = tau.map(() => LARGEST_CHANGE);
+  const limit = stepLimiter(tau.length);
   for (;;) {
     const { balance, shares } = radiate(column, layers, quadrature.weights);
-    const change = balance.correction(target);
-    const before = changes.at(-1);
+    const change = limit(balance.correction(target));
     changes.push(change);
     const largest = Math.max(...change.map(Math.abs));
-    const settled = largest < SETTLED && changes.length > 1;
+    const settled = largest < SETTLED;
     if (settled || changes.length === MOST_ITERATIONS || Number.isNaN(largest)) {
       const fluxErrors = balance.flux.map((flux) => flux / target - 1);
       return { tau, massGCm2: columnMass(tau, layers), layers, fluxErrors, changes, settled };
     }
-    temperatures = temperatures.map((temperatureK, d) => {
-      // A depth that swings to and fro is held to shorter steps.
-      const last = Math.min(reach[d]!, Math.abs(before?.[d] ?? 0));
-      const swings =
-        before && before[d]! * change[d]! < 0 && Math.abs(change[d]!) > Math.max(last / 2, SETTLED);
-      reach[d] = swings ? Math.max(last / 2, SETTLED / 10) : Math.min(LARGEST_CHANGE, reach[d]! * 1.5);
-      return temperatureK * Math.exp(Math.max(-reach[d]!, Math.min(reach[d]!, change[d]!)));
-    });
+    temperatures = temperatures.map((temperatureK, d) => temperatureK * Math.exp(change[d]!));
     layers = balancePressure(column, temperatures, layers, shares);
   }
+}
+
+/** A depth whose correction swings to and fro has its answer between the two, and halves its steps as in a bisection. */
+function stepLimiter(depths: number): (wanted: Float64Array) => Float64Array {
+  const reach = new Float64Array(depths).fill(LARGEST_CHANGE);
+  let last = new Float64Array(depths);
+  return (wanted) => {
+    last = wanted.map((change, d) => {
+      const half = Math.max(Math.abs(last[d]!), SETTLED) / 2;
+      const swings = change * last[d]! < 0 && Math.abs(change) > half;
+      reach[d] = swings ? half : Math.min(LARGEST_CHANGE, 1.5 * reach[d]!);
+      return Math.max(-reach[d]!, Math.min(reach[d]!, change));
+    });
+    return last;
+  };
 }
 
 /** Solves the transfer at every frequency. `shares` holds, by depth, each frequency's share of the flux. */

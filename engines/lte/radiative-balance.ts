@@ -61,22 +61,28 @@ export class RadiativeBalance {
   }
 
   /**
-   * The change of ln T at each depth that would bring the flux to `target`. A thin layer whose heating rises with
-   * its temperature is unstable, and Newton's step would lead it the wrong way, so it follows its heating instead.
+   * The change of ln T at each depth that would bring the flux to `target`. Thin layers of helium can be thermally
+   * unstable, where Newton's step leads the wrong way or far off. So the upper layers are given inertia, as if they
+   * heated and cooled in time (pseudo-transient continuation: Kelley & Keyes 1998, SIAM J. Numer. Anal. 35, 508).
    */
   correction(target: number): Float64Array {
-    const { depths, jacobian } = this;
-    for (let d = 0; d < this.division; d++) {
-      const own = d * depths + d;
-      jacobian[own] = -Math.abs(jacobian[own]!) - Math.abs(this.heating[d]!) / LARGEST_CHANGE;
+    for (let inertia = 0; ; inertia = Math.max(1e-4, 4 * inertia)) {
+      const change = this.newtonStep(target, inertia);
+      if (inertia > 1 || change.subarray(0, this.division).every((x) => Math.abs(x) < 2 * LARGEST_CHANGE))
+        return change;
     }
+  }
+
+  private newtonStep(target: number, inertia: number): Float64Array {
+    const { depths, division, jacobian, heating } = this;
     const matrix = new Matrix(depths, depths);
     const misfit = new Matrix(depths, 1);
     for (let d = 0; d < depths; d++) {
       const row = jacobian.subarray(d * depths, (d + 1) * depths);
       const size = Math.abs(row[d]!);
       for (let c = 0; c < depths; c++) matrix.set(d, c, row[c]! / size);
-      misfit.set(d, 0, (d < this.division ? -this.heating[d]! : target - this.flux[d]!) / size);
+      if (d < division) matrix.set(d, d, -1 - inertia - Math.abs(heating[d]!) / (LARGEST_CHANGE * size));
+      misfit.set(d, 0, (d < division ? -heating[d]! : target - this.flux[d]!) / size);
     }
     return Float64Array.from(solve(matrix, misfit).getColumn(0));
   }

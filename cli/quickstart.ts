@@ -1,0 +1,78 @@
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { Command } from "commander";
+import { fileNameFor } from "../catalog/export/destination.js";
+import { exportGrid } from "../catalog/export/export-grid.js";
+import { failedPoints } from "../catalog/failures.js";
+import { overviewOf } from "../catalog/overview/overview.js";
+import type { GridStatus } from "../catalog/status.js";
+import { counted } from "../shared/counted.js";
+import { packagePath } from "../shared/package-root.js";
+import { formatParams, type Params } from "../shared/params.js";
+import type { Store } from "../shared/store/store.js";
+import { Exit, exitWith } from "./exit.js";
+import { runGrid } from "./run-grid.js";
+import { slotsOption } from "./slots.js";
+import { MOST_FAILURES, shellWord, statusLine, statusNotes } from "./status-text.js";
+import { readSubmission } from "./submit-file.js";
+import { withStore } from "./with-store.js";
+
+// npm runs a script in the package's folder. Paths mean what they did where the command was typed.
+if (process.env.npm_lifecycle_event === "start" && process.env.INIT_CWD) process.chdir(process.env.INIT_CWD);
+
+const program = new Command("npm start --")
+  .description("compute a grid, and leave its spectra and a picture in results/")
+  .argument("[file]", "the grid file", packagePath("configs", "quickstart.yaml"))
+  .addOption(slotsOption())
+  .exitOverride()
+  .action(async (path: string, { slots }: { slots: number }) => {
+    const submission = await readSubmission(path);
+    await withStore(async (store, signal) => {
+      const status = await runGrid(store, submission, slots, signal);
+      const failures = await failedPoints(store, status.grid, MOST_FAILURES);
+      console.log([statusLine(status), ...statusNotes(status, failures)].join("\n"));
+      if (signal.aborted) {
+        console.error("Interrupted. The same command goes on from here.");
+        process.exitCode = signal.reason.cause;
+        return;
+      }
+      if (status.failed > 0 || status.blocked) process.exitCode = Exit.Failed;
+      if (status.models > 0) await leaveResults(store, status, signal);
+    });
+  });
+
+await exitWith(async () => {
+  await program.parseAsync();
+});
+
+async function leaveResults(store: Store, status: GridStatus, signal: AbortSignal): Promise<void> {
+  const folder = join("results", fileNameFor(status.grid, ""), "/");
+  const format = status.spectra > 0 ? "ascii" : "csv";
+  const { path, written } = await exportGrid(store, status.grid, { format }, folder, { signal });
+  const { svg, shown } = await overviewOf(store, status.grid);
+  const picture = join(folder, "overview.svg");
+  await writeFile(picture, svg);
+  console.log(
+    format === "ascii"
+      ? `\nSpectra:  ${path} (${counted(written)}, listed in index.csv)`
+      : `\nVerdicts: ${path}`,
+  );
+  console.log(`Picture:  ${picture} (open it in a browser)\n\nTo try next:\n${nextSteps(status, shown[0])}`);
+}
+
+function nextSteps({ grid, engine, spectra }: GridStatus, point: Params | undefined): string {
+  const name = shellWord(grid);
+  return [
+    point && ["See how one model was made", `show ${name} ${formatParams(point)}`],
+    ["Browse the grid in the dashboard", "up"],
+    spectra > 0
+      ? [
+          "Export as a spectrograph would see it",
+          `export ${name} --format fits --out results/observed --resolution 2000`,
+        ]
+      : ["Export the models", `export ${name} --format tlusty --out results/models`],
+    engine === "lte" && ["Start a grid of your own (for NLTE, set TLUSTY; see README.md)", "init my.yaml"],
+  ]
+    .flatMap((step) => (step ? [`  ${step[0]}:\n    npx stargrid ${step[1]}`] : []))
+    .join("\n");
+}

@@ -1,6 +1,7 @@
 import type { Params } from "../../shared/params.js";
 import type { Spectrum } from "../../shared/spectrum.js";
 import { blend, type Part } from "./blend.js";
+import { findSuspects, type Line } from "./suspects.js";
 import { fractionAlong, type Located, simplexWeights } from "./weights.js";
 
 /** The relative error of the flux, with a point left out and interpolated from others. */
@@ -22,10 +23,7 @@ export interface PointCheck {
   suspect: boolean;
 }
 
-/** A suspect's rms error is this many times the usual one on every axis, */
-const SUSPECT_RATIO = 3;
-/** and beyond what the limit of convergence leaves in a spectrum. */
-const SUSPECT_RMS = 1e-3;
+const RESIDUAL_BINS = 512;
 
 export async function leaveOneOut<Point extends Located>(
   points: Point[],
@@ -40,7 +38,7 @@ export async function leaveOneOut<Point extends Located>(
   const errors = new Map(points.map((point) => [point, [] as Miss[]]));
   let done = 0;
 
-  for (const { axis, members } of lines) {
+  for (const { axis, members, residuals } of lines) {
     let [low, middle] = [await load(members[0]!), await load(members[1]!)];
     for (let i = 1; i < members.length - 1; i++) {
       const high = await load(members[i + 1]!);
@@ -50,7 +48,9 @@ export async function leaveOneOut<Point extends Located>(
         { spectrum: low, weight: 1 - t },
         { spectrum: high, weight: t },
       ];
-      errors.get(members[i]!)!.push({ axis, ...missOf(middle, parts) });
+      const { miss, residual } = compare(middle, parts);
+      errors.get(members[i]!)!.push({ axis, ...miss });
+      residuals.push(residual);
       [low, middle] = [middle, high];
       onProgress?.(++done, total);
     }
@@ -62,11 +62,11 @@ export async function leaveOneOut<Point extends Located>(
     );
     if (weights) {
       const parts = await Promise.all(weights.map(async (w) => ({ ...w, spectrum: await load(w.point) })));
-      errors.get(point)!.push({ axis: null, ...missOf(await load(point), parts) });
+      errors.get(point)!.push({ axis: null, ...compare(await load(point), parts).miss });
     }
     onProgress?.(++done, total);
   }
-  const suspects = findSuspects(lines, errors);
+  const suspects = findSuspects(lines);
   return points.map((point) => ({
     params: point.params,
     errors: errors.get(point)!,
@@ -74,12 +74,6 @@ export async function leaveOneOut<Point extends Located>(
   }));
 }
 
-interface Line<Point> {
-  axis: string;
-  members: Point[];
-}
-
-/** The runs of three or more points that differ in one axis only, in rising order. */
 function linesAlong<Point extends Located>(axis: string, points: Point[]): Line<Point>[] {
   const lines = new Map<string, Map<number, Point>>();
   for (const point of points) {
@@ -88,53 +82,30 @@ function linesAlong<Point extends Located>(axis: string, points: Point[]): Line<
   }
   return [...lines.values()]
     .filter((line) => line.size >= 3)
-    .map((line) => ({ axis, members: [...line].sort(([a], [b]) => a - b).map(([, point]) => point) }));
+    .map((line) => ({
+      axis,
+      members: [...line].sort(([a], [b]) => a - b).map(([, point]) => point),
+      residuals: [],
+    }));
 }
 
-function missOf({ wavelength, flux }: Spectrum, parts: Part[]): Omit<Miss, "axis"> {
+/** The errors of the spectrum that `parts` give, in place of the true one. */
+function compare({ wavelength, flux }: Spectrum, parts: Part[]) {
   const predicted = blend(parts, wavelength).flux;
   const last = wavelength.length - 1;
+  const span = wavelength[last]! - wavelength[0]!;
+  const residual = new Float32Array(RESIDUAL_BINS);
   let [squares, max, max_at] = [0, 0, wavelength[0]!];
   for (let i = 0; i <= last; i++) {
-    const error = flux[i]! > 0 ? Math.abs(predicted[i]! / flux[i]! - 1) : 0;
-    squares += (error * error * (wavelength[Math.min(i + 1, last)]! - wavelength[Math.max(i - 1, 0)]!)) / 2;
-    if (error > max) [max, max_at] = [error, wavelength[i]!];
+    const error = flux[i]! > 0 ? predicted[i]! / flux[i]! - 1 : 0;
+    const share = (wavelength[Math.min(i + 1, last)]! - wavelength[Math.max(i - 1, 0)]!) / 2 / span;
+    const bin = Math.min(
+      Math.floor(((wavelength[i]! - wavelength[0]!) / span) * RESIDUAL_BINS),
+      RESIDUAL_BINS - 1,
+    );
+    residual[bin]! += error * share * RESIDUAL_BINS;
+    squares += error * error * share;
+    if (Math.abs(error) > max) [max, max_at] = [Math.abs(error), wavelength[i]!];
   }
-  return { rms: Math.sqrt(squares / (wavelength[last]! - wavelength[0]!)), max, max_at };
-}
-
-export function median(values: number[]): number {
-  return values.toSorted((a, b) => a - b)[(values.length - 1) >> 1] ?? 0;
-}
-
-/**
- * A bad model bends every line through it, while each of its neighbours is bent along one axis only. A coarse step
- * or a real change in the physics bends the parallel lines as well, and so sets the usual error at that place.
- */
-function findSuspects<Point extends Located>(lines: Line<Point>[], errors: Map<Point, Miss[]>): Set<Point> {
-  // The end of a line is judged by the bend next to it.
-  const bends = lines.flatMap(({ axis, members }) => {
-    const inner = members.slice(1, -1).map((point) => errors.get(point)!.find((e) => e.axis === axis)!.rms);
-    return members.map((point, i) => ({
-      point,
-      places: [axis, `${axis}=${point.params[axis]}`],
-      rms: inner[Math.max(0, Math.min(i - 1, inner.length - 1))]!,
-      peak: i > 0 && inner[i - 1]! >= Math.max(inner[i - 2] ?? 0, inner[i] ?? 0),
-    }));
-  });
-  const byPlace = new Map<string, number[]>();
-  for (const { places, rms } of bends) {
-    for (const place of places) byPlace.get(place)?.push(rms) ?? byPlace.set(place, [rms]);
-  }
-  // A place with one line has no parallels to tell what is usual there.
-  const usual = new Map(
-    [...byPlace].map(([place, values]) => [place, values.length > 1 ? median(values) : 0]),
-  );
-  const votes = new Map<Point, number>();
-  for (const { point, places, rms, peak } of bends) {
-    const limit = Math.max(SUSPECT_RMS, ...places.map((place) => SUSPECT_RATIO * usual.get(place)!));
-    votes.set(point, (votes.get(point) ?? 0) + (rms <= limit ? -Infinity : peak ? 2 : 1));
-  }
-  // It takes two axes, or the peak of the bend on one.
-  return new Set([...votes].filter(([, count]) => count >= 2).map(([point]) => point));
+  return { miss: { rms: Math.sqrt(squares), max, max_at }, residual };
 }

@@ -1,6 +1,7 @@
 import { counted } from "../../shared/counted.js";
 import { formatParams, sortAxes } from "../../shared/params.js";
-import { median, type PointCheck } from "./leave-one-out.js";
+import type { PointCheck } from "./leave-one-out.js";
+import { median } from "./suspects.js";
 
 const percent = (fraction: number) => `${(100 * fraction).toFixed(2)}%`.padStart(10);
 

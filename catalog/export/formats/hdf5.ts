@@ -1,5 +1,5 @@
 import type { Dataset, Group } from "h5wasm/node";
-import { InputError } from "../../../shared/errors.js";
+import { Fault, InputError, messageOf } from "../../../shared/errors.js";
 import { formatParams, type Params } from "../../../shared/params.js";
 import { LIGHT_KM_S } from "../../spectra/mesh.js";
 import type { Format } from "../format.js";
@@ -83,6 +83,10 @@ export const hdf5: Format = {
       file
         .create_dataset({ name: "grid_points", data: Float64Array.from(rows), shape })
         .create_attribute("names", axes);
+    } catch (error) {
+      // The library reports a failed write with its whole call stack.
+      const cause = /error message = '([^']*)'/.exec(messageOf(error))?.[1];
+      throw cause ? new Fault(`Cannot write the HDF5 file: ${cause}.`, { cause: error }) : error;
     } finally {
       file.close();
     }

@@ -41,6 +41,8 @@ export const attemptSchema = z.object({
   /** The remedy that this run tried. */
   remedy: z.string().optional(),
   keywords: keywordsSchema,
+  /** The run had copies of the model atoms with more helium frequencies linearised. */
+  linearised: z.boolean().optional(),
   verdict: verdictSchema,
   /** The largest relative change in each iteration; null where it was not finite. */
   history: z.array(z.number().nullable()),
@@ -79,5 +81,5 @@ export const diagnosticsSchema = z.object({
 });
 export type Diagnostics = z.infer<typeof diagnosticsSchema>;
 
-/** The files of a `model_out` record, besides its scenes. */
-export const ModelFile = { Atmosphere: "model.7", Diagnostics: "diagnostics.json" } as const;
+/** The files of a `model_out` record, besides its scenes. `Grey` is the point's grey atmosphere, for seeding others. */
+export const ModelFile = { Atmosphere: "model.7", Diagnostics: "diagnostics.json", Grey: "grey.7" } as const;

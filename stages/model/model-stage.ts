@@ -1,52 +1,192 @@
-import { zipSync } from "fflate";
+import type { Engine, StepResult } from "../../engines/engine.js";
 import { loadEngine } from "../../engines/registry.js";
+import { formatAtmosphere } from "../../engines/tlusty/atmosphere-file.js";
+import { keywordValue } from "../../engines/tlusty/keywords.js";
+import { Fault } from "../../shared/errors.js";
+import { keywordsSchema } from "../../shared/grid-spec.js";
 import { type Attempt, ModelFile, type ModelResult } from "../../shared/model-result.js";
-import type { PointRecord } from "../../shared/records.js";
-import type { OutputFile, Stage } from "../stage.js";
+import { formatParams } from "../../shared/params.js";
+import type { Neighbour, PointRecord } from "../../shared/records.js";
+import type { Job, Outcome, OutputFile, Stage } from "../stage.js";
+import { nextRun } from "./climb.js";
+import { failureOf } from "./failure.js";
+import { isHopeless } from "./hopeless.js";
+import { Journal } from "./journal.js";
+import { CHAIN_ALONE, LADDER, REACH } from "./ladder.js";
+import { linearisedAtoms } from "./linearised-atoms.js";
+import type { Run, Situation } from "./plan.js";
+import { Seeder } from "./seeder.js";
 
-export const modelStage: Stage<PointRecord> = async ({ record, recipe, context, node }) => {
-  const engine = await loadEngine(recipe.engine);
-  const attempts: Attempt[] = [];
-  const files: OutputFile[] = [];
-  const impossible = engine.whyImpossible(record.coords);
-  if (impossible)
-    return { data: { attempts }, cpu_s: 0, files, failure: { kind: "eddington", reason: impossible } };
-  const chain = engine.chain(recipe.settings);
-  let start: Uint8Array | undefined;
-  let cpu_s = 0;
-  for (const step of chain) {
-    const request = { params: record.coords, step, start, userKeywords: record.user_keywords };
-    const result = await engine.runStep(request, context);
-    context.signal.throwIfAborted();
-    const { verdict, keywords, history, atmosphere } = result;
-    const last = step === chain.at(-1);
-    const scene = last || !verdict.converged ? `${attempts.length + 1}-${step.name}.zip` : undefined;
-    if (scene) files.push({ name: scene, content: zipSync(result.scene) });
-    cpu_s += result.cpuS;
-    attempts.push({
-      step: step.name,
-      params: record.coords,
-      start: start ? "the step before" : "a grey atmosphere",
-      seeds: [],
-      keywords,
-      verdict,
-      history,
-      flux_error: result.fluxError,
-      cpu_s: result.cpuS,
-      wall_s: result.wallS,
-      node,
-      ...(scene && { scene }),
-    });
-    if (!verdict.converged && (last || !atmosphere)) {
-      return { data: { attempts }, cpu_s, files, failure: { kind: verdict.symptom, reason: verdict.reason } };
-    }
-    start = atmosphere;
-    if (last && atmosphere) {
-      const { fluxError: flux_error, convective } = result;
-      const data: ModelResult = { attempts, seeds: [], keywords, history, flux_error, convective };
-      files.push({ name: ModelFile.Atmosphere, content: atmosphere });
-      return { data, cpu_s, files };
+const NEIGHBOURS = 32;
+
+/** Takes a point to a converged model, or to the reason why it has none. */
+export const modelStage: Stage<PointRecord> = async (job) =>
+  new ModelJob(job, await loadEngine(job.recipe.engine)).solve();
+
+interface Start {
+  start?: Uint8Array;
+  words: string;
+  seeds: Attempt["seeds"];
+}
+
+class ModelJob {
+  private readonly journal: Journal;
+  private readonly seeder: Seeder;
+  private neighbours: Neighbour[] = [];
+
+  constructor(
+    private readonly job: Job<PointRecord>,
+    private readonly engine: Engine,
+  ) {
+    this.journal = new Journal(job);
+    this.seeder = new Seeder(job, engine);
+  }
+
+  async solve(): Promise<Outcome> {
+    const { job, engine, journal } = this;
+    const impossible = engine.whyImpossible(job.record.coords);
+    if (impossible) return { ...journal.close(), failure: { kind: "eddington", reason: impossible } };
+    const rules = engine.takesSeeds ? LADDER : CHAIN_ALONE;
+    const settled = this.settled();
+    await this.findNeighbours();
+    for (;;) {
+      const { neighbours } = this;
+      const has = { latest: journal.has("latest"), origin: journal.has("origin") };
+      const now: Situation = { ...settled, neighbours, attempts: journal.finished, has };
+      const next = nextRun(rules, now, journal.rungs);
+      if (!next) return { ...journal.close(), failure: failureOf(now, journal.rungs, engine.takesSeeds) };
+      const start = await this.startOf(next.run);
+      if (!start) {
+        this.neighbours = [];
+        continue;
+      }
+      journal.rungs = next.rungs;
+      const outcome = await this.attempt(next.run, start, now);
+      if (outcome) return outcome;
+      if (!journal.attempts.at(-1)?.verdict.converged) await this.findNeighbours();
     }
   }
-  throw new Error("The chain has no steps.");
-};
+
+  /** The part of the situation that no run changes. */
+  private settled() {
+    const { record, recipe } = this.job;
+    const chain = this.engine.chain(recipe.settings);
+    const final = chain.at(-1);
+    if (!final) throw new Error("The chain has no steps.");
+    const keywords = {
+      ...keywordsSchema.parse(recipe.settings.keywords ?? {}),
+      ...record.user_keywords,
+      ...final.keywords,
+    };
+    const convection = keywordValue(keywords, "HMIX0") > 0;
+    return { point: record.coords, start: recipe.start ?? "auto", chain, final, convection };
+  }
+
+  /** Models of one recipe only: LTE and NLTE ones share a family, and nothing smooth passes through both. */
+  private async findNeighbours(): Promise<void> {
+    const { record, recipe, library } = this.job;
+    if (!this.engine.takesSeeds) return;
+    const all = await library.nearest(recipe.family ?? "", record.coords, NEIGHBOURS);
+    const lead = all.find((model) => model.recipe === recipe._id && model.distance <= REACH) ?? all[0];
+    this.neighbours = all.filter((model) => model.recipe === lead?.recipe);
+  }
+
+  /** Undefined if the neighbours give no usable model. */
+  private async startOf({ from, params = this.job.record.coords }: Run): Promise<Start | undefined> {
+    const { journal, seeder, neighbours } = this;
+    const { finished } = journal;
+    const last = finished.at(-1);
+    switch (from) {
+      case "grey":
+        return { words: "a grey atmosphere", seeds: [] };
+      case "latest":
+        return { start: await journal.read(from), words: "the run before", seeds: last?.seeds ?? [] };
+      case "origin": {
+        const seeds = finished.findLast(({ step }) => step === this.settled().final.name)?.seeds ?? [];
+        return { start: await journal.read(from), words: "the start of the run that failed", seeds };
+      }
+      case "stone": {
+        const stone = finished.findLast(({ verdict }) => verdict.converged);
+        const reached = stone?.params ?? params;
+        const start = await seeder.carry(await journal.read(from), reached, params);
+        return { start, words: `the model at ${formatParams(reached)}`, seeds: stone?.seeds ?? [] };
+      }
+      default: {
+        const rank = from === "nearest" ? 0 : 1;
+        const chosen = from === "neighbours" ? neighbours : neighbours.slice(rank, rank + 1);
+        const seed = await seeder.fromNeighbours(params, chosen);
+        const count = seed?.seeds.length;
+        return seed && { ...seed, words: count === 1 ? "a neighbour" : `${count} neighbours, interpolated` };
+      }
+    }
+  }
+
+  /** Makes one run and keeps it. Returns the outcome if that was the model. */
+  private async attempt(
+    run: Run,
+    { start, words, seeds }: Start,
+    now: Situation,
+  ): Promise<Outcome | undefined> {
+    const { journal, job, engine } = this;
+    const { record, recipe, context } = job;
+    const { step, tuning = {}, params = record.coords } = run;
+    const atoms = run.linearised ? await linearisedAtoms(recipe, context) : undefined;
+    // A stored grey atmosphere spares each later neighbour the run.
+    const isFinal = step === now.final && params === record.coords && !run.preparatory;
+    const grey = isFinal && engine.takesSeeds && now.start !== "cold" && (await this.seeder.grey(params));
+    const result = await engine.runStep(
+      { params, step, start, tuning, userKeywords: record.user_keywords, isHopeless },
+      atoms ? { ...context, settings: atoms.settings, files: atoms.files } : context,
+    );
+    const { verdict, atmosphere } = result;
+    const isInterrupted = !verdict.converged && verdict.symptom === "interrupted";
+    const attempt: Attempt = {
+      step: step.name,
+      params,
+      start: words,
+      seeds,
+      ...(journal.rungs.length > 1 && { remedy: journal.rungs.at(-1)?.remedy }),
+      keywords: result.keywords,
+      ...(atoms && { linearised: true }),
+      verdict,
+      history: result.history,
+      flux_error: result.fluxError,
+      cpu_s: result.cpuS + this.seeder.takeCpuS(),
+      wall_s: result.wallS,
+      node: job.node,
+    };
+    const keepsScene = verdict.converged ? isFinal : !isInterrupted;
+    const diagnostics = result.diagnostics && Buffer.from(JSON.stringify(result.diagnostics));
+    const plotted = diagnostics && !verdict.converged && { [ModelFile.Diagnostics]: diagnostics };
+    journal.add(attempt, keepsScene ? { ...result.scene, ...atoms?.scene, ...plotted } : undefined);
+    if (keepsScene && diagnostics) journal.setFile(ModelFile.Diagnostics, diagnostics);
+    if (isFinal && verdict.converged && atmosphere) {
+      const files: OutputFile[] = [{ name: ModelFile.Atmosphere, content: atmosphere }];
+      if (grey) files.push({ name: ModelFile.Grey, content: formatAtmosphere(grey) });
+      return this.succeed(result, seeds, files);
+    }
+    if (!isInterrupted) {
+      const isStone = params !== record.coords;
+      if (isStone && verdict.converged) journal.keep("stone", atmosphere);
+      journal.keep("latest", isStone ? undefined : atmosphere);
+      if (isFinal) journal.keep("origin", start);
+    }
+    // An engine without seeds takes less time over a step than a checkpoint does.
+    if (engine.takesSeeds || isInterrupted) await journal.save();
+    context.signal.throwIfAborted();
+    if (isInterrupted) throw new Fault(verdict.reason);
+    return undefined;
+  }
+
+  private succeed(result: StepResult, seeds: Attempt["seeds"], files: OutputFile[]): Outcome {
+    const { keywords, history, fluxError, convective } = result;
+    const data: Omit<ModelResult, "attempts"> = {
+      seeds,
+      keywords,
+      history,
+      flux_error: fluxError,
+      convective,
+    };
+    return this.journal.close(data, files);
+  }
+}

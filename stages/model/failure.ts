@@ -1,0 +1,32 @@
+import type { Failure } from "../../shared/records.js";
+import { scaledDistance } from "../../shared/scaled-axes.js";
+import type { Rungs } from "./climb.js";
+import type { Situation } from "./plan.js";
+
+/** Further than any two points lie apart, in safe steps. */
+const ANY_DISTANCE = 1e6;
+
+/** Why a point has no model, once the ladder has nothing left for it. */
+export function failureOf(now: Situation, rungs: Rungs, takesSeeds: boolean): Failure {
+  const seeds = now.attempts.flatMap((attempt) => attempt.seeds);
+  // The margin keeps rounding from passing a seed that was tried as a nearer one.
+  const retry_within = 0.999 * Math.min(ANY_DISTANCE, ...seeds.map(({ params }) => scaledDistance(now.point, params)));
+  const failures = now.attempts.flatMap(({ verdict, step }) =>
+    verdict.converged ? [] : [{ ...verdict, step }],
+  );
+  const decisive = failures.find(({ symptom }) => symptom === "eddington" || symptom === "time_limit");
+  const telling = decisive ?? failures.find(({ step }) => step === now.final.name) ?? failures[0];
+  if (!telling) {
+    const reason =
+      "With start: seed a point needs a converged model with the same atoms, and there is none that can be read. Import one, or use start: auto.";
+    return { kind: "no_seed", reason, retry_within };
+  }
+  if (decisive || !takesSeeds) return { kind: telling.symptom, reason: telling.reason };
+  const remedies = [...new Set(rungs.slice(1).map(({ remedy }) => remedy))];
+  const sentences = [
+    `In step ${telling.step}: ${telling.reason}`,
+    remedies.length > 0 && `These did not help: ${remedies.join("; ")}.`,
+    now.neighbours.length === 0 && "No converged model was there to start from.",
+  ];
+  return { kind: telling.symptom, reason: sentences.filter(Boolean).join(" "), retry_within };
+}

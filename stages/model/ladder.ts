@@ -1,0 +1,152 @@
+import type { Keywords } from "../../shared/grid-spec.js";
+import type { Attempt, Symptom } from "../../shared/model-result.js";
+import type { Remedy, Run, Situation, Source } from "./plan.js";
+import { nextStone } from "./stepping.js";
+
+/** From further than this, in safe steps, a seed is no better than the cold chain. */
+export const REACH = 4.5;
+/** From nearer than this, the first Jacobian serves to the end. */
+const CLOSE = 2.2;
+
+/** Ng and Kantorovich acceleration are off only from an iteration beyond NITER. */
+const PLAIN = { NITER: 60, IACC: 999, ITEK: 999 };
+const RYBICKI = { ...PLAIN, IFRYB: 1, IDLST: 0 };
+const DAMPED = { ...PLAIN, DPSILG: 2, DPSILT: 1.05, DPSILN: 1.5, NLAMBD: 4, CHMAXT: 0 };
+/** The differential form of radiative equilibrium is unstable where thick continua hide most of the flux. */
+const DEEP_DIVISION = { NITER: 60, TAUDIV: 3 };
+
+const UNSTABLE: Symptom[] = ["not_finite", "runaway", "stalled", "hung"];
+
+/** A failed early step can still lead to a good model. */
+const COLD_CHAIN: Remedy = {
+  name: "the cold chain",
+  when: () => true,
+  next: inTurn((now) => chainOf(now, (run) => ({ ...run, preparatory: run.step !== now.final }))),
+};
+
+/** For an engine that takes neither seeds nor keywords of ours. */
+export const CHAIN_ALONE = [COLD_CHAIN];
+
+/**
+ * The ways to a model. After each failure the first row that applies and is not used up is taken, so a row
+ * needs only to say when it helps. Every keyword here is numerical: the last run of each row has the user's
+ * physics and the full test. The remedies are those of Hubeny & Lanz (2017), Paper III, §10 and §15.
+ */
+export const LADDER: Remedy[] = [
+  { ...COLD_CHAIN, when: (now) => now.start === "cold" },
+  {
+    name: "more iterations",
+    times: 3,
+    when: (now) => now.has.latest && isAlmostThere(now),
+    next: inTurn((now) => [
+      { ...finalRun(now, "latest", { ...now.attempts.at(-1)?.keywords, NITER: 60 }), linearised: true },
+    ]),
+  },
+  {
+    name: "a start from the neighbours",
+    when: (now) => nearestOf(now) <= (now.start === "seed" ? Number.MAX_VALUE : REACH),
+    next: inTurn((now) => [quickRun(now, "neighbours", nearestOf(now) <= CLOSE)]),
+  },
+  {
+    name: "the cold chain, with a quick last step",
+    when: (now) => now.start === "auto",
+    next: inTurn((now) => chainOf(now, (run) => (run.step === now.final ? quickRun(now, run.from) : run))),
+  },
+  {
+    name: "Rybicki's scheme for the first steps",
+    when: (now) => now.start !== "seed" && now.attempts.some((attempt) => failedEarly(now, attempt)),
+    next: inTurn((now) => chainOf(now, (run) => rybickiUnlessFinal(now, run))),
+  },
+  {
+    name: "a deeper division of the energy equation",
+    when: (now) => now.has.origin && saw(now, [...UNSTABLE, "flux", "slow"]),
+    next: inTurn((now) => [{ ...finalRun(now, "origin", DEEP_DIVISION), linearised: true }]),
+  },
+  {
+    name: "acceleration off",
+    when: (now) => now.has.origin && saw(now, [...UNSTABLE, "stopped"]),
+    next: inTurn((now) => [finalRun(now, "origin", PLAIN)]),
+  },
+  {
+    name: "damping",
+    when: (now) => now.has.origin && saw(now, UNSTABLE),
+    next: inTurn((now) => [finalRun(now, "origin", DAMPED)]),
+  },
+  {
+    name: "the nearest model alone",
+    when: (now) => now.neighbours.length > (nearestOf(now) <= REACH ? 1 : 0),
+    next: inTurn((now) => [finalRun(now, "nearest")]),
+  },
+  {
+    name: "another seed",
+    when: (now) => now.neighbours.length > 1,
+    next: inTurn((now) => [finalRun(now, "second nearest")]),
+  },
+  {
+    name: "Rybicki's scheme throughout",
+    when: (now) => now.start !== "seed" && !now.final.lte && saw(now, [...UNSTABLE, "flux", "slow"]),
+    next: inTurn((now) => [
+      ...chainOf(now, (run) => ({ ...run, tuning: { ...RYBICKI, NITER: 20 }, preparatory: true })),
+      { ...finalRun(now, "latest", DEEP_DIVISION), linearised: true },
+    ]),
+  },
+  {
+    name: "steps from the nearest model",
+    when: (now) => now.neighbours.length > 0,
+    next(now, own) {
+      const anchor = own[0]?.seeds[0]?.params ?? now.neighbours[0]?.coords;
+      const params = anchor && nextStone(anchor, now.point, own);
+      const from = own.some(({ verdict }) => verdict.converged) ? "stone" : "nearest";
+      return params && { ...finalRun(now, from, { NITER: 60 }), linearised: true, params };
+    },
+  },
+];
+
+/** A fixed list of runs, which ends at the first that fails and is not preparatory. */
+function inTurn(runsOf: (now: Situation) => Run[]): Remedy["next"] {
+  return (now, own) => {
+    const runs = runsOf(now);
+    const goesOn = own.every(({ verdict }, i) => verdict.converged || runs[i]?.preparatory);
+    return goesOn ? runs[own.length] : undefined;
+  };
+}
+
+function chainOf({ chain }: Situation, adapt: (run: Run) => Run): Run[] {
+  return chain.map((step, i) => adapt({ step, from: i === 0 ? "grey" : "latest" }));
+}
+
+function finalRun({ final }: Situation, from: Source, tuning: Keywords = {}): Run {
+  return { step: final, from, tuning };
+}
+
+/** Keeps the Jacobian early, and over-relaxes the populations, which ALI moves only part of the way. */
+function quickRun(now: Situation, from: Source, isClose = false): Run {
+  if (now.convection) return finalRun(now, from, PLAIN);
+  if (now.final.lte) return finalRun(now, from);
+  return { ...finalRun(now, from, { ITEK: isClose ? 1 : 3, ORELAX: 1.25 }), linearised: true };
+}
+
+/** Rybicki's scheme tests only the temperature, so it never ends an NLTE chain. */
+function rybickiUnlessFinal(now: Situation, run: Run): Run {
+  if (run.step !== now.final) return { ...run, tuning: RYBICKI, preparatory: true };
+  return run.step.lte ? { ...run, tuning: RYBICKI } : quickRun(now, run.from);
+}
+
+function nearestOf({ neighbours }: Situation): number {
+  return neighbours[0]?.distance ?? Infinity;
+}
+
+function saw({ attempts }: Situation, symptoms: Symptom[]): boolean {
+  return attempts.some(({ verdict }) => !verdict.converged && symptoms.includes(verdict.symptom));
+}
+
+function failedEarly({ final }: Situation, { step, verdict }: Attempt): boolean {
+  return !verdict.converged && verdict.symptom !== "stopped" && (step !== final.name || final.lte);
+}
+
+/** A run of very few iterations can pass the test of change before the flux at its deepest point has settled. */
+function isAlmostThere({ attempts, final }: Situation): boolean {
+  const last = attempts.at(-1);
+  if (last?.step !== final.name || last.verdict.converged) return false;
+  return last.verdict.symptom === "slow" || (last.verdict.symptom === "flux" && last.history.length <= 3);
+}

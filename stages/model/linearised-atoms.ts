@@ -1,0 +1,62 @@
+import { mkdtemp, readFile, writeFile } from "node:fs/promises";
+import { basename, join } from "node:path";
+import type { RunContext, Scene } from "../../engines/engine.js";
+import { familyOf, modelSettingsSchema } from "../../engines/tlusty/model-settings.js";
+import { PRESETS } from "../../engines/tlusty/presets.js";
+import type { Recipe } from "../../shared/records.js";
+
+type Points = Record<string, [first: number, last: number]>;
+
+/**
+ * The frequency points to linearise, by "lower upper" level. TLUSTY treats all others by ALI, which creeps where
+ * helium is optically thick and scatters. The choice changes the path to the solution, and not its equations
+ * (Hubeny & Lanz 2017, Paper III, §15.1). With the Lyman continuum's six, these fill the 34 that TLUSTY 205 holds.
+ */
+const LINEARISED: Record<string, Points> = {
+  "data/h1.dat": {},
+  "data/he1.dat": { "1 25": [1, 7] },
+  "data/he2.dat": { "1 21": [1, 11], "1 2": [15, 19], "1 3": [15, 19] },
+};
+
+/** II, JJ, MODE, IFANCY and ICOL, then IFRQ0 and IFRQ1. */
+const TRANSITION = /^( *(\d+) +(\d+) +(-?\d+) +-?\d+ +-?\d+) +\d+ +\d+(?= +\d*\.)/gm;
+const HYDROGEN_HELIUM = familyOf(PRESETS.hhe);
+
+/** A model atom in which the listed transitions have those points linearised, and other ALI lines have none. */
+export function linearise(atom: string, points: Points): string {
+  return atom.replace(TRANSITION, (record, head, lower, upper, mode) => {
+    const range = points[`${lower} ${upper}`] ?? (Number(mode) < 0 ? [0, 0] : undefined);
+    return range ? `${head} ${range.join(" ")}` : record;
+  });
+}
+
+/** Runs with other atoms: what replaces part of their context, and the files that their scenes need. */
+interface Atoms extends Pick<RunContext, "settings" | "files"> {
+  scene: Scene;
+}
+
+const written = new Map<string, Atoms>();
+
+/** Copies of the H/He atoms that converge sooner. Other atoms have none. */
+export async function linearisedAtoms(recipe: Recipe, context: RunContext): Promise<Atoms | undefined> {
+  if (recipe.family !== HYDROGEN_HELIUM) return undefined;
+  const key = `${context.scratch} ${recipe._id}`;
+  const known = written.get(key);
+  if (known) return known;
+  const folder = await mkdtemp(join(context.scratch, "atoms-"));
+  const settings = modelSettingsSchema.parse(context.settings);
+  const atoms: Atoms = { settings, files: { ...context.files }, scene: {} };
+  for (const ion of settings.deck.ions) {
+    const [name = ""] = ion.files;
+    const [points, source] = [LINEARISED[name], context.files[name]];
+    if (!points || !source) continue;
+    const copy = `linearised-${basename(name)}`;
+    const content = Buffer.from(linearise(await readFile(source, "latin1"), points), "latin1");
+    await writeFile(join(folder, copy), content);
+    ion.files[0] = copy;
+    atoms.files[copy] = join(folder, copy);
+    atoms.scene[copy] = content;
+  }
+  written.set(key, atoms);
+  return atoms;
+}

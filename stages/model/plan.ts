@@ -1,0 +1,55 @@
+import type { Keywords, ModelSpec, Step } from "../../shared/grid-spec.js";
+import type { Attempt } from "../../shared/model-result.js";
+import type { Params } from "../../shared/params.js";
+
+/** Where a run starts. */
+export type Source =
+  | "grey"
+  /** What the run before it wrote. */
+  | "latest"
+  /** Where the last failed run of the final step began. */
+  | "origin"
+  /** The last intermediate point that converged. */
+  | "stone"
+  | "neighbours"
+  | "nearest"
+  | "second nearest";
+
+/** One run, as a remedy asks for it. */
+export interface Run {
+  step: Step;
+  from: Source;
+  tuning?: Keywords;
+  /** With the atoms whose helium frequencies are linearised. */
+  linearised?: boolean;
+  /** An intermediate point. */
+  params?: Params;
+  /** It only prepares the next run, whatever its verdict. */
+  preparatory?: boolean;
+}
+
+/** All that the choice of the next run depends on. */
+export interface Situation {
+  point: Params;
+  start: ModelSpec["start"];
+  chain: Step[];
+  final: Step;
+  /** The user asked for mixing-length convection. */
+  convection: boolean;
+  /** The converged models that can seed the point, nearest first. */
+  neighbours: { coords: Params; distance: number }[];
+  /** The runs of this climb of the ladder that came to an end of their own. */
+  attempts: Attempt[];
+  /** Which starting models are at hand. */
+  has: { latest: boolean; origin: boolean };
+}
+
+/** A row of the ladder. */
+export interface Remedy {
+  name: string;
+  /** How often one climb may use it; once unless given. */
+  times?: number;
+  when(situation: Situation): boolean;
+  /** The next run, given the remedy's own runs so far; undefined when it has no more. */
+  next(situation: Situation, own: Attempt[]): Run | undefined;
+}

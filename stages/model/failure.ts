@@ -10,7 +10,8 @@ const ANY_DISTANCE = 1e6;
 export function failureOf(now: Situation, rungs: Rungs, takesSeeds: boolean): Failure {
   const seeds = now.attempts.flatMap((attempt) => attempt.seeds);
   // The margin keeps rounding from passing a seed that was tried as a nearer one.
-  const retry_within = 0.999 * Math.min(ANY_DISTANCE, ...seeds.map(({ params }) => scaledDistance(now.point, params)));
+  const retry_within =
+    0.999 * Math.min(ANY_DISTANCE, ...seeds.map(({ params }) => scaledDistance(now.point, params)));
   const failures = now.attempts.flatMap(({ verdict, step }) =>
     verdict.converged ? [] : [{ ...verdict, step }],
   );

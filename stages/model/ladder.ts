@@ -2,19 +2,10 @@ import type { Keywords } from "../../shared/grid-spec.js";
 import type { Attempt, Symptom } from "../../shared/model-result.js";
 import type { Remedy, Run, Situation, Source } from "./plan.js";
 import { nextStone } from "./stepping.js";
+import { DAMPED, DEEP_DIVISION, PLAIN, quickKeywords, RYBICKI } from "./tuning.js";
 
 /** From further than this, in safe steps, a seed is no better than the cold chain. */
 export const REACH = 4.5;
-/** From nearer than this, the first Jacobian serves to the end. */
-const CLOSE = 2.2;
-
-/** Ng and Kantorovich acceleration are off only from an iteration beyond NITER. */
-const PLAIN = { NITER: 60, IACC: 999, ITEK: 999 };
-const RYBICKI = { ...PLAIN, IFRYB: 1, IDLST: 0 };
-const DAMPED = { ...PLAIN, DPSILG: 2, DPSILT: 1.05, DPSILN: 1.5, NLAMBD: 4, CHMAXT: 0 };
-/** The differential form of radiative equilibrium is unstable where thick continua hide most of the flux. */
-const DEEP_DIVISION = { NITER: 60, TAUDIV: 3 };
-
 const UNSTABLE: Symptom[] = ["not_finite", "runaway", "stalled", "hung"];
 
 /** A failed early step can still lead to a good model. */
@@ -45,7 +36,7 @@ export const LADDER: Remedy[] = [
   {
     name: "a start from the neighbours",
     when: (now) => nearestOf(now) <= (now.start === "seed" ? Number.MAX_VALUE : REACH),
-    next: inTurn((now) => [quickRun(now, "neighbours", nearestOf(now) <= CLOSE)]),
+    next: inTurn((now) => [quickRun(now, "neighbours", nearestOf(now))]),
   },
   {
     name: "the cold chain, with a quick last step",
@@ -119,11 +110,11 @@ function finalRun({ final }: Situation, from: Source, tuning: Keywords = {}): Ru
   return { step: final, from, tuning };
 }
 
-/** Keeps the Jacobian early, and over-relaxes the populations, which ALI moves only part of the way. */
-function quickRun(now: Situation, from: Source, isClose = false): Run {
+/** Acceleration upsets a convection zone that is still moving, and an LTE run has nothing to gain. */
+function quickRun(now: Situation, from: Source, seedDistance = Infinity): Run {
   if (now.convection) return finalRun(now, from, PLAIN);
   if (now.final.lte) return finalRun(now, from);
-  return { ...finalRun(now, from, { ITEK: isClose ? 1 : 3, ORELAX: 1.25 }), linearised: true };
+  return { ...finalRun(now, from, quickKeywords(seedDistance)), linearised: true };
 }
 
 /** Rybicki's scheme tests only the temperature, so it never ends an NLTE chain. */

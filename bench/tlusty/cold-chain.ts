@@ -1,0 +1,83 @@
+import { mkdir, readFile, symlink, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { execa } from "execa";
+import type { RunContext } from "../../engines/engine.js";
+import { parseAtmosphere } from "../../engines/tlusty/atmosphere-file.js";
+import { TLUSTY_PROGRAM } from "../../engines/tlusty/installation.js";
+import { keywordsOfRun } from "../../engines/tlusty/keywords.js";
+import { modelSettingsSchema } from "../../engines/tlusty/model-settings.js";
+import { ChangeLog, readFinalTable } from "../../engines/tlusty/outputs.js";
+import { INPUT } from "../../engines/tlusty/run-program.js";
+import { judge } from "../../engines/tlusty/verdict.js";
+import { writeInput } from "../../engines/tlusty/write-input.js";
+import type { Keywords } from "../../shared/grid-spec.js";
+import { linearisedAtoms } from "../../stages/model/linearised-atoms.js";
+import { quickKeywords } from "../../stages/model/tuning.js";
+import { type BenchGrid, type BenchPoint, measured, type Tally } from "./grid.js";
+
+/** A user's script: each step in its own folder, from the fort.7 of the one before. */
+const SCRIPT = `for step in "$1"/*; do
+  [ -n "$last" ] && cp "$last/fort.7" "$step/fort.8"
+  (cd "$step" && ./${TLUSTY_PROGRAM} <${INPUT} >log 2>&1)
+  last=$step
+done
+`;
+
+/**
+ * Runs the cold chain under GNU parallel, and judges it as stargrid judges its own runs. Only `parallel` is timed.
+ * With `tuned`, the last step has the keywords and the atoms that stargrid gives a cold start.
+ */
+export async function coldChain(
+  grid: BenchGrid,
+  points: BenchPoint[],
+  slots: number,
+  tuned = false,
+): Promise<Tally> {
+  const root = join(grid.scratch, tuned ? "tuned" : "stock");
+  const { chain } = modelSettingsSchema.parse(grid.context.settings);
+  const atoms = tuned ? await linearisedAtoms(grid.recipe, grid.context) : undefined;
+  const finals: { folder: string; keywords: Keywords }[] = [];
+  for (const [i, point] of points.entries()) {
+    for (const [n, step] of chain.entries()) {
+      const folder = join(root, `${i}`, `${n}`);
+      const isFinal = n === chain.length - 1;
+      const context = (isFinal && atoms) || grid.context;
+      const settings = modelSettingsSchema.parse(context.settings);
+      const tuning = isFinal && tuned ? quickKeywords(Infinity) : {};
+      const keywords = keywordsOfRun(settings, point.coords, { ...point.keywords, ...step.keywords }, tuning);
+      await furnish(
+        folder,
+        context,
+        writeInput(settings.deck, point.coords, { ...step, grey: n === 0 }, keywords),
+      );
+      if (isFinal) finals.push({ folder, keywords });
+    }
+  }
+  await writeFile(join(root, "chain.sh"), SCRIPT);
+  const jobs = points.map((_, i) => `${i}`);
+  const cost = await measured(() =>
+    execa("parallel", ["--will-cite", `-j${slots}`, "sh", "chain.sh", ":::", ...jobs], { cwd: root }),
+  );
+  let converged = 0;
+  for (const { folder, keywords } of finals) if (await hasConverged(folder, keywords)) converged++;
+  return { converged, ...cost };
+}
+
+async function furnish(folder: string, { files }: Pick<RunContext, "files">, inputs: Record<string, string>) {
+  for (const [name, target] of Object.entries(files)) {
+    await mkdir(dirname(join(folder, name)), { recursive: true });
+    await symlink(target, join(folder, name));
+  }
+  for (const [name, text] of Object.entries(inputs)) await writeFile(join(folder, name), text);
+}
+
+async function hasConverged(folder: string, keywords: Keywords): Promise<boolean> {
+  const read = (name: string) => readFile(join(folder, name), "latin1").catch(() => "");
+  const log = await read("log");
+  const table = readFinalTable(log);
+  if (table.length === 0) return false;
+  const atmosphere = parseAtmosphere(Buffer.from(await read("fort.7")));
+  const changeLog = new ChangeLog().add(await read("fort.9"));
+  return judge({ ending: "exit", status: 0, stderr: "", log, keywords, changeLog, table, atmosphere })
+    .converged;
+}

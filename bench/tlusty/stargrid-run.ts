@@ -1,0 +1,35 @@
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { execa } from "execa";
+import { ModelFile } from "../../shared/model-result.js";
+import { cpuSecondsOf, openRig, STARGRID } from "../rig.js";
+import type { Sample } from "./accuracy.js";
+import { type BenchGrid, measured, type Tally } from "./grid.js";
+
+/** `stargrid run` on fresh servers. The CPU time is that of all its processes, and of the servers since their start. */
+export async function stargridRun(grid: BenchGrid, slots: number) {
+  const path = join(grid.scratch, "grid.yaml");
+  await writeFile(path, grid.text);
+  const rig = await openRig();
+  try {
+    return await rig.withProject(async (store, env) => {
+      let summary = { models: 0, engine_cpu_s: 0 };
+      const { cpuS, wallS } = await measured(async () => {
+        const args = [STARGRID, "run", path, "--slots", `${slots}`, "--json"];
+        const run = await execa(process.execPath, args, { env, reject: false });
+        if (!run.stdout) throw new Error(run.stderr);
+        summary = JSON.parse(run.stdout);
+      });
+      const serversS = rig.serverPids.reduce((sum, pid) => sum + cpuSecondsOf(pid), 0);
+      const tally: Tally = { converged: summary.models, cpuS: cpuS + serversS, wallS };
+      const models: Sample[] = [];
+      for await (const { coords, user_keywords, seeds, files } of store.models.find().sort({ order: 1 })) {
+        const atmosphere = await store.files.read(files.find(({ name }) => name === ModelFile.Atmosphere)!);
+        models.push({ coords, keywords: user_keywords, atmosphere, isSeeded: seeds.length > 0 });
+      }
+      return { tally, engineCpuS: summary.engine_cpu_s, models };
+    });
+  } finally {
+    await rig.close();
+  }
+}

@@ -1,0 +1,16 @@
+import type { Keywords } from "../../shared/grid-spec.js";
+
+/** From nearer than this, in safe steps, the first Jacobian serves to the end. */
+const CLOSE = 2.2;
+
+/** Ng and Kantorovich acceleration are off only from an iteration beyond NITER. */
+export const PLAIN = { NITER: 60, IACC: 999, ITEK: 999 };
+export const RYBICKI = { ...PLAIN, IFRYB: 1, IDLST: 0 };
+export const DAMPED = { ...PLAIN, DPSILG: 2, DPSILT: 1.05, DPSILN: 1.5, NLAMBD: 4, CHMAXT: 0 };
+/** The differential form of radiative equilibrium is unstable where thick continua hide most of the flux. */
+export const DEEP_DIVISION = { NITER: 60, TAUDIV: 3 };
+
+/** Keeps the Jacobian early, and over-relaxes the populations, which ALI moves only part of the way. */
+export function quickKeywords(seedDistance: number): Keywords {
+  return { ITEK: seedDistance <= CLOSE ? 1 : 3, ORELAX: 1.25 };
+}

@@ -1,0 +1,107 @@
+import { expect, test } from "@jest/globals";
+import fc from "fast-check";
+import { coldChain } from "../../../engines/tlusty/template.js";
+import { symptomSchema } from "../../../shared/model-result.js";
+import { scaledDistance } from "../../../shared/scaled-axes.js";
+import { nextRun } from "../../../stages/model/climb.js";
+import { isHopeless } from "../../../stages/model/hopeless.js";
+import { LADDER } from "../../../stages/model/ladder.js";
+
+const point = { teff: 20000, logg: 5, loghe: 1 };
+const chain = coldChain({ lte: false, lines: true });
+
+/** Climbs the ladder with `symptomOf` in place of TLUSTY, and returns each run with its remedy. */
+function climb(symptomOf, { start = "auto", seeds = [], cpuOf = () => 1 }: any = {}) {
+  const neighbours = seeds.map((coords) => ({ coords, distance: scaledDistance(point, coords) }));
+  const has = { latest: true, origin: false };
+  const now = { point, start, chain, final: chain[2], convection: false, neighbours, attempts: [] as any[], has };
+  const runs: any[] = [];
+  for (let next = nextRun(LADDER, now, []); next; next = nextRun(LADDER, now, next.rungs)) {
+    const run = { ...next.run, remedy: next.rungs.at(-1)?.remedy };
+    const symptom = symptomOf(run, runs.length);
+    runs.push(run);
+    const isFinal = run.step === now.final && !run.preparatory && (run.params ?? point) === point;
+    if (isFinal && !symptom) return { runs, solved: true };
+    has.origin ||= isFinal;
+    now.attempts.push({
+      step: run.step.name,
+      params: run.params ?? point,
+      seeds: [],
+      keywords: run.tuning ?? {},
+      verdict: symptom ? { converged: false, symptom, reason: "" } : { converged: true },
+      history: new Array(10).fill(1),
+      cpu_s: cpuOf(),
+    });
+  }
+  return { runs, solved: false };
+}
+
+const near = { ...point, loghe: 0 };
+
+test("auto starts from near neighbours and not from far ones; seed does from both; cold from neither", () => {
+  const firstOf = (start, loghe) => climb(() => undefined, { start, seeds: [{ ...point, loghe }] }).runs[0].from;
+  expect([firstOf("auto", 0), firstOf("auto", -4)]).toEqual(["neighbours", "grey"]);
+  expect([firstOf("seed", 0), firstOf("seed", -4)]).toEqual(["neighbours", "neighbours"]);
+  expect([firstOf("cold", 0), firstOf("cold", -4)]).toEqual(["grey", "grey"]);
+});
+
+test("the stock chain has no keywords of ours, and goes on past a failed step", () => {
+  const { runs, solved } = climb(({ step }) => step.lte && "stalled", { start: "cold" });
+  expect(solved).toBe(true);
+  expect(runs.map((run) => [run.step.name, run.tuning, run.linearised])).toEqual(
+    ["lte", "nc", "nl"].map((name) => [name, undefined, undefined]),
+  );
+});
+
+test("a failed lte step is tried again with Rybicki's scheme", () => {
+  const { runs, solved } = climb(({ step, tuning }) => step.lte && !tuning?.IFRYB && "runaway");
+  expect(solved).toBe(true);
+  expect(runs.map(({ step }) => step.name)).toEqual(["lte", "lte", "nc", "nl"]);
+});
+
+test("a slow run is continued from where it ended", () => {
+  const { runs } = climb((_, n) => n === 0 && "slow", { seeds: [near] });
+  expect(runs.map(({ from }) => from)).toEqual(["neighbours", "latest"]);
+});
+
+test("steps from a converged model halve until they hold", () => {
+  let reached = near;
+  const { runs, solved } = climb(
+    ({ params }) => {
+      if (!params || scaledDistance(params, reached) > 0.3) return "runaway";
+      reached = params;
+      return undefined;
+    },
+    { start: "seed", seeds: [near] },
+  );
+  expect(solved).toBe(true);
+  expect(runs.flatMap(({ params }) => params?.loghe ?? [])).toEqual([
+    0.5, 0.25, 0.125, 0.25, 0.375, 0.5, 0.625, 0.75, 0.875, 1,
+  ]);
+});
+
+test.each(["eddington", "time_limit"])("%s ends the climb at once", (symptom) => {
+  expect(climb(() => symptom, { seeds: [near] }).runs).toHaveLength(1);
+});
+
+test("whatever the symptoms, a climb is bounded, and only the user's physics and the full test end it", () => {
+  const symptoms = fc.array(fc.constantFrom(undefined, ...symptomSchema.options), { minLength: 60, maxLength: 60 });
+  const holds = fc.property(symptoms, fc.constantFrom("auto", "cold", "seed"), (list, start) => {
+    const { runs, solved } = climb((_, n) => list[n], { start, seeds: [near, { ...near, logg: 6 }] });
+    expect(runs.length).toBeLessThanOrEqual(40);
+    if (start === "seed") expect(runs.map(({ from }) => from)).not.toContain("grey");
+    const changesTheAnswer = /^(CHMAX|IFRYB|XGRAD|HMIX0|IFIXMO|INRE|NRETC)$/;
+    if (solved) expect(Object.keys(runs.at(-1).tuning ?? {}).filter((key) => changesTheAnswer.test(key))).toEqual([]);
+  });
+  fc.assert(holds, { seed: 2, numRuns: 500 });
+});
+
+test.each([
+  [false, "grows for a while", [1.2, 2, 5, 11, 20, 29, 8, 2, 0.5]],
+  [false, "falls from a great height", [3e9, 1e8, 4e6, 2e5, 2e4]],
+  [false, "creeps", new Array(30).fill(0.01)],
+  [true, "explodes", [3, 2e4, 1e6, 3e5, 4e9]],
+  [true, "thrashes", [27, 10, 14, 12, 26, 250, 100, 1300, 97, 57, 210, 17, 36, 15, 19]],
+])("hopeless is %s for a run that %s", (expected, _, history) => {
+  expect(history.some((_, i) => isHopeless(history.slice(0, i + 1)))).toBe(expected);
+});

@@ -1,0 +1,100 @@
+import { expect, test } from "@jest/globals";
+import { unzipSync } from "fflate";
+import { modelResultSchema } from "../../../shared/model-result.js";
+import { tempFolder } from "../../support/servers.js";
+import { makeStandIn, type Rule } from "../../support/stand-in.js";
+import { until } from "../../support/until.js";
+import { stageJobs } from "./stage-jobs.js";
+
+const at = (teff: number) => ({ teff, logg: 5.5, loghe: -2 });
+const stepsOf = ({ attempts }) => attempts.map(({ step, verdict }) => `${step} ${verdict.symptom ?? "ok"}`);
+
+async function setUp(rules: Rule[] = []) {
+  const standIn = await makeStandIn(tempFolder("tlusty"), { rules });
+  return { standIn, ...stageJobs(standIn.dir) };
+}
+
+test("the first point runs the chain, and one between two others only the last step", async () => {
+  const { solve } = await setUp();
+  expect(stepsOf(await solve(at(30000)))).toEqual(["lte ok", "nc ok", "nl ok"]);
+  await solve(at(34000));
+  const between = await solve(at(32000));
+  expect(stepsOf(between)).toEqual(["nl ok"]);
+  const { seeds, attempts } = modelResultSchema.parse(between.data);
+  expect(seeds.map(({ weight }) => weight.toFixed(1))).toEqual(["0.5", "0.5"]);
+  expect(between.cpu_s).toBe(attempts[0].cpu_s);
+  expect(Object.keys(unzipSync(between.file("1-nl.zip")))).toEqual(
+    expect.arrayContaining(["fort.8", "input.5", "linearised-he2.dat", "run.sh"]),
+  );
+});
+
+test("the user's keywords win over ours", async () => {
+  const { solve } = await setUp();
+  const { data } = await solve(at(30000), { model: { keywords: { ITEK: 9 } } });
+  expect(data.keywords).toMatchObject({ ITEK: 9, ORELAX: 1.25 });
+});
+
+test("models of other physics are left out while there are near ones of the point's own", async () => {
+  const { solve } = await setUp();
+  await solve(at(30000));
+  await solve(at(32000), { model: { chain: [{ name: "lte", lte: true }] } });
+  expect((await solve(at(32000))).data.seeds.map(({ params }) => params.teff)).toEqual([30000]);
+});
+
+test("start: seed with no model waits for one, and runs nothing", async () => {
+  const { solve, standIn } = await setUp();
+  const { failure } = await solve(at(30000), { model: { start: "seed" } });
+  expect(failure.kind).toBe("no_seed");
+  expect(failure.retry_within).toBeGreaterThan(1000);
+  expect(await standIn.runs()).toEqual([]);
+});
+
+test("a point beyond the Eddington limit runs nothing, and is not tried again", async () => {
+  const { solve, standIn } = await setUp();
+  const { failure } = await solve({ teff: 60000, logg: 3 });
+  expect(failure).toEqual({ kind: "eddington", reason: expect.stringContaining("Eddington") });
+  expect(await standIn.runs()).toEqual([]);
+});
+
+test("a point that only a near seed converges is reached through intermediate points", async () => {
+  const { solve, standIn } = await setUp();
+  await solve(at(30000));
+  await standIn.steer([{ needsSeedWithin: 0.03 }]);
+  const { attempts, failure } = await solve(at(33000));
+  expect(failure).toBeUndefined();
+  const walked = attempts.filter(({ remedy, verdict }) => remedy?.startsWith("steps") && verdict.converged);
+  expect(walked.map(({ params }) => Math.round(params.teff / 100))).toEqual([307, 315, 322, 330]);
+});
+
+test("a failure names the symptom and the remedies, keeps each scene, and a retry climbs afresh", async () => {
+  const { solve, standIn } = await setUp([{ step: "nl", act: "stall" }]);
+  const failed = await solve(at(30000));
+  expect(failed.failure).toMatchObject({ kind: "stalled", reason: expect.stringMatching(/stalled.*damping/) });
+  for (const { verdict, scene } of failed.attempts) {
+    if (!verdict.converged) expect(unzipSync(failed.file(scene))).toHaveProperty(["output.6"]);
+  }
+  await standIn.steer([]);
+  const retried = await solve(at(30000), { progress: failed });
+  expect(stepsOf(retried)).toEqual([...stepsOf(failed), "lte ok", "nc ok", "nl ok"]);
+  expect(retried.cpu_s).toBeGreaterThanOrEqual(failed.cpu_s);
+});
+
+test("an interrupted chain goes on from its last finished step, and keeps the killed run", async () => {
+  const { solve, standIn, checkpoints } = await setUp([{ step: "nl", act: "spin" }]);
+  const controller = new AbortController();
+  const solving = solve(at(30000), { model: { start: "cold" }, signal: controller.signal });
+  await until(async () => (await standIn.runs()).length === 3);
+  controller.abort();
+  await expect(solving).rejects.toThrow();
+  await standIn.steer([]);
+  const resumed = await solve(at(30000), { model: { start: "cold" }, progress: checkpoints.at(-1) });
+  expect(stepsOf(resumed)).toEqual(["lte ok", "nc ok", "nl interrupted", "nl ok"]);
+  expect((await standIn.runs()).map(({ step }) => step)).toEqual(["lte", "nc", "nl", "nl"]);
+});
+
+test("a run that is killed from outside is a crash, and spends no remedy", async () => {
+  const { solve, checkpoints } = await setUp([{ step: "nl", act: "kill-self", times: 1 }]);
+  await expect(solve(at(30000))).rejects.toThrow(/killed from outside/);
+  const { attempts } = await solve(at(30000), { progress: checkpoints.at(-1) });
+  expect(attempts.at(-1)).not.toHaveProperty("remedy");
+});

@@ -1,0 +1,30 @@
+import { expect, test } from "@jest/globals";
+import { parseAtmosphere } from "../../../engines/tlusty/atmosphere-file.js";
+import { stageJobs } from "./stage-jobs.js";
+
+const tlusty = process.env.TLUSTY as string;
+
+test("a seeded model has the cold chain's depths and temperatures, in fewer iterations", async () => {
+  const at = (teff: number) => ({ teff, logg: 5.6, loghe: -3 });
+  const { solve } = stageJobs(tlusty);
+  await solve(at(36000));
+  await solve(at(40000));
+  const seeded = await solve(at(38000));
+  const cold = await solve(at(38000), { model: { start: "cold" } });
+  expect(seeded.attempts).toHaveLength(1);
+  expect(seeded.data.history.length).toBeLessThan(cold.data.history.length / 2);
+  const [ours, stock] = [seeded, cold].map(({ atmosphere }) => parseAtmosphere(atmosphere));
+  expect(ours.mass).toEqual(stock.mass);
+  for (let i = 0; i < ours.values.length; i += ours.columns) {
+    expect(Math.abs(ours.values[i] / stock.values[i] - 1)).toBeLessThan(0.01);
+  }
+}, 600_000);
+
+test("a helium-rich point whose cold chain diverges is rescued from its neighbour", async () => {
+  const { solve } = stageJobs(tlusty);
+  await solve({ teff: 20000, logg: 5, loghe: 0 });
+  const { attempts, failure, data } = await solve({ teff: 20000, logg: 5, loghe: 1 }, { model: { start: "cold" } });
+  expect(failure).toBeUndefined();
+  expect(attempts[0].verdict.converged).toBe(false);
+  expect(data.seeds).toMatchObject([{ params: { loghe: 0 }, weight: 1 }]);
+}, 600_000);

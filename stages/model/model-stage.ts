@@ -87,8 +87,8 @@ class ModelJob {
     const { record, recipe, library } = this.job;
     if (!this.engine.takesSeeds) return;
     const all = await library.nearest(recipe.family ?? "", record.coords, NEIGHBOURS);
-    const lead = all.find((model) => model.recipe === recipe._id && model.distance <= REACH) ?? all[0];
-    this.neighbours = all.filter((model) => model.recipe === lead?.recipe);
+    const lead = all.find((model) => model.grid === record.grid && model.distance <= REACH) ?? all[0];
+    this.neighbours = all.filter((model) => model.grid === lead?.grid);
   }
 
   /** Undefined if the neighbours give no usable model. */

@@ -16,7 +16,9 @@ test("every point but the corners comes after a point on each side of it along s
   for (const [n, point] of [...order.entries()].slice(8)) {
     const isBracketed = sizes.some((_, axis) => {
       const inLine = order.slice(0, n).filter((other) => other.every((x, i) => i === axis || x === point[i]));
-      return inLine.some((other) => other[axis] < point[axis]) && inLine.some((other) => other[axis] > point[axis]);
+      return (
+        inLine.some((other) => other[axis] < point[axis]) && inLine.some((other) => other[axis] > point[axis])
+      );
     });
     expect(isBracketed).toBe(true);
   }

@@ -14,7 +14,16 @@ const chain = coldChain({ lte: false, lines: true });
 function climb(symptomOf, { start = "auto", seeds = [], cpuOf = () => 1 }: any = {}) {
   const neighbours = seeds.map((coords) => ({ coords, distance: scaledDistance(point, coords) }));
   const has = { latest: true, origin: false };
-  const now = { point, start, chain, final: chain[2], convection: false, neighbours, attempts: [] as any[], has };
+  const now = {
+    point,
+    start,
+    chain,
+    final: chain[2],
+    convection: false,
+    neighbours,
+    attempts: [] as any[],
+    has,
+  };
   const runs: any[] = [];
   for (let next = nextRun(LADDER, now, []); next; next = nextRun(LADDER, now, next.rungs)) {
     const run = { ...next.run, remedy: next.rungs.at(-1)?.remedy };
@@ -39,7 +48,8 @@ function climb(symptomOf, { start = "auto", seeds = [], cpuOf = () => 1 }: any =
 const near = { ...point, loghe: 0 };
 
 test("auto starts from near neighbours and not from far ones; seed does from both; cold from neither", () => {
-  const firstOf = (start, loghe) => climb(() => undefined, { start, seeds: [{ ...point, loghe }] }).runs[0].from;
+  const firstOf = (start, loghe) =>
+    climb(() => undefined, { start, seeds: [{ ...point, loghe }] }).runs[0].from;
   expect([firstOf("auto", 0), firstOf("auto", -4)]).toEqual(["neighbours", "grey"]);
   expect([firstOf("seed", 0), firstOf("seed", -4)]).toEqual(["neighbours", "neighbours"]);
   expect([firstOf("cold", 0), firstOf("cold", -4)]).toEqual(["grey", "grey"]);
@@ -85,13 +95,17 @@ test.each(["eddington", "time_limit"])("%s ends the climb at once", (symptom) =>
 });
 
 test("whatever the symptoms, a climb is bounded, and only the user's physics and the full test end it", () => {
-  const symptoms = fc.array(fc.constantFrom(undefined, ...symptomSchema.options), { minLength: 60, maxLength: 60 });
+  const symptoms = fc.array(fc.constantFrom(undefined, ...symptomSchema.options), {
+    minLength: 60,
+    maxLength: 60,
+  });
   const holds = fc.property(symptoms, fc.constantFrom("auto", "cold", "seed"), (list, start) => {
     const { runs, solved } = climb((_, n) => list[n], { start, seeds: [near, { ...near, logg: 6 }] });
     expect(runs.length).toBeLessThanOrEqual(40);
     if (start === "seed") expect(runs.map(({ from }) => from)).not.toContain("grey");
     const changesTheAnswer = /^(CHMAX|IFRYB|XGRAD|HMIX0|IFIXMO|INRE|NRETC)$/;
-    if (solved) expect(Object.keys(runs.at(-1).tuning ?? {}).filter((key) => changesTheAnswer.test(key))).toEqual([]);
+    if (solved)
+      expect(Object.keys(runs.at(-1).tuning ?? {}).filter((key) => changesTheAnswer.test(key))).toEqual([]);
   });
   fc.assert(holds, { seed: 2, numRuns: 500 });
 });

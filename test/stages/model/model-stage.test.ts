@@ -69,7 +69,10 @@ test("a point that only a near seed converges is reached through intermediate po
 test("a failure names the symptom and the remedies, keeps each scene, and a retry climbs afresh", async () => {
   const { solve, standIn } = await setUp([{ step: "nl", act: "stall" }]);
   const failed = await solve(at(30000));
-  expect(failed.failure).toMatchObject({ kind: "stalled", reason: expect.stringMatching(/stalled.*damping/) });
+  expect(failed.failure).toMatchObject({
+    kind: "stalled",
+    reason: expect.stringMatching(/stalled.*damping/),
+  });
   for (const { verdict, scene } of failed.attempts) {
     if (!verdict.converged) expect(unzipSync(failed.file(scene))).toHaveProperty(["output.6"]);
   }

@@ -23,7 +23,10 @@ test("a seeded model has the cold chain's depths and temperatures, in fewer iter
 test("a helium-rich point whose cold chain diverges is rescued from its neighbour", async () => {
   const { solve } = stageJobs(tlusty);
   await solve({ teff: 20000, logg: 5, loghe: 0 });
-  const { attempts, failure, data } = await solve({ teff: 20000, logg: 5, loghe: 1 }, { model: { start: "cold" } });
+  const { attempts, failure, data } = await solve(
+    { teff: 20000, logg: 5, loghe: 1 },
+    { model: { start: "cold" } },
+  );
   expect(failure).toBeUndefined();
   expect(attempts[0].verdict.converged).toBe(false);
   expect(data.seeds).toMatchObject([{ params: { loghe: 0 }, weight: 1 }]);

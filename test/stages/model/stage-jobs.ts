@@ -18,16 +18,25 @@ export function stageJobs(tlustyDir: string) {
     contents.set(id, file.content);
     return { name: file.name, id, sha256: id, length: file.content.length };
   };
-  const stored = (outcome) => ({ ...structuredClone({ ...outcome, files: [] }), files: outcome.files.map(store) });
+  const stored = (outcome) => ({
+    ...structuredClone({ ...outcome, files: [] }),
+    files: outcome.files.map(store),
+  });
 
   async function solve(params, { model = {}, progress, signal = new AbortController().signal }: any = {}) {
     const text = stringify({ name: "test", axes: params, model });
     const { spec, prepared } = await checkGrid(text, "test.yaml", localInputs(scratch, tlustyDir));
     const { settings, files, family, defaults } = prepared.model;
     const coords = { ...defaults, ...params };
-    const recipe = { _id: JSON.stringify(settings), engine: "tlusty", settings, family, start: spec.model.start };
+    const recipe = {
+      _id: JSON.stringify(settings),
+      engine: "tlusty",
+      settings,
+      family,
+      start: spec.model.start,
+    };
     const job: any = {
-      record: { coords, user_keywords: spec.model.keywords },
+      record: { grid: recipe._id, coords, user_keywords: spec.model.keywords },
       recipe,
       progress,
       node: "test",
@@ -45,9 +54,16 @@ export function stageJobs(tlustyDir: string) {
       },
     };
     const outcome = stored(await modelStage(job));
-    const file = (name: string) => contents.get(outcome.files.find((ref) => ref.name === name)?.id) as Uint8Array;
+    const file = (name: string) =>
+      contents.get(outcome.files.find((ref) => ref.name === name)?.id) as Uint8Array;
     if (!outcome.failure) {
-      models.push({ rec_id: `${models.length}`, grid: "test", recipe: recipe._id, coords, files: outcome.files });
+      models.push({
+        rec_id: `${models.length}`,
+        grid: recipe._id,
+        recipe: recipe._id,
+        coords,
+        files: outcome.files,
+      });
     }
     return { ...outcome, attempts: outcome.data.attempts, file, atmosphere: file(ModelFile.Atmosphere) };
   }

@@ -1,8 +1,8 @@
 import type { Document } from "mongodb";
 import { idsOf, inBatches } from "../shared/batches.js";
-import type { FileRef, Progress } from "../shared/records.js";
+import { Channel, type FileRef, type Progress } from "../shared/records.js";
 import { ROUTES, STAGES } from "../shared/routes.js";
-import { withHold } from "../shared/store/holds.js";
+import { oldestHold, openHold, withHold } from "../shared/store/holds.js";
 import type { Store } from "../shared/store/store.js";
 import { sweepFiles } from "../shared/store/sweep-files.js";
 import { takeBackQueued } from "./control.js";
@@ -21,20 +21,31 @@ export async function deleteGrid(store: Store, name: string): Promise<void> {
 }
 
 /** Removes what a deleted grid had. Records of a later revision belong to a new grid of the same name. */
-export function purgeGrid(store: Store, name: string, revision: number): Promise<void> {
-  return withHold(store, async () => {
-    for (const stage of STAGES) {
-      await removeWithFiles(store, ROUTES[stage].output, { grid: name, revision: { $lte: revision } });
-    }
-    if (await store.grids.findOne({ _id: name, _is_enable: 0 })) {
-      await store.recipes.updateMany({ grids: name }, { $pull: { grids: name } });
-      await removeWithFiles(store, "recipes", { grids: { $size: 0 } });
-      await store.grids.deleteOne({ _id: name, _is_enable: 0 });
-    }
-  });
+export async function purgeGrid(store: Store, name: string, revision: number): Promise<void> {
+  const own = { grid: name, revision: { $lte: revision } };
+  // A worker that is publishing just now may store its result after the purge, and that must not name swept files.
+  const running = { ...own, _ch001: Channel.Claimed, "_ch001_claim.node": { $exists: true } };
+  if ((await store.points.findOne(running)) || (await store.models.findOne(running))) await openHold(store);
+  for (const stage of STAGES) await removeWithFiles(store, ROUTES[stage].output, own);
+  await store.grids.deleteOne({ _id: name, _is_enable: 0, revision });
+  await releaseRecipes(store, name);
 }
 
-async function removeWithFiles(store: Store, name: string, filter: Document): Promise<void> {
+/** Removes the recipes that only a grid which does not exist has used, unless its submission is under way. */
+export async function releaseRecipes(store: Store, name: string): Promise<void> {
+  // In this order: whoever used a recipe before that time has written the grid by now, or never will.
+  const settled = { used_at: { $not: { $gte: await oldestHold(store) } } };
+  if (await store.grids.findOne({ _id: name })) return;
+  await store.recipes.updateMany({ grids: name, ...settled }, { $pull: { grids: name } });
+  await removeUnusedRecipes(store);
+}
+
+export function removeUnusedRecipes(store: Store): Promise<void> {
+  return removeWithFiles(store, "recipes", { grids: { $size: 0 } });
+}
+
+/** Removes the records that match, and leaves their files to the sweep. */
+export async function removeWithFiles(store: Store, name: string, filter: Document): Promise<void> {
   const collection = store.db.collection<{ _id: string; files?: FileRef[]; _ch001_progress?: Progress }>(
     name,
   );
@@ -46,8 +57,10 @@ async function removeWithFiles(store: Store, name: string, filter: Document): Pr
     ]);
     const ids = files.map(({ id }) => id);
     // Marked before, so that a crash leaks nothing; and after, because a worker may have begun to reuse them between.
-    await store.files.markLoose(ids);
-    await collection.deleteMany({ ...filter, _id: idsOf(batch) });
-    await store.files.markLoose(ids);
+    await withHold(store, async () => {
+      await store.files.markLoose(ids);
+      await collection.deleteMany({ ...filter, _id: idsOf(batch) });
+      await store.files.markLoose(ids);
+    });
   }
 }

@@ -7,7 +7,7 @@ import type { EngineName } from "../shared/grid-spec.js";
 import type { FileRef, Recipe } from "../shared/records.js";
 import type { Store } from "../shared/store/store.js";
 
-/** Stores files by content: one that a recipe or a runtime names already is not stored again. Use it under a hold. */
+/** Stores files by content: one that a recipe or a runtime names already is not stored again, unless it is damaged. Use it under a hold. */
 export class Registrar {
   private readonly byHash = new Map<string, Promise<FileRef>>();
   private readonly hashes = new Map<string, Promise<string>>();
@@ -53,9 +53,11 @@ export class Registrar {
         ? await memo(this.hashes, source, () => sha256OfFile(source))
         : sha256(source);
     return memo(this.byHash, hash, async () => {
-      const file =
-        (await this.find(hash)) ??
-        (await this.store.files.write(name, typeof source === "string" ? createReadStream(source) : source));
+      const { files } = this.store;
+      const content = () => (typeof source === "string" ? createReadStream(source) : source);
+      const known = await this.find(hash);
+      if (known && (await files.whole([known.id])).size === 0) await files.restore(known, content());
+      const file = known ?? (await files.write(name, content()));
       if (file.sha256 !== hash)
         throw new InputError(`${source} changed while it was being read. Submit the grid again.`);
       return file;
@@ -86,7 +88,12 @@ export async function saveRecipe(
 ): Promise<void> {
   const before = await store.recipes.findOneAndUpdate(
     { _id },
-    { $setOnInsert: recipe, $set: { files, memory_mb }, $addToSet: { grids: grid } },
+    {
+      $setOnInsert: recipe,
+      $set: { files, memory_mb },
+      $addToSet: { grids: grid },
+      $currentDate: { used_at: true },
+    },
     { upsert: true },
   );
   await loosenReplaced(store, before?.files, files);

@@ -35,14 +35,23 @@ export class FileCache {
     );
   }
 
+  /** The path of a sound copy, if there is one already. */
+  async existing(file: FileRef): Promise<string | undefined> {
+    return (await isSound(this.pathOf(file), file)) ? this.pathOf(file) : undefined;
+  }
+
   /** Removes the downloads that a dead process left unfinished. */
   async removeLeftovers(): Promise<void> {
     for (const mark of await leftByTheDead(this.folder, PARTIAL))
       await rm(join(this.folder, PARTIAL + mark), { force: true });
   }
 
+  private pathOf(file: FileRef): string {
+    return join(this.folder, encodeURIComponent(file.sha256));
+  }
+
   private async fetch(file: FileRef): Promise<string> {
-    const path = join(this.folder, encodeURIComponent(file.sha256));
+    const path = this.pathOf(file);
     let stamp = await stampOf(path);
     if (!stamp || (stamp !== this.sound.get(path) && !(await isSound(path, file)))) {
       await mkdir(this.folder, { recursive: true, mode: 0o700 });

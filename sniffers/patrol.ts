@@ -1,12 +1,15 @@
-import { purgeGrid } from "../catalog/delete.js";
+import type { Document } from "mongodb";
+import { finishDeletions, removeGhostResults, retireStrayPoints } from "../catalog/strays.js";
 import { inBatches } from "../shared/batches.js";
-import { hintKey, hintOf, holding, QUEUED, sourceOf, UNCOMMITTED } from "../shared/channel/channel.js";
+import { holding, sourceOf, UNCOMMITTED } from "../shared/channel/channel.js";
 import { publishOutcomes } from "../shared/channel/publish.js";
 import { releaseClaims } from "../shared/channel/release.js";
+import { unqueued } from "../shared/channel/unqueued.js";
 import { periods } from "../shared/periods.js";
 import { Channel, GridState } from "../shared/records.js";
-import { ROUTES, STAGES, type StageName } from "../shared/routes.js";
+import { STAGES, type StageName } from "../shared/routes.js";
 import { lastRevision } from "../shared/store/format.js";
+import { ONLINE } from "../shared/store/nodes.js";
 import { reviveFailed } from "../shared/store/revive-failed.js";
 import { serverTime } from "../shared/store/server-time.js";
 import type { Store } from "../shared/store/store.js";
@@ -18,11 +21,16 @@ import type { Pass, Sniffer } from "./sniffer.js";
 export function patrolSniffer(store: Store): Sniffer {
   const { beatMs } = periods(store.settings.leaseMs);
   let tallied = 0;
+  let searched = "";
   const pass = async () => {
-    const done = await patrol(store);
-    // Keeps `status` quick on large grids, also when nobody has asked for a while.
     const results =
       (await store.models.estimatedDocumentCount()) + (await store.spectra.estimatedDocumentCount());
+    // The search asks of every grid, so an idle project is spared it.
+    const state = `${results} ${await lastRevision(store.db)}`;
+    if (state !== searched) await removeGhostResults(store);
+    searched = state;
+    const done = await patrol(store);
+    // Keeps `status` quick on large grids, also when nobody has asked for a while.
     if (Math.abs(results - tallied) > WORTH_KEEPING) {
       for (const grid of await store.grids.find({ _is_enable: 1, _ch001: Channel.Done }).toArray())
         await tallyResults(store, grid);
@@ -53,6 +61,7 @@ async function patrol(store: Store): Promise<Pass> {
     counts.overdue += await markOverdue(store, stage);
   }
   await finishDeletions(store);
+  await retireStrayPoints(store);
   const failing = await store.points.distinct("grid", { _ch001: Channel.Failed, _is_enable: 1 });
   for (const grid of await store.grids
     .find({ _id: { $in: failing }, _is_enable: 1, state: GridState.Active })
@@ -105,45 +114,26 @@ async function markOverdue(store: Store, stage: StageName): Promise<number> {
 async function takeBackLeases(store: Store, stage: StageName, now: number): Promise<number> {
   const holders = await sourceOf(store, stage).distinct("_ch001_claim.node", { _ch001: Channel.Claimed });
   if (holders.length === 0) return 0;
-  const gone = await store.nodes.distinct("_id", { _id: { $in: holders }, left: true });
-  const overdue = { $lt: new Date(now - periods(store.settings.leaseMs).overdueMs) };
-  return releaseClaims(
-    store,
-    stage,
-    { $or: [{ "_ch001_claim.node": { $in: gone } }, { "_ch001_claim.overdue_at": overdue }] },
-    { crash: "its worker died or fell silent while running it (out of memory, perhaps)." },
+  const nodes = async (filter: Document) => ({
+    "_ch001_claim.node": { $in: await store.nodes.distinct("_id", { _id: { $in: holders }, ...filter }) },
+  });
+  const overdue = {
+    "_ch001_claim.overdue_at": { $lt: new Date(now - periods(store.settings.leaseMs).overdueMs) },
+  };
+  // A node that reports and does not renew a lease never heard of it: the answer to its take was lost.
+  const free = await releaseClaims(store, stage, { ...overdue, ...(await nodes({ $expr: ONLINE })) });
+  const crash = "its worker died or fell silent while running it (out of memory, perhaps).";
+  return (
+    free + (await releaseClaims(store, stage, { $or: [overdue, await nodes({ left: true })] }, { crash }))
   );
 }
 
 /** Claims that no entry stands for go back free. This alone rebuilds a Redis that lost its data. */
 async function takeBackUnqueued(store: Store, stage: StageName, now: number): Promise<number> {
   const before = new Date(now - periods(store.settings.leaseMs).pollMs);
-  const queued = await sourceOf(store, stage)
-    .find({ ...QUEUED, "_ch001_claim.at": { $lt: before } }, { projection: { "_ch001_claim.token": 1 } })
-    .map(hintOf)
-    .toArray();
-  if (queued.length === 0) return 0;
-  const missing = new Map(queued.map((hint) => [hintKey(hint), hint]));
-  for await (const entries of store.streams.scan(stage)) {
-    for (const entry of entries) missing.delete(hintKey(entry));
-  }
+  const missing = await unqueued(store, stage, before);
   let count = 0;
   for await (const batch of inBatches(missing.values()))
     count += await releaseClaims(store, stage, holding(batch));
   return count;
-}
-
-/** Deletions that were cut short, and records that a worker stored just after their grid was deleted. */
-async function finishDeletions(store: Store): Promise<void> {
-  const revision = await lastRevision(store.db);
-  const grids = await store.grids.find({}, { projection: { _is_enable: 1, revision: 1 } }).toArray();
-  for (const grid of grids) if (grid._is_enable === 0) await purgeGrid(store, grid._id, grid.revision);
-  const known = new Set(grids.map(({ _id }) => _id));
-  for (const stage of STAGES) {
-    for (const name of await store.db.collection(ROUTES[stage].output).distinct("grid")) {
-      // A submission may have taken its number before we read the last one, and written its grid since.
-      if (!known.has(name) && !(await store.grids.findOne({ _id: name })))
-        await purgeGrid(store, name, revision);
-    }
-  }
 }

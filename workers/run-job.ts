@@ -15,13 +15,13 @@ import { log } from "../shared/log.js";
 import { periods } from "../shared/periods.js";
 import type { ChannelRecord, Recipe } from "../shared/records.js";
 import type { StageName } from "../shared/routes.js";
+import type { Scratch } from "../shared/scratch.js";
 import type { Settings } from "../shared/settings.js";
 import type { Job, Outcome } from "../stages/stage.js";
 import type { Assignment, Broker } from "./broker.js";
 import { type Capacity, isLastAttempt } from "./capacity.js";
 import type { Courier } from "./courier.js";
 import type { Leases } from "./leases.js";
-import type { Scratch } from "./scratch.js";
 import type { Shift } from "./shift.js";
 
 /** A stage's function, for the records of its own collection. */

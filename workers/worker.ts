@@ -7,6 +7,7 @@ import { log } from "../shared/log.js";
 import { periods } from "../shared/periods.js";
 import { newMark } from "../shared/process-mark.js";
 import { STAGES, type StageName } from "../shared/routes.js";
+import { Scratch } from "../shared/scratch.js";
 import type { Settings } from "../shared/settings.js";
 import { gridStage } from "../stages/grid/grid-stage.js";
 import { modelStage } from "../stages/model/model-stage.js";
@@ -18,7 +19,6 @@ import { runLane } from "./lane.js";
 import { Leases } from "./leases.js";
 import { Outbox } from "./outbox.js";
 import type { Stages, Workshop } from "./run-job.js";
-import { Scratch } from "./scratch.js";
 import { Shift, type ShiftOptions } from "./shift.js";
 
 const PIPELINE: Stages = {

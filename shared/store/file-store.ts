@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
-import { type Binary, type Collection, type Db, GridFSBucket, ObjectId } from "mongodb";
-import { DamagedFile, isConnectionError, messageOf } from "../errors.js";
+import { Binary, type Collection, type Db, GridFSBucket, ObjectId } from "mongodb";
+import { DamagedFile } from "../errors.js";
 import type { FileRef } from "../records.js";
 
 export type Content = Uint8Array | AsyncIterable<Uint8Array>;
@@ -30,7 +30,7 @@ function damaged(file: FileRef, how: string): DamagedFile {
 /** GridFS, with a fresh id for each upload and a check of each read. */
 export class FileStore {
   /** Files that perhaps no record names, with the server's time of the doubt. The sweep looks only at these. */
-  readonly loose: Collection<{ _id: string; at: Date }>;
+  readonly loose: Collection<{ _id: string; at: Date; upload?: true }>;
   private readonly bucket: GridFSBucket;
 
   constructor(private readonly db: Db) {
@@ -41,7 +41,28 @@ export class FileStore {
   /** The caller has a started claim or a hold, which keeps the file until a record names it. */
   async write(name: string, content: Content): Promise<FileRef> {
     const id = new ObjectId();
-    await this.markLoose([id.toHexString()]);
+    await this.loose.updateOne(
+      { _id: id.toHexString() },
+      { $set: { upload: true }, $currentDate: { at: true } },
+      { upsert: true },
+    );
+    return this.put(id, name, content);
+  }
+
+  /** Puts a damaged file's true content back under its id, which mends every record that names it. */
+  async restore(file: FileRef, content: Content): Promise<void> {
+    await this.remove([file.id]);
+    const chunks = content instanceof Uint8Array ? Readable.from([content]) : content;
+    await this.put(new ObjectId(file.id), file.name, verified(file, chunks));
+  }
+
+  /** Those of these files whose upload ended, and which no read has found damaged since. */
+  async whole(ids: string[]): Promise<Set<string>> {
+    const filter = { _id: { $in: ids.map((id) => new ObjectId(id)) }, "metadata.damaged": { $ne: true } };
+    return new Set((await this.db.collection("fs.files").distinct("_id", filter)).map(String));
+  }
+
+  private async put(id: ObjectId, name: string, content: Content): Promise<FileRef> {
     const digest = createHash("sha256");
     let length = 0;
     await pipeline(
@@ -65,11 +86,17 @@ export class FileStore {
         .collection<{ data: Binary }>("fs.chunks")
         .find({ files_id: new ObjectId(file.id) })
         .sort({ n: 1 })
-        .map(({ data }) => data.value());
+        .map(({ data }) => (data instanceof Binary ? data.value() : new Uint8Array()));
       yield* verified(file, chunks);
     } catch (error) {
-      if (error instanceof DamagedFile || isConnectionError(error)) throw error;
-      throw damaged(file, `cannot be read (${messageOf(error)})`);
+      // The note lets the next submission that has this content restore it.
+      if (error instanceof DamagedFile) {
+        await this.db
+          .collection("fs.files")
+          .updateOne({ _id: new ObjectId(file.id) }, { $set: { "metadata.damaged": true } })
+          .catch(() => {});
+      }
+      throw error;
     }
   }
 

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { Fault } from "../errors.js";
 import { periods } from "../periods.js";
+import { serverTime } from "./server-time.js";
 import type { Store } from "./store.js";
 
 interface Hold {
@@ -12,6 +13,17 @@ interface Hold {
 
 const holdsOf = (store: Store) => store.db.collection<Hold>("holds");
 
+/** Left alone, the hold lasts for one lease. */
+export async function openHold(store: Store): Promise<string> {
+  const _id = randomUUID();
+  await holdsOf(store).updateOne(
+    { _id },
+    { $set: { lease_ms: store.settings.leaseMs }, $currentDate: { since: true, at: true } },
+    { upsert: true },
+  );
+  return _id;
+}
+
 /**
  * Keeps the sweep off files that `use` uploads or takes over, as a claim does for a worker. `use` calls `confirm`
  * before it writes the record that names them: that throws if the hold ran out.
@@ -21,19 +33,13 @@ export async function withHold<T>(
   use: (confirm: () => Promise<void>) => Promise<T>,
 ): Promise<T> {
   const holds = holdsOf(store);
-  const _id = randomUUID();
-  const { leaseMs } = store.settings;
-  await holds.updateOne(
-    { _id },
-    { $set: { lease_ms: leaseMs }, $currentDate: { since: true, at: true } },
-    { upsert: true },
-  );
+  const _id = await openHold(store);
   const confirm = async () => {
     const { matchedCount } = await holds.updateOne({ _id }, { $currentDate: { at: true } });
     if (matchedCount === 0)
       throw new Fault("The database was out of reach for too long. Run the command again.");
   };
-  const timer = setInterval(() => confirm().catch(() => {}), periods(leaseMs).beatMs);
+  const timer = setInterval(() => confirm().catch(() => {}), periods(store.settings.leaseMs).beatMs);
   try {
     return await use(confirm);
   } finally {
@@ -42,11 +48,10 @@ export async function withHold<T>(
   }
 }
 
-/** Drops the holds that ran out, and says when each of the others began. */
-export async function liveHolds(store: Store): Promise<Date[]> {
+/** When the oldest hold began, or else now. Holds that ran out are dropped first. */
+export async function oldestHold(store: Store): Promise<Date> {
+  const now = await serverTime(store);
   await holdsOf(store).deleteMany({ $expr: { $lt: [{ $add: ["$at", "$lease_ms"] }, "$$NOW"] } });
-  return holdsOf(store)
-    .find()
-    .map(({ since }) => since)
-    .toArray();
+  const oldest = await holdsOf(store).findOne({ since: { $lt: now } }, { sort: { since: 1 } });
+  return oldest?.since ?? now;
 }

@@ -1,13 +1,12 @@
 import { sourceOf } from "../channel/channel.js";
 import { Channel } from "../records.js";
 import { STAGES } from "../routes.js";
-import { liveHolds } from "./holds.js";
-import { serverTime } from "./server-time.js";
+import { oldestHold } from "./holds.js";
 import type { Store } from "./store.js";
 
 /** When the oldest started claim or hold began. Whatever was uploaded or committed before then has its final place. */
 export async function oldestUse(store: Store): Promise<Date> {
-  const times = [await serverTime(store), ...(await liveHolds(store))];
+  const times = [await oldestHold(store)];
   for (const stage of STAGES) {
     const oldest = await sourceOf(store, stage).findOne(
       { _ch001: Channel.Claimed, "_ch001_claim.started_at": { $exists: true } },

@@ -1,4 +1,4 @@
-import { idsOf, inBatches } from "../batches.js";
+import { inBatches } from "../batches.js";
 import { ROUTES, STAGES } from "../routes.js";
 import { oldestUse } from "./oldest-use.js";
 import type { Store } from "./store.js";
@@ -12,25 +12,41 @@ export const FILE_NAMERS = [
   })),
 ];
 
+/** An upload that never ended is swept again for this long: its worker may be frozen, and write the rest later. */
+const UNFINISHED_MS = 7 * 24 * 3600 * 1000;
+
 /** Removes the loose files that no record names and no live claim or hold could still publish. Returns how many. */
 export async function sweepFiles(store: Store): Promise<number> {
   const { loose } = store.files;
   if (!(await loose.findOne())) return 0;
-  const settled = { at: { $lt: await oldestUse(store) } };
+  const before = await oldestUse(store);
+  const settled = { at: { $lt: before } };
   let removed = 0;
   for await (const batch of inBatches(loose.find(settled), 1000)) {
-    const unnamed = new Set(batch.map(({ _id }) => _id));
-    for (const { collection, field } of FILE_NAMERS) {
-      const named = await store.db
-        .collection(collection)
-        .distinct(`${field}.id`, { [`${field}.id`]: { $in: [...unnamed] } });
-      for (const id of named) unnamed.delete(id);
-    }
+    const ids = batch.map(({ _id }) => _id);
     // A file that was marked again meanwhile may be changing hands.
-    const doomed = await loose.distinct("_id", { _id: { $in: [...unnamed] }, ...settled });
-    await store.files.remove(doomed);
-    await loose.deleteMany({ _id: idsOf(batch), ...settled });
-    removed += doomed.length;
+    const doomed = await loose.find({ _id: { $in: await unnamedOf(store, ids) }, ...settled }).toArray();
+    const doomedIds = doomed.map(({ _id }) => _id);
+    const ended = await store.files.whole(doomedIds);
+    const unfinished = doomed
+      .filter(({ _id, at, upload }) => upload && !ended.has(_id) && +before - +at < UNFINISHED_MS)
+      .map(({ _id }) => _id);
+    if (doomed.length > 0) await store.files.remove(doomedIds);
+    await loose.deleteMany({ _id: { $in: ids, $nin: unfinished }, ...settled });
+    removed += doomed.length - unfinished.length;
   }
   return removed;
+}
+
+/** Those of these files that no record names. */
+export async function unnamedOf(store: Store, ids: string[]): Promise<string[]> {
+  const unnamed = new Set(ids);
+  for (const { collection, field } of FILE_NAMERS) {
+    if (unnamed.size === 0) break;
+    const named = await store.db
+      .collection(collection)
+      .distinct(`${field}.id`, { [`${field}.id`]: { $in: [...unnamed] } });
+    for (const id of named) unnamed.delete(id);
+  }
+  return [...unnamed];
 }

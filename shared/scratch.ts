@@ -1,6 +1,13 @@
-import { mkdir, rm } from "node:fs/promises";
+import { mkdir, readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { leftByTheDead } from "../shared/process-mark.js";
+import { leftByTheDead, ownerOf } from "./process-mark.js";
+
+/** The folders that dead workers of any pipeline left in `root`. */
+export async function deadScratchFolders(root: string): Promise<string[]> {
+  return (await readdir(root).catch(() => []))
+    .filter((name) => ownerOf(/^stargrid-\w{8}-(.*)/.exec(name)?.[1] ?? "") === "dead")
+    .map((name) => join(root, name));
+}
 
 /** The folders in which one pipeline's workers run programs, one for each node. */
 export class Scratch {

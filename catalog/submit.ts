@@ -4,12 +4,14 @@ import { withNextRecipe } from "../shared/channel/reopen.js";
 import { keyOf } from "../shared/digest.js";
 import { FileCache } from "../shared/file-cache.js";
 import { Channel, GridFile, GridState, type Recipe } from "../shared/records.js";
+import { settleFed } from "../shared/store/fed-points.js";
 import { nextRevision } from "../shared/store/format.js";
 import { withHold } from "../shared/store/holds.js";
 import { insertNew } from "../shared/store/insert-new.js";
 import type { Store } from "../shared/store/store.js";
 import { type CheckedGrid, checkGrid } from "./check.js";
 import { purgeGrid } from "./delete.js";
+import { checkFedPoints, intakeOf } from "./feed-intake.js";
 import { Registrar, saveRecipe, saveRuntime } from "./register.js";
 
 export interface Submission {
@@ -65,12 +67,18 @@ export async function submitGrid(store: Store, submission: Submission): Promise<
     const before = await store.grids.findOne({ _id: name, _is_enable: 1 });
     const unchanged = before?.spec_key === spec_key;
     if (!unchanged) {
+      const intake = intakeOf(checked);
+      if (before?.fed) await checkFedPoints(store, before, spec, intake, submission.fileName);
       const revision = await nextRevision(store.db);
       const files = {
         [GridFile.Source]: Buffer.from(submission.text),
         [GridFile.Spec]: Buffer.from(JSON.stringify(spec)),
       };
-      const expansion = await registrar.recipe(engine, { settings: { revision }, files, memoryMb: 0 });
+      const expansion = await registrar.recipe(engine, {
+        settings: { revision, intake },
+        files,
+        memoryMb: 0,
+      });
       await confirmHold();
       await saveRecipe(store, expansion, name);
       await writeGrid(store, checked, { revision, spec_key }, { expansion, model, spectrum });
@@ -81,8 +89,14 @@ export async function submitGrid(store: Store, submission: Submission): Promise<
       { $set: { state: GridState.Active } },
     );
     store.streams.bell.ring("ready:grid", "ready:model", "ready:spectrum", "progress");
+    const points = before?.fed ? await settleFed(store, name, { force: !unchanged }) : undefined;
     const change = unchanged ? "unchanged" : before ? "changed" : "new";
-    return { grid: name, points: checked.points, change, paused: before?.state === GridState.Paused };
+    return {
+      grid: name,
+      points: points ?? checked.points,
+      change,
+      paused: before?.state === GridState.Paused,
+    };
   });
 }
 

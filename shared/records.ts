@@ -114,6 +114,16 @@ const tallySchema = z.object({
 });
 export type Tally = z.infer<typeof tallySchema>;
 
+/** What a grid keeps of its feeding. It is settled when `settled` has caught up with `batches`. */
+const fedSchema = z.object({
+  /** Every axis that a fed point has. */
+  axes: z.array(z.string()),
+  batches: z.number(),
+  settled: z.number().optional(),
+  /** A feeder may have written points under a revision that was replaced meanwhile. */
+  strays: z.boolean().optional(),
+});
+
 /** A record of `grids`. Its id is its name. */
 export const gridRecordSchema = z.object({
   ...channelFields,
@@ -121,8 +131,9 @@ export const gridRecordSchema = z.object({
   state: z.enum(GridState),
   priority: z.number(),
   axes: z.array(z.string()),
-  /** How many points the grid file gives. */
+  /** How many points the grid file gives, with those that were fed. */
   points: z.number(),
+  fed: fedSchema.optional(),
   model_recipe: z.string(),
   spectrum_recipe: z.string().nullable(),
   /** The hash of all that decides the points. A submission with the same one changes no record. */

@@ -1,26 +1,33 @@
 import { idsOf } from "../batches.js";
-import { withNextRecipe } from "../channel/reopen.js";
+import { firstState, withNextRecipe } from "../channel/reopen.js";
 import { keyOf } from "../digest.js";
-import { Channel, type GridPoint, type GridRecord, type PointRecord } from "../records.js";
+import type { GridPoint, GridRecord, PointRecord } from "../records.js";
 import { recordId, spectrumKey } from "../routes.js";
 import { insertNew } from "./insert-new.js";
 import { summarizeRecipes } from "./recipes.js";
 import type { Store } from "./store.js";
 import { voidTally } from "./tally.js";
 
-/**
- * Makes these points part of the grid's current revision. A point that the grid has had before keeps its state and
- * its results, which are enabled again; only its spectrum falls due, if the spectrum's recipe is new.
- */
-export async function addPoints(store: Store, grid: GridRecord, points: GridPoint[]): Promise<void> {
+/** `given` names a model that came with the point, which therefore has none to compute. */
+export type NewPoint = GridPoint & { given?: Pick<PointRecord, "key" | "coords"> | undefined };
+
+export async function addPoints(store: Store, grid: GridRecord, points: NewPoint[]): Promise<void> {
+  await storePoints(store, grid, await pointRecords(store, grid, points));
+}
+
+export async function pointRecords(
+  store: Store,
+  grid: GridRecord,
+  points: NewPoint[],
+): Promise<PointRecord[]> {
   const { revision, model_recipe, spectrum_recipe } = grid;
-  const recipes = await summarizeRecipes(store, [model_recipe, spectrum_recipe ?? model_recipe]);
-  const model = recipes.get(model_recipe);
-  if (!model) return; // The grid has been deleted.
-  const records = points.map(({ params, keywords, order }): PointRecord => {
-    const coords = { ...model.defaults, ...params };
-    const key = keyOf(model.physics, coords, keywords);
+  const model = (await summarizeRecipes(store, [model_recipe])).get(model_recipe);
+  if (!model) return []; // The grid has been deleted.
+  return points.map(({ params, keywords, order, given }) => {
+    const coords = given?.coords ?? { ...model.defaults, ...params };
+    const key = given?.key ?? keyOf(model.physics, coords, keywords);
     const _id = recordId(grid._id, key);
+    const next_recipe = given ? null : model_recipe;
     return {
       _id,
       rec_id: _id,
@@ -32,25 +39,40 @@ export async function addPoints(store: Store, grid: GridRecord, points: GridPoin
       order,
       revision,
       _is_enable: 1,
-      _ch001: Channel.Ready,
+      _ch001: firstState(next_recipe),
       _ch001_cnt: 0,
-      next_recipe: model_recipe,
+      next_recipe,
       spectrum_recipe,
     };
   });
+}
+
+/**
+ * Makes these points part of the grid's current revision. A point that the grid has had before keeps its state and
+ * its results, which are enabled again; only its spectrum falls due, if the spectrum's recipe is new.
+ */
+export async function storePoints(store: Store, grid: GridRecord, records: PointRecord[]): Promise<void> {
+  const { revision, spectrum_recipe } = grid;
   const known = await insertNew(store.points, records);
   if (known.length > 0) {
-    const revive = (nextRecipe: string | null, extra: object) =>
-      known.map(({ _id, params, order }) => ({
+    const revive = (stage: "model" | "spectrum", extra: object) =>
+      known.map(({ _id, params, order, next_recipe }) => ({
         updateOne: {
           filter: { _id, revision: { $lte: revision } },
-          update: withNextRecipe(nextRecipe, { revision, _is_enable: 1, params, order, ...extra }),
+          update: withNextRecipe(stage === "model" ? next_recipe : spectrum_recipe, {
+            revision,
+            _is_enable: 1,
+            params,
+            order,
+            ...extra,
+          }),
         },
       }));
-    await store.points.bulkWrite(revive(model_recipe, { spectrum_recipe }), { ordered: false });
+    await store.points.bulkWrite(revive("model", { spectrum_recipe }), { ordered: false });
     if (await store.models.findOne({ _id: idsOf(known) }, { projection: { _id: 1 } })) {
-      await store.models.bulkWrite(revive(spectrum_recipe, {}), { ordered: false });
-      const spectrum = spectrum_recipe && recipes.get(spectrum_recipe);
+      await store.models.bulkWrite(revive("spectrum", {}), { ordered: false });
+      const spectrum =
+        spectrum_recipe && (await summarizeRecipes(store, [spectrum_recipe])).get(spectrum_recipe);
       if (spectrum) await reviveSpectra(store, known, spectrum.physics);
       await voidTally(store, grid._id);
     }

@@ -10,9 +10,9 @@ import {
 } from "../records.js";
 import { ROUTES, recordId, type StageName, spectrumKey } from "../routes.js";
 import type { Topic } from "../streams/bell.js";
+import { closeExpansion } from "./fed-points.js";
 import { insertNew } from "./insert-new.js";
 import { type RecipeSummary, summarizeRecipes } from "./recipes.js";
-import { retireReplaced } from "./retire-replaced.js";
 import type { Store } from "./store.js";
 
 /** An outcome, the record that it was committed on, and the server's time of that. */
@@ -30,11 +30,11 @@ interface Output<Source = ChannelRecord> {
   rings: Topic[];
 }
 
-/** The grid stage stores its points as it goes; what is left is to disable those that it did not give. */
+/** The grid stage stores its points as it goes; what is left is to add the fed ones and disable the rest. */
 const grid: Output<GridRecord> = {
   async store(store, successes) {
     for (const { record, outcome } of successes) {
-      if (outcome.recipe === record.next_recipe) await retireReplaced(store, record);
+      if (outcome.recipe === record.next_recipe) await closeExpansion(store, record);
     }
   },
   rings: ["ready:model"],

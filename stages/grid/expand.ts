@@ -1,11 +1,6 @@
-import type { GridSpec, Keywords } from "../../shared/grid-spec.js";
-import {
-  matchesFilter,
-  meetsCondition,
-  type ParamFilter,
-  type Params,
-  sortAxes,
-} from "../../shared/params.js";
+import type { GridSpec } from "../../shared/grid-spec.js";
+import { meetsCondition, type ParamFilter, type Params, sortAxes } from "../../shared/params.js";
+import { isExcluded, keywordsFor } from "../../shared/point-rules.js";
 import type { GridPoint } from "../stage.js";
 import { axisValues } from "./axis-values.js";
 import { orderOf } from "./order.js";
@@ -31,15 +26,6 @@ export function* expand(spec: GridSpec): Iterable<GridPoint> {
     const indices = ranks.map(({ axis, rankOf }) => rankOf.get(params[axis] as number) as number);
     yield { params, keywords: keywordsFor(spec, params), order: orderOf(indices, sizes) };
   }
-}
-
-/** The user's keywords for one point: those of the model, then each override that matches. */
-export function keywordsFor(spec: Pick<GridSpec, "model" | "overrides">, params: Params): Keywords {
-  let keywords = spec.model.keywords;
-  for (const override of spec.overrides) {
-    if (matchesFilter(params, override.where)) keywords = { ...keywords, ...override.keywords };
-  }
-  return keywords;
 }
 
 export function surveyGrid(spec: GridSpec): GridSurvey {
@@ -78,7 +64,7 @@ export function* paramsOf(spec: GridSpec): Iterable<Params> {
     const key = values.join();
     if (seen.has(key) || values.every((value, i) => onAxis[i]?.has(value))) continue;
     seen.add(key);
-    if (spec.exclude.some((filter) => matchesFilter(point, filter))) continue;
+    if (isExcluded(spec, point)) continue;
     yield Object.fromEntries(axes.map((axis) => [axis, point[axis]])) as Params;
   }
 }

@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { counted } from "../../shared/counted.js";
 import { SettingError } from "../../shared/errors.js";
-import { gridSpecSchema } from "../../shared/grid-spec.js";
 import { AXES } from "../../shared/params.js";
 import { unknownKey } from "./unknown-key.js";
 
@@ -18,11 +17,11 @@ const TYPE_WORDS: Record<string, string> = {
   record: "keys and values",
 };
 
-/** The grid, or what the schema finds wrong with it, in a user's words. */
-export function applySchema(settings: unknown) {
-  const result = gridSpecSchema.safeParse(settings, { reportInput: true, error: wording });
-  if (result.success) return { spec: result.data, mistakes: [] };
-  return { spec: undefined, mistakes: mistakesOf(result.error.issues, [], settings) };
+/** The settings that stand at `path`, or what the schema finds wrong with them, in a user's words. */
+export function applySchema<T>(schema: z.ZodType<T>, settings: unknown, path: Path = []) {
+  const result = schema.safeParse(settings, { reportInput: true, error: wording });
+  if (result.success) return { value: result.data, mistakes: [] };
+  return { value: undefined, mistakes: mistakesOf(result.error.issues, path, settings) };
 }
 
 /** For an unknown key this gives the cause. For the rest it gives what was expected, as the schemas' own texts do. */
@@ -76,7 +75,7 @@ function mistakesOf(issues: Issue[], above: Path, settings: unknown): SettingErr
 }
 
 function strayAxis(settings: unknown, pointIndex: number): string | undefined {
-  const point = (settings as { points: object[] }).points[pointIndex];
+  const point = (settings as { points?: object[] }).points?.[pointIndex];
   return Object.keys(point ?? {}).find((key) => !AXES.includes(key));
 }
 

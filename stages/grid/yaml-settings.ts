@@ -7,18 +7,25 @@ type Path = SettingError["path"];
 /** The text that aliases may stand for in all. A few lines of them can stand for gigabytes. */
 const MAX_ALIASED_CHARACTERS = 2_000_000;
 const MAX_DEPTH = 12;
-/** Text even where it looks like a number: `name: 1.10`. */
-const VERBATIM = new Set<unknown>(["name", "template", "linelist"]);
-const CHOICES = new Set<unknown>(["engine", "atoms", "start", "medium"]);
-/** A heading whose entries are all commented out means the same as none. */
-const MAY_BE_EMPTY = new Set(["axes", "points", "exclude", "model", "overrides", "keywords", "abundances"]);
 const TRUTH = new Map(Object.entries({ yes: true, on: true, t: true, no: false, off: false, f: false }));
+
+/** How one kind of file treats the values of some keys. */
+export interface Dialect {
+  /** Text even where it looks like a number: `name: 1.10`. */
+  texts: unknown[];
+  /** Words in any letter case. */
+  choices: unknown[];
+  /** A heading whose entries are all commented out means the same as none. */
+  mayBeEmpty: unknown[];
+  /** Whether what stands here is another program's, whose keys and text must stay as they are written. */
+  isForeign?: (path: Path) => boolean;
+}
 
 /**
  * Turns a YAML tree into plain values with one spelling: keys in lower case, TLUSTY keywords in upper case,
  * and numbers as numbers. Throws `SettingError`.
  */
-export function settingsOf(root: unknown): unknown {
+export function settingsOf(root: unknown, dialect: Dialect): unknown {
   const anchors = new Map<string, { value: unknown; size: number }>();
   let aliased = 0;
 
@@ -38,7 +45,7 @@ export function settingsOf(root: unknown): unknown {
       ? readMap(node, path)
       : isSeq(node)
         ? readList(node, path)
-        : readScalar(node, path);
+        : readScalar(node, path, dialect);
     if (node.anchor && node.range) {
       anchors.set(node.anchor, { value, size: node.range[1] - node.range[0] + aliased - before });
     }
@@ -53,6 +60,7 @@ export function settingsOf(root: unknown): unknown {
 
   function readMap(map: YAMLMap, path: Path): unknown {
     const entries = new Map<string, unknown>();
+    const foreign = dialect.isForeign?.(path);
     let merged: [string, unknown][] = [];
     for (const pair of map.items) {
       const written = textOf(pair.key);
@@ -62,7 +70,8 @@ export function settingsOf(root: unknown): unknown {
           `",${written}" is cut off from its number; write decimals with a point, and thousands with no comma`,
         );
       }
-      const key = path.at(-1) === "keywords" ? written.toUpperCase() : written.toLowerCase();
+      const folded = path.at(-1) === "keywords" ? written.toUpperCase() : written.toLowerCase();
+      const key = foreign ? written : folded;
       const here = [...path, key];
       if (entries.has(key)) throw new SettingError(here, "this key is given twice; keep one");
       if (key === "__proto__" || key === "") throw new SettingError(here, `"${key}" cannot be a key`);
@@ -75,21 +84,23 @@ export function settingsOf(root: unknown): unknown {
           .flatMap((source) => Object.entries(source ?? {}));
     }
     return Object.fromEntries(
-      [...merged, ...entries].filter(([key, value]) => value !== null || !MAY_BE_EMPTY.has(key)),
+      [...merged, ...entries].filter(
+        ([key, value]) => value !== null || foreign || !dialect.mayBeEmpty.includes(key),
+      ),
     );
   }
 
   return read(root, []);
 }
 
-function readScalar(scalar: Scalar, path: Path): unknown {
+function readScalar(scalar: Scalar, path: Path, dialect: Dialect): unknown {
   const { value } = scalar;
-  if (value === null) return null;
-  if (VERBATIM.has(path.at(-1))) return textOf(scalar).normalize();
+  if (value === null || dialect.isForeign?.(path)) return value;
+  if (dialect.texts.includes(path.at(-1))) return textOf(scalar).normalize();
   // Adding 0 turns -0 into 0, which would otherwise be stored and shown as another value.
   if (typeof value === "number") return value + 0;
   if (typeof value !== "string" || path.at(-2) === "keywords") return value;
-  if (CHOICES.has(path.at(-1))) return value.toLowerCase();
+  if (dialect.choices.includes(path.at(-1))) return value.toLowerCase();
   // A quoted number, a typeset minus sign, or Fortran's exponent.
   const number = value.trim().replace(/^[−–]/, "-").replace(/d/i, "e");
   if (/^[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?$/i.test(number)) return Number(number) + 0;

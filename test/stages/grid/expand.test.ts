@@ -2,8 +2,9 @@ import { expect, test } from "@jest/globals";
 import fc from "fast-check";
 import { gridSpecSchema } from "../../../shared/grid-spec.js";
 import { formatParams, matchesFilter } from "../../../shared/params.js";
+import { keywordsFor } from "../../../shared/point-rules.js";
 import { axisValues } from "../../../stages/grid/axis-values.js";
-import { expand, keywordsFor, surveyGrid } from "../../../stages/grid/expand.js";
+import { expand, surveyGrid } from "../../../stages/grid/expand.js";
 
 const grid = (settings) => gridSpecSchema.parse({ name: "g", ...settings });
 

@@ -1,3 +1,5 @@
+import { eddingtonGamma } from "../../engines/eddington.js";
+import type { Params } from "../../shared/params.js";
 import type { Failure } from "../../shared/records.js";
 import { scaledDistance } from "../../shared/scaled-axes.js";
 import type { Rungs } from "./climb.js";
@@ -5,6 +7,15 @@ import type { Situation } from "./plan.js";
 
 /** Further than any two points lie apart, in safe steps. */
 const ANY_DISTANCE = 1e6;
+
+/** The failure of a point whose grey atmosphere has no positive gas pressure. */
+export function eddingtonFailure(point: Params): Failure {
+  const percent = Math.round(100 * eddingtonGamma(point));
+  return {
+    kind: "eddington",
+    reason: `Beyond the Eddington limit: radiation on the free electrons takes up ${percent}% of gravity, and with the absorption of the gas no hydrostatic grey atmosphere exists. Raise log g or lower Teff.`,
+  };
+}
 
 /** Why a point has no model, once the ladder has nothing left for it. */
 export function failureOf(now: Situation, rungs: Rungs, takesSeeds: boolean): Failure {

@@ -2,7 +2,7 @@ import type { Keywords } from "../../shared/grid-spec.js";
 import type { Attempt, Symptom } from "../../shared/model-result.js";
 import type { Remedy, Run, Situation, Source } from "./plan.js";
 import { nextStone } from "./stepping.js";
-import { DAMPED, DEEP_DIVISION, PLAIN, quickKeywords, RYBICKI } from "./tuning.js";
+import { DAMPED, divisionAt, PLAIN, quickKeywords, RYBICKI } from "./tuning.js";
 
 /** From further than this, in safe steps, a seed is no better than the cold chain. */
 export const REACH = 4.5;
@@ -11,6 +11,7 @@ const UNSTABLE: Symptom[] = ["not_finite", "runaway", "stalled", "hung"];
 /** A failed early step can still lead to a good model. */
 const COLD_CHAIN: Remedy = {
   name: "the cold chain",
+  pastEddington: true,
   when: () => true,
   next: inTurn((now) => chainOf(now, (run) => ({ ...run, preparatory: run.step !== now.final }))),
 };
@@ -28,6 +29,7 @@ export const LADDER: Remedy[] = [
   {
     name: "more iterations",
     times: 3,
+    pastEddington: true,
     when: (now) => now.has.latest && isAlmostThere(now),
     next: inTurn((now) => [
       { ...finalRun(now, "latest", { ...now.attempts.at(-1)?.keywords, NITER: 60 }), linearised: true },
@@ -35,6 +37,7 @@ export const LADDER: Remedy[] = [
   },
   {
     name: "a start from the neighbours",
+    pastEddington: true,
     when: (now) => nearestOf(now) <= (now.start === "seed" ? Number.MAX_VALUE : REACH),
     next: inTurn((now) => [quickRun(now, "neighbours", nearestOf(now))]),
   },
@@ -51,7 +54,7 @@ export const LADDER: Remedy[] = [
   {
     name: "a deeper division of the energy equation",
     when: (now) => now.has.origin && saw(now, [...UNSTABLE, "flux", "slow"]),
-    next: inTurn((now) => [{ ...finalRun(now, "origin", DEEP_DIVISION), linearised: true }]),
+    next: inTurn((now) => [{ ...finalRun(now, "origin", divisionAt(1)), linearised: true }]),
   },
   {
     name: "acceleration off",
@@ -78,7 +81,7 @@ export const LADDER: Remedy[] = [
     when: (now) => now.start !== "seed" && !now.final.lte && saw(now, [...UNSTABLE, "flux", "slow"]),
     next: inTurn((now) => [
       ...chainOf(now, (run) => ({ ...run, tuning: { ...RYBICKI, NITER: 20 }, preparatory: true })),
-      { ...finalRun(now, "latest", DEEP_DIVISION), linearised: true },
+      { ...finalRun(now, "latest", divisionAt(3)), linearised: true },
     ]),
   },
   {
@@ -135,9 +138,12 @@ function failedEarly({ final }: Situation, { step, verdict }: Attempt): boolean 
   return !verdict.converged && verdict.symptom !== "stopped" && (step !== final.name || final.lte);
 }
 
-/** A run of very few iterations can pass the test of change before the flux at its deepest point has settled. */
+/** A run can pass the test of change a little before its flux has settled. */
 function isAlmostThere({ attempts, final }: Situation): boolean {
   const last = attempts.at(-1);
   if (last?.step !== final.name || last.verdict.converged) return false;
-  return last.verdict.symptom === "slow" || (last.verdict.symptom === "flux" && last.history.length <= 3);
+  const { symptom } = last.verdict;
+  return (
+    symptom === "slow" || (symptom === "flux" && (last.history.length <= 3 || Number(last.flux_error) < 0.02))
+  );
 }

@@ -1,3 +1,4 @@
+import { eddingtonGamma } from "../../engines/eddington.js";
 import type { Engine, StepResult } from "../../engines/engine.js";
 import { loadEngine } from "../../engines/registry.js";
 import { formatAtmosphere } from "../../engines/tlusty/atmosphere-file.js";
@@ -9,7 +10,7 @@ import { formatParams } from "../../shared/params.js";
 import type { Neighbour, PointRecord } from "../../shared/records.js";
 import type { Job, Outcome, OutputFile, Stage } from "../stage.js";
 import { nextRun } from "./climb.js";
-import { failureOf } from "./failure.js";
+import { eddingtonFailure, failureOf } from "./failure.js";
 import { isHopeless } from "./hopeless.js";
 import { Journal } from "./journal.js";
 import { CHAIN_ALONE, LADDER, REACH } from "./ladder.js";
@@ -18,6 +19,7 @@ import type { Run, Situation } from "./plan.js";
 import { Seeder } from "./seeder.js";
 
 const NEIGHBOURS = 32;
+const NEAR_EDDINGTON = 0.4;
 
 /** Takes a point to a converged model, or to the reason why it has none. */
 export const modelStage: Stage<PointRecord> = async (job) =>
@@ -46,7 +48,8 @@ class ModelJob {
     const { job, engine, journal } = this;
     const impossible = engine.whyImpossible(job.record.coords);
     if (impossible) return { ...journal.close(), failure: { kind: "eddington", reason: impossible } };
-    const rules = engine.takesSeeds ? LADDER : CHAIN_ALONE;
+    const isPastLimit = await this.isPastEddington();
+    const rules = engine.takesSeeds ? LADDER.filter((row) => row.pastEddington || !isPastLimit) : CHAIN_ALONE;
     const settled = this.settled();
     await this.findNeighbours();
     for (;;) {
@@ -54,7 +57,13 @@ class ModelJob {
       const has = { latest: journal.has("latest"), origin: journal.has("origin") };
       const now: Situation = { ...settled, neighbours, attempts: journal.finished, has };
       const next = nextRun(rules, now, journal.rungs);
-      if (!next) return { ...journal.close(), failure: failureOf(now, journal.rungs, engine.takesSeeds) };
+      if (!next) {
+        journal.cpuS += this.seeder.takeCpuS();
+        const failure = isPastLimit
+          ? eddingtonFailure(now.point)
+          : failureOf(now, journal.rungs, engine.takesSeeds);
+        return { ...journal.close(), failure };
+      }
       const start = await this.startOf(next.run);
       if (!start) {
         this.neighbours = [];
@@ -65,6 +74,14 @@ class ModelJob {
       if (outcome) return outcome;
       if (!journal.attempts.at(-1)?.verdict.converged) await this.findNeighbours();
     }
+  }
+
+  /** Absorption brings the limit nearer than electron scattering alone puts it, and only a run shows how much. */
+  private async isPastEddington(): Promise<boolean> {
+    const { coords } = this.job.record;
+    return (
+      this.engine.takesSeeds && eddingtonGamma(coords) > NEAR_EDDINGTON && this.seeder.hasBrokenGrey(coords)
+    );
   }
 
   /** The part of the situation that no run changes. */

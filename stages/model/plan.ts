@@ -47,6 +47,8 @@ export interface Situation {
 /** A row of the ladder. */
 export interface Remedy {
   name: string;
+  /** It is worth a try even where the grey atmosphere is beyond the Eddington limit. */
+  pastEddington?: boolean;
   /** How often one climb may use it; once unless given. */
   times?: number;
   when(situation: Situation): boolean;

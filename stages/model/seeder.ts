@@ -26,6 +26,7 @@ export interface Seed {
 /** Makes starting models for one job, out of converged ones. */
 export class Seeder {
   private cpuS = 0;
+  private readonly brokenGreys = new Set<string>();
   private readonly greys = new Map<string, Atmosphere | undefined>();
 
   constructor(
@@ -51,8 +52,14 @@ export class Seeder {
     this.cpuS += run.cpuS;
     context.signal.throwIfAborted();
     const grey = run.atmosphere && structureOf(parseAtmosphere(run.atmosphere));
+    if (!run.verdict.converged && run.verdict.symptom === "not_finite") this.brokenGreys.add(key);
     this.greys.set(key, grey);
     return grey;
+  }
+
+  /** Whether the grey atmosphere ran and came out as NaN, as it does when its gas pressure turns negative. */
+  async hasBrokenGrey(params: Params): Promise<boolean> {
+    return !(await this.grey(params)) && this.brokenGreys.has(formatParams(params));
   }
 
   /** Interpolates the neighbours at a point. Undefined if none of them can be read. */

@@ -7,8 +7,11 @@ const CLOSE = 2.2;
 export const PLAIN = { NITER: 60, IACC: 999, ITEK: 999 };
 export const RYBICKI = { ...PLAIN, IFRYB: 1, IDLST: 0 };
 export const DAMPED = { ...PLAIN, DPSILG: 2, DPSILT: 1.05, DPSILN: 1.5, NLAMBD: 4, CHMAXT: 0 };
-/** The differential form of radiative equilibrium is unstable where thick continua hide most of the flux. */
-export const DEEP_DIVISION = { NITER: 60, TAUDIV: 3 };
+
+/** Where the differential form of radiative equilibrium sets in. From 0.5, it oscillates in cool helium. */
+export function divisionAt(tauRoss: number): Keywords {
+  return { NITER: 60, TAUDIV: tauRoss };
+}
 
 /** Keeps the Jacobian early, and over-relaxes the populations, which ALI moves only part of the way. */
 export function quickKeywords(seedDistance: number): Keywords {

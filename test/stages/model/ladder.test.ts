@@ -2,6 +2,7 @@ import { expect, test } from "@jest/globals";
 import fc from "fast-check";
 import { coldChain } from "../../../engines/tlusty/template.js";
 import { symptomSchema } from "../../../shared/model-result.js";
+import type { Params } from "../../../shared/params.js";
 import { scaledDistance } from "../../../shared/scaled-axes.js";
 import { nextRun } from "../../../stages/model/climb.js";
 import { isHopeless } from "../../../stages/model/hopeless.js";
@@ -11,7 +12,7 @@ const point = { teff: 20000, logg: 5, loghe: 1 };
 const chain = coldChain({ lte: false, lines: true });
 
 /** Climbs the ladder with `symptomOf` in place of TLUSTY, and returns each run with its remedy. */
-function climb(symptomOf, { start = "auto", seeds = [], cpuOf = () => 1 }: any = {}) {
+function climb(symptomOf, { start = "auto", seeds = [] as Params[] } = {}) {
   const neighbours = seeds.map((coords) => ({ coords, distance: scaledDistance(point, coords) }));
   const has = { latest: true, origin: false };
   const now = {
@@ -21,10 +22,10 @@ function climb(symptomOf, { start = "auto", seeds = [], cpuOf = () => 1 }: any =
     final: chain[2],
     convection: false,
     neighbours,
-    attempts: [] as any[],
+    attempts: [],
     has,
   };
-  const runs: any[] = [];
+  const runs = [];
   for (let next = nextRun(LADDER, now, []); next; next = nextRun(LADDER, now, next.rungs)) {
     const run = { ...next.run, remedy: next.rungs.at(-1)?.remedy };
     const symptom = symptomOf(run, runs.length);
@@ -39,7 +40,7 @@ function climb(symptomOf, { start = "auto", seeds = [], cpuOf = () => 1 }: any =
       keywords: run.tuning ?? {},
       verdict: symptom ? { converged: false, symptom, reason: "" } : { converged: true },
       history: new Array(10).fill(1),
-      cpu_s: cpuOf(),
+      cpu_s: 1,
     });
   }
   return { runs, solved: false };

@@ -31,3 +31,9 @@ test("a helium-rich point whose cold chain diverges is rescued from its neighbou
   expect(attempts[0].verdict.converged).toBe(false);
   expect(data.seeds).toMatchObject([{ params: { loghe: 0 }, weight: 1 }]);
 }, 600_000);
+
+test("a point that only the gas's absorption puts beyond the Eddington limit spends no remedy", async () => {
+  const { attempts, failure } = await stageJobs(tlusty).solve({ teff: 45000, logg: 3.45, loghe: -1 });
+  expect(failure).toEqual({ kind: "eddington", reason: expect.stringContaining("grey atmosphere") });
+  expect(attempts).toEqual([]);
+});

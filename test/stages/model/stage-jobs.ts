@@ -9,8 +9,8 @@ import { tempFolder } from "../../support/servers.js";
 /** Calls the model stage as a worker would, with the models that it has made so far as the library. */
 export function stageJobs(tlustyDir: string) {
   const contents = new Map<string, Uint8Array>();
-  const models: any[] = [];
-  const checkpoints: any[] = [];
+  const models = [];
+  const checkpoints = [];
   const scratch = tempFolder("scratch");
   const store = (file) => {
     if (!file.content) return file;
@@ -23,7 +23,10 @@ export function stageJobs(tlustyDir: string) {
     files: outcome.files.map(store),
   });
 
-  async function solve(params, { model = {}, progress, signal = new AbortController().signal }: any = {}) {
+  async function solve(
+    params,
+    { model = {}, progress = undefined, signal = new AbortController().signal } = {},
+  ) {
     const text = stringify({ name: "test", axes: params, model });
     const { spec, prepared } = await checkGrid(text, "test.yaml", localInputs(scratch, tlustyDir));
     const { settings, files, family, defaults } = prepared.model;
@@ -35,7 +38,7 @@ export function stageJobs(tlustyDir: string) {
       family,
       start: spec.model.start,
     };
-    const job: any = {
+    const job = {
       record: { grid: recipe._id, coords, user_keywords: spec.model.keywords },
       recipe,
       progress,
@@ -53,7 +56,7 @@ export function stageJobs(tlustyDir: string) {
         return checkpoints.at(-1).files;
       },
     };
-    const outcome = stored(await modelStage(job));
+    const outcome = stored(await modelStage(job as never));
     const file = (name: string) =>
       contents.get(outcome.files.find((ref) => ref.name === name)?.id) as Uint8Array;
     if (!outcome.failure) {

@@ -2,15 +2,19 @@ import { tmpdir } from "node:os";
 import type { StepResult } from "../engines/engine.js";
 import { loadEngine } from "../engines/registry.js";
 import { listInstallation } from "../engines/tlusty/installation.js";
-import { type EngineName, gridSpecSchema, type Keywords } from "../shared/grid-spec.js";
+import { PRESETS } from "../engines/tlusty/presets.js";
+import { type EngineName, gridSpecSchema, type Keywords, type SpectrumSpec } from "../shared/grid-spec.js";
 import type { Params } from "../shared/params.js";
 import { readSettings } from "../shared/settings.js";
 import type { Spectrum } from "../shared/spectrum.js";
 
-export const OPTICAL: [number, number] = [3800, 6800];
+const OPTICAL = [3800, 6800];
+
+/** The grid's `spectrum`, and TLUSTY's NFREAD in place of the preset's. */
+type Choices = Partial<SpectrumSpec> & { frequencies?: number };
 
 /** One engine on one point, without the pipeline. TLUSTY's chain is cut to its lte step. */
-export async function engineAt(name: EngineName, point: Params, spectrum: object = { range: OPTICAL }) {
+export async function engineAt(name: EngineName, point: Params, { frequencies, ...spectrum }: Choices = {}) {
   const engine = await loadEngine(name);
   const installation = name === "tlusty" ? await listInstallation(readSettings().tlusty) : {};
   const chain = [{ name: "lte", lte: true, lines: false }];
@@ -19,13 +23,14 @@ export async function engineAt(name: EngineName, point: Params, spectrum: object
     engine: name,
     points: [point],
     model: name === "tlusty" ? { chain } : {},
-    spectrum,
+    spectrum: { range: OPTICAL, ...spectrum },
   });
   const bounds = Object.entries(point).map(([axis, value]) => [axis, [value, value]]);
   const prepared = await engine.prepare(grid, Object.fromEntries(bounds), {
     locate: async () => undefined,
     installed: async (file) => installation[file],
   });
+  if (frequencies) Object.assign(prepared.model.settings, { deck: { ...PRESETS.hhe, frequencies } });
   const params = { ...prepared.model.defaults, ...point };
   const common = { scratch: tmpdir(), signal: new AbortController().signal, silenceMs: 60_000 };
   return {
@@ -50,8 +55,8 @@ const PATIENT = { NITER: 100, IACC: 200, ITEK: 200 };
 const TUNINGS: Keywords[] = [{}, PATIENT, { ...PATIENT, IFRYB: 1, IDLST: 0 }];
 
 /** A converged model and its spectrum, or undefined if there is none. */
-export async function modelAndSpectrum(name: EngineName, point: Params) {
-  const engine = await engineAt(name, point);
+export async function modelAndSpectrum(name: EngineName, point: Params, choices?: Choices) {
+  const engine = await engineAt(name, point, choices);
   for (const tuning of TUNINGS) {
     const model = await engine.model(tuning);
     if (model.verdict.converged) return { model, ...(await engine.spectrum(model.atmosphere!)) };

@@ -38,9 +38,9 @@ export const engine: Engine = {
 };
 
 function withTimeLimit({ signal, timeLimitMs }: RunContext): AbortSignal {
-  return timeLimitMs === undefined
-    ? signal
-    : AbortSignal.any([signal, AbortSignal.timeout(Math.ceil(timeLimitMs))]);
+  // No run takes as long as the longest delay that a timer can have.
+  if (timeLimitMs === undefined || timeLimitMs >= 2 ** 31) return signal;
+  return AbortSignal.any([signal, AbortSignal.timeout(Math.ceil(timeLimitMs))]);
 }
 
 function whyCutShort({ signal }: RunContext) {

@@ -5,12 +5,12 @@ import { mediumSchema } from "../../shared/spectrum.js";
 import type { PreparedGrid } from "../engine.js";
 
 /** It enters every key. Raise it with any change to the physics or the numerics, so that old results are not reused. */
-const PHYSICS_VERSION = 1;
+const PHYSICS_VERSION = 2;
 
 export const DEFAULTS = { loghe: -1, vturb: 0 };
 
 /** What the engine has been tried over, with why it goes no further. */
-export const COVERED: Record<string, { least: number; most: number; below: string; above: string }> = {
+const COVERED: Record<string, { least: number; most: number; below: string; above: string }> = {
   teff: {
     least: 15000,
     most: 80000,

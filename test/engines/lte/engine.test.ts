@@ -1,0 +1,114 @@
+import { expect, test } from "@jest/globals";
+import { execa } from "execa";
+import { engine } from "../../../engines/lte/engine.js";
+import { SettingError } from "../../../shared/errors.js";
+import { gridSpecSchema } from "../../../shared/grid-spec.js";
+import { packagePath } from "../../../shared/package-root.js";
+
+const params = { teff: 30000, logg: 5.5, loghe: -2, vturb: 0 };
+const request = { params, step: engine.chain({})[0], userKeywords: {} };
+const context = (more = {}) => ({ settings: {}, files: {}, signal: new AbortController().signal, ...more });
+const prepare = (grid = {}, bounds = {}) =>
+  engine.prepare(
+    gridSpecSchema.parse({ name: "g", engine: "lte", ...grid }),
+    { teff: [15000, 80000], logg: [3.5, 8.5], ...bounds },
+    {},
+  );
+const range = [3800, 6800];
+
+test("a grid over the whole range needs no files, and its keys hold the version of the physics", async () => {
+  const { model, spectrum } = await prepare({ spectrum: { range: [200, 50000] } }, { loghe: [-5, 2] });
+  expect(model).toMatchObject({
+    files: {},
+    defaults: { loghe: -1 },
+    settings: { physics: expect.any(Number) },
+  });
+  expect(spectrum.settings).toEqual({
+    physics: model.settings.physics,
+    range: [200, 50000],
+    medium: "vacuum",
+  });
+});
+
+test.each([
+  [{}, { teff: [12000, 20000] }, "axes.teff", /12000.*15000 to 80000: cooler stars/],
+  [{}, { logg: [5, 9] }, "axes.logg", /logg is 9/],
+  [{ points: [params, { ...params, loghe: 3 }] }, { loghe: [-2, 3] }, "points.1.loghe", /-5 to 2/],
+  [{}, { logfe: [-5, -4] }, "axes.logfe", /only hydrogen and helium/],
+  [{ model: { keywords: { ND: 50 } } }, {}, "model.keywords", /no TLUSTY keywords/],
+  [{ overrides: [{ where: {}, keywords: { ND: 50 } }] }, {}, "overrides", /no TLUSTY keywords/],
+  [{ model: { atoms: "hhecno" } }, {}, "model.atoms", /only hydrogen and helium/],
+  [{ model: { template: "my.5" } }, {}, "model.template", /no template/],
+  [{ model: { chain: [{ name: "nl" }] } }, {}, "model.chain", /single step/],
+  [{ model: { convection: true } }, {}, "model.convection", /no convection/],
+  [{ model: { start: "seed" } }, {}, "model.start", /grey/],
+  [{ spectrum: { range, linelist: "a.dat" } }, {}, "spectrum.linelist", /no line list/],
+  [{ spectrum: { range, template: "fort.55" } }, {}, "spectrum.template", /no template/],
+  [{ spectrum: { range, abundances: { logfe: -5 } } }, {}, "spectrum.abundances", /only hydrogen/],
+  [{ spectrum: { range: [100, 900] } }, {}, "spectrum.range", /200–50000 Å/],
+  [{ spectrum: { range, step: 1e-5 } }, {}, "spectrum.step", /too fine/],
+])("%j over %j is refused at %s, with the reason", async (grid, bounds, path, reason) => {
+  const error = await prepare(grid, bounds).catch((thrown) => thrown);
+  expect(error).toBeInstanceOf(SettingError);
+  expect(error.path.join(".")).toBe(path);
+  expect(error.message).toMatch(reason);
+});
+
+test("a point beyond the Eddington limit fails with that reason, at no cost", async () => {
+  const result = await engine.runStep(
+    { ...request, params: { ...params, teff: 80000, logg: 3.5 } },
+    context(),
+  );
+  expect(result).toMatchObject({ verdict: { symptom: "eddington" }, cpuS: 0 });
+});
+
+test("runs at once give the same model, and each is charged its own time", async () => {
+  const before = process.cpuUsage();
+  const results = await Promise.all([1, 2, 3].map(() => engine.runStep(request, context())));
+  const { user, system } = process.cpuUsage(before);
+  for (const { verdict, atmosphere, cpuS } of results) {
+    expect(verdict).toEqual({ converged: true });
+    expect(Buffer.compare(atmosphere, results[0].atmosphere)).toBe(0);
+    expect(cpuS).toBeGreaterThan(0);
+  }
+  if (process.platform === "linux") {
+    expect(results.reduce((sum, { cpuS }) => sum + cpuS, 0)).toBeLessThanOrEqual((user + system) / 1e6);
+  }
+});
+
+test("the main thread runs during a spectrum and can end it, and the next run is unharmed", async () => {
+  const { atmosphere } = await engine.runStep(request, context());
+  const controller = new AbortController();
+  const settings = { range: [200, 50000], medium: "vacuum" };
+  const running = engine.synthesize({ params, atmosphere }, context({ settings, signal: controller.signal }));
+  setImmediate(() => controller.abort());
+  expect(await running).toMatchObject({ reason: "The run was interrupted." });
+  expect((await engine.runStep(request, context())).verdict).toEqual({ converged: true });
+});
+
+test("a run that is aborted as it starts, or out of time, says so", async () => {
+  const controller = new AbortController();
+  const runs = [1, 2, 3, 4].map(() => engine.runStep(request, context({ signal: controller.signal })));
+  controller.abort();
+  for (const { verdict } of await Promise.all(runs)) expect(verdict.symptom).toBe("interrupted");
+  expect((await engine.runStep(request, context({ timeLimitMs: 1 }))).verdict.symptom).toBe("time_limit");
+  expect((await engine.runStep(request, context({ timeLimitMs: 1e13 }))).verdict).toEqual({
+    converged: true,
+  });
+});
+
+test("an error in a thread reaches the caller", async () => {
+  const settings = { range, medium: "vacuum" };
+  const damaged = { params, atmosphere: Buffer.from("70 42\n1.0") };
+  await expect(engine.synthesize(damaged, context({ settings }))).rejects.toThrow(/cut short/);
+});
+
+test("an idle thread does not keep the process alive", async () => {
+  const script = `const { engine } = await import(${JSON.stringify(packagePath("dist/engines/lte/engine.js"))});
+    const result = await engine.runStep(${JSON.stringify(request)}, { signal: new AbortController().signal });
+    console.log(result.verdict.converged);`;
+  const { stdout } = await execa(process.execPath, ["--input-type=module", "-e", script], {
+    timeout: 50_000,
+  });
+  expect(stdout).toBe("true");
+});

@@ -1,6 +1,6 @@
 import type { Document } from "mongodb";
 import { finishDeletions, removeGhostResults, retireStrayPoints } from "../catalog/strays.js";
-import { inBatches } from "../shared/batches.js";
+import { idsOf, inBatches } from "../shared/batches.js";
 import { holding, sourceOf, UNCOMMITTED } from "../shared/channel/channel.js";
 import { publishOutcomes } from "../shared/channel/publish.js";
 import { releaseClaims } from "../shared/channel/release.js";
@@ -115,7 +115,9 @@ async function takeBackLeases(store: Store, stage: StageName, now: number): Prom
   const holders = await sourceOf(store, stage).distinct("_ch001_claim.node", { _ch001: Channel.Claimed });
   if (holders.length === 0) return 0;
   const nodes = async (filter: Document) => ({
-    "_ch001_claim.node": { $in: await store.nodes.distinct("_id", { _id: { $in: holders }, ...filter }) },
+    "_ch001_claim.node": idsOf(
+      await store.nodes.find({ _id: { $in: holders }, ...filter }, { projection: { _id: 1 } }).toArray(),
+    ),
   });
   const overdue = {
     "_ch001_claim.overdue_at": { $lt: new Date(now - periods(store.settings.leaseMs).overdueMs) },

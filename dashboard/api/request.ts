@@ -77,11 +77,13 @@ export async function bytes(path: string, options?: RequestOptions): Promise<Uin
 export async function download(path: string, name?: string, signal?: AbortSignal): Promise<void> {
   const response = await request(path, { patient: true, signal });
   const offered = /filename="([^"]+)"/.exec(response.headers.get("content-disposition") ?? "")?.[1];
-  save(await response.blob(), name ?? offered ?? "");
+  const content = new Blob([await response.blob()], { type: "application/octet-stream" });
+  const href = URL.createObjectURL(content);
+  follow(href, name ?? offered);
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-export function save(content: Blob, name: string): void {
-  const href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
+/** Has the browser save what is at an address. */
+export function follow(href: string, name = ""): void {
   Object.assign(document.createElement("a"), { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

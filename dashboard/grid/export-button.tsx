@@ -1,17 +1,20 @@
 import { useEffect, useMemo, useState } from "preact/hooks";
 import type { ExportOptions, FormatName } from "../../catalog/export/options.js";
+import { counted } from "../../shared/counted.js";
 import { messageOf } from "../../shared/errors.js";
 import type { Params } from "../../shared/params.js";
+import { exportGrid } from "../api/export.js";
 import { gridPath } from "../api/paths.js";
 import { download } from "../api/request.js";
+import { report } from "../widgets/action.js";
 import { Notice } from "../widgets/card.js";
 import { Dialog } from "../widgets/dialog.js";
 
 const FORMATS: Record<FormatName, { text: string; spectra: boolean }> = {
-  ascii: { text: "Spectra as text", spectra: true },
-  fits: { text: "Spectra as FITS", spectra: true },
-  hdf5: { text: "Spectra as HDF5", spectra: true },
-  ferre: { text: "Spectra as a FERRE grid", spectra: true },
+  ascii: { text: "Text", spectra: true },
+  fits: { text: "FITS", spectra: true },
+  hdf5: { text: "HDF5", spectra: true },
+  ferre: { text: "FERRE grid", spectra: true },
   tlusty: { text: "Model atmospheres (.7)", spectra: false },
   csv: { text: "Table of points (CSV)", spectra: false },
 };
@@ -25,7 +28,7 @@ const NUMBERS: [keyof ExportOptions, string][] = [
 interface Props {
   grid: string;
   hasSpectra: boolean;
-  /** Exports this point alone. */
+  /** Exports this point's spectrum alone. */
   point?: Params;
 }
 
@@ -34,7 +37,7 @@ export function ExportButton(props: Props) {
   return (
     <>
       <button type="button" onClick={() => setOpen(true)}>
-        Export
+        {props.point ? "Download spectrum" : "Export"}
       </button>
       {open && <ExportDialog {...props} onClose={() => setOpen(false)} />}
     </>
@@ -43,30 +46,47 @@ export function ExportButton(props: Props) {
 
 function ExportDialog({ grid, hasSpectra, point, onClose }: Props & { onClose(): void }) {
   const [format, setFormat] = useState<FormatName>(hasSpectra ? "ascii" : "tlusty");
-  const [{ busy, error }, setProgress] = useState<{ busy?: boolean; error?: string }>({});
+  const [{ busy, error }, setProgress] = useState<{ busy?: string; error?: string }>({});
   const cancel = useMemo(() => new AbortController(), []);
   useEffect(() => () => cancel.abort(), [cancel]);
 
   async function start(form: FormData) {
-    const given = [...form].filter(([, value]) => value !== "").map(([name, value]) => [name, `${value}`]);
-    setProgress({ busy: true });
+    const numbers = NUMBERS.filter(([name]) => form.get(name)).map(([name]) => [
+      name,
+      Number(form.get(name)),
+    ]);
+    const options = {
+      format,
+      ...Object.fromEntries(numbers),
+      ...(form.has("normalize") && { normalize: true }),
+    };
+    setProgress({ busy: "Exporting…" });
     try {
-      await download(
-        gridPath(grid, "export", { ...point, ...Object.fromEntries(given) }),
-        undefined,
-        cancel.signal,
-      );
+      if (point)
+        await download(gridPath(grid, "spectrum", { ...point, ...options }), undefined, cancel.signal);
+      else {
+        const status = await exportGrid(grid, options, cancel.signal, ({ done, total }) =>
+          setProgress({ busy: total > 0 ? `${counted(done)} of ${counted(total)}…` : "Exporting…" }),
+        );
+        const { notes = [] } = status.report ?? {};
+        report.set({
+          tone: notes.length > 0 ? "warning" : "good",
+          text: [`Exported ${status.file_name}.`, ...notes].join("\n"),
+        });
+      }
       onClose();
     } catch (error) {
       setProgress({ error: messageOf(error) });
     }
   }
-  const offered = Object.entries(FORMATS).filter(([, { spectra }]) => hasSpectra || !spectra);
+  const offered = Object.entries(FORMATS).filter(([name, { spectra }]) =>
+    point ? name === "ascii" || name === "fits" : hasSpectra || !spectra,
+  );
   return (
     <Dialog
-      title={`Export ${point ? "this point" : grid}`}
-      verb={busy ? "Exporting…" : "Download"}
-      busy={busy}
+      title={`Export ${point ? "this spectrum" : grid}`}
+      verb={busy ?? "Download"}
+      busy={busy !== undefined}
       onAccept={start}
       onClose={onClose}
     >
@@ -103,9 +123,6 @@ function ExportDialog({ grid, hasSpectra, point, onClose }: Props & { onClose():
         </>
       )}
       {error && <Notice tone="error">{error}</Notice>}
-      <p class="hint">
-        For gigabytes, or more options, use <code>stargrid export</code>.
-      </p>
     </Dialog>
   );
 }

@@ -11,6 +11,8 @@ export interface Axis {
   reversed?: boolean;
   /** Ticks stand at whole numbers only. */
   whole?: boolean;
+  /** It has no grid lines. */
+  unruled?: boolean;
 }
 
 /** The area within the axes. Lengths are in CSS pixels, from its top left corner. */
@@ -47,7 +49,7 @@ interface Props {
   children?: ComponentChildren;
 }
 
-export const PLOT_FONT = '12px system-ui, "Segoe UI", "Liberation Sans", sans-serif';
+export const PLOT_FONT = '12px -apple-system, "Segoe UI", Roboto, "Liberation Sans", sans-serif';
 const MARGIN = { top: 10, right: 18, bottom: 50, left: 66 };
 const LEAST_DRAG_PX = 6;
 
@@ -123,9 +125,12 @@ function optionsFor(props: () => Props): Omit<uPlot.Options, "width" | "height">
     font: PLOT_FONT,
     labelFont: PLOT_FONT.replace("12", "13"),
     stroke: colour("muted"),
-    grid: { stroke: colour("grid"), width: 1 },
+    grid: { show: !props()[name].unruled, stroke: colour("grid"), width: 1 },
     ticks: { stroke: colour("frame"), width: 1, size: 4 },
-    values: (_, ticks) => ticks.map((tick) => `${Number(tick.toPrecision(10))}`.replace("-", "−")),
+    values: (_plot, ticks, _axis, _space, step) => {
+      const decimals = step.toFixed(12).replace(/0+$/, "").split(".")[1]?.length;
+      return ticks.map((tick) => tick.toFixed(decimals).replace("-", "−"));
+    },
   });
   const pointerAt = (plot: uPlot, left: number, top: number) => ({
     left,

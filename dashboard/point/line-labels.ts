@@ -32,7 +32,7 @@ const LINES: RankedLabel[] = [
   ...HYDROGEN_SERIES.flatMap((prefix, i) =>
     series(H_I, i + 1, (step) => prefix + (GREEK[step - 1] ?? i + 1 + step)),
   ),
-  ...[1, 2, 3, 4, 5].flatMap((lower) => series(HE_II, lower, (_, vacuum) => named("He II", vacuum))),
+  ...[1, 2, 3, 4].flatMap((lower) => series(HE_II, lower, (_, vacuum) => named("He II", vacuum))),
   ...HELIUM_LINES.filter(({ logGf }) => logGf > WEAKEST_LOG_GF)
     // The weak component of a triplet needs no label beside the strong one.
     .filter(({ lower, lowerWeight }) => lower !== "2 3P" || lowerWeight > 1)

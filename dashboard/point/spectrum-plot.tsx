@@ -87,7 +87,7 @@ export function SpectrumPlot({ traces, whole, view, medium, normalised, labelled
     <Frame
       class="spectrum"
       label="The spectrum. Plus and minus zoom, the arrow keys move along it, and 0 shows it whole."
-      x={{ label: `Wavelength in ${medium} (Å)`, range: view }}
+      x={{ label: `Wavelength in ${medium} (Å)`, range: view, unruled: true }}
       y={y}
       draw={draw}
       zoom={{ to: zoomSpectrum }}

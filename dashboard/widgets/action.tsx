@@ -8,7 +8,7 @@ import { Dialog } from "./dialog.js";
 
 const SHOWN_MS = 5000;
 
-const report = new Cell<{ tone: Tone; text: string } | undefined>(undefined);
+export const report = new Cell<{ tone: Tone; text: string } | undefined>(undefined);
 
 interface Props {
   /** Text that it returns is shown as its outcome. */
@@ -56,7 +56,7 @@ export function Action({ act, confirm, class: style, disabled, children }: Props
   );
 }
 
-/** The outcome of the last action. An error stays until it is dismissed. */
+/** The outcome of the last action. Bad news stays until it is dismissed. */
 export function Toast() {
   const shown = useCell(report);
   useEffect(() => {
@@ -70,7 +70,7 @@ export function Toast() {
         <Notice tone={shown.tone}>
           <div class="row">
             {shown.text}
-            {shown.tone === "error" && (
+            {shown.tone !== "good" && (
               <button type="button" onClick={() => report.set(undefined)}>
                 Dismiss
               </button>

@@ -1,0 +1,130 @@
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { execa } from "execa";
+import type { Page } from "playwright-core";
+import { stringify } from "yaml";
+import { startServer } from "../server/listen.js";
+import { counted } from "../shared/counted.js";
+import { Channel, SpectrumFile } from "../shared/records.js";
+import { encodeSpectrum } from "../shared/spectrum.js";
+import type { Store } from "../shared/store/store.js";
+import { HOST, launchChromium } from "../test/dashboard/chromium.js";
+import { expandGrid, median, openRig, STARGRID, timedMs } from "./rig.js";
+
+// Times the built page in Chromium. The results that it shows are made up: only their number matters.
+// Give a folder to keep a screenshot of each view.
+
+const SAMPLES = 1_000_000;
+const TOKENS = { control: "bench-control", read: "bench-read", worker: "bench-worker" };
+const [shots] = process.argv.slice(2);
+
+const say = (what: string, ms: number) => console.log(`  ${what.padEnd(34)}${counted(Math.round(ms))} ms`);
+/** A second frame begins only once the first has been painted. */
+const PAINTED = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))";
+
+/** 100,000 points in one Teff–log g plane, the worst case for the map: 89% done, 1% failed, 10% waiting. */
+async function fillMap(store: Store): Promise<void> {
+  const axes = { teff: { from: 20000, to: 39950, step: 50 }, logg: { from: 5, to: 7.49, step: 0.01 } };
+  await expandGrid(store, stringify({ name: "map", engine: "lte", axes }));
+  const failure = { kind: "slow", reason: "Made up." };
+  const failing = { "params.teff": { $gte: 37500 }, "params.logg": { $lt: 5.2 } };
+  await store.points.updateMany({ "params.logg": { $lt: 7.25 } }, { $set: { _ch001: Channel.Done } });
+  await store.points.updateMany(failing, { $set: { _ch001: Channel.Failed, _ch001_failure: failure } });
+  const result = { next_recipe: null, finished_at: "$$NOW", cpu_s: { $add: [1, { $rand: {} }] } };
+  await store.points
+    .aggregate([{ $match: { grid: "map", _ch001: Channel.Done } }, { $set: result }, { $merge: "model_out" }])
+    .toArray();
+}
+
+/** Nine real points, whose spectra are then replaced by long ones with a forest of lines. */
+async function fillSpectra(store: Store, env: NodeJS.ProcessEnv): Promise<void> {
+  const file = join(store.settings.home, "long.yaml");
+  const axes = { teff: [30000, 32000, 34000], logg: [5.4, 5.6, 5.8] };
+  await writeFile(file, stringify({ name: "long", engine: "lte", axes, spectrum: { range: [4000, 4100] } }));
+  await execa(process.execPath, [STARGRID, "run", file], { env });
+  for (const { _id, params } of await store.spectra.find().toArray()) {
+    const wavelength = new Float64Array(SAMPLES).map((_, i) => 3000 + i * 0.005);
+    const continuum = wavelength.map((w) => params.teff ** 2 * (4000 / w) ** 4);
+    const flux = continuum.map(
+      (level, i) => level * (1 - 0.8 * (Math.sin(i / 7.3) * Math.sin(i / params.logg / 9)) ** 40),
+    );
+    const stored = await store.files.write(
+      SpectrumFile.Spectrum,
+      encodeSpectrum({ wavelength, flux, continuum }),
+    );
+    await store.spectra.updateOne(
+      { _id },
+      { $set: { files: [stored], samples: SAMPLES, range: [3000, 8000] } },
+    );
+  }
+}
+
+async function timeOpening(page: Page, what: string, act: () => Promise<unknown>, shown: string) {
+  const ms = await timedMs(async () => {
+    await act();
+    await page.waitForFunction(`document.querySelector(${JSON.stringify(shown)})`);
+    await page.evaluate(PAINTED);
+  });
+  say(what, ms);
+  if (shots) await page.screenshot({ path: join(shots, `${what}.png`) });
+}
+
+/** From an event to the painted frame, by the page's clock: the median of nine. */
+async function timeResponse(page: Page, what: string, scripts: string[]) {
+  const times: number[] = [];
+  for (let i = 0; i < 9; i++) {
+    const script = scripts[i % scripts.length];
+    times.push(
+      await page.evaluate(`(async () => {
+      const began = performance.now(); ${script}; await ${PAINTED}; return performance.now() - began })()`),
+    );
+  }
+  say(what, median(times));
+  if (shots) await page.screenshot({ path: join(shots, `${what}.png`) });
+}
+
+const press = (key: string) =>
+  `document.querySelector("[role=application]").dispatchEvent(new KeyboardEvent("keydown", { key: "${key}" }))`;
+const choose = (query: string) => `location.hash = location.hash.split("?")[0] + "?${query}"`;
+
+const rig = await openRig();
+const browser = await launchChromium();
+try {
+  await rig.withProject(async (store, env) => {
+    await fillSpectra(store, env);
+    await fillMap(store);
+    const server = await startServer(store, { host: "127.0.0.1", port: 0, tokens: TOKENS });
+    const origin = server.url.replace("127.0.0.1", HOST);
+    const page = await browser.newPage({ viewport: { width: 1400, height: 900 } });
+    try {
+      await page.goto(`${origin}/#token=${TOKENS.read}`);
+      await page.getByText("of 100,000").waitFor();
+      await timeResponse(page, "two idle frames, for comparison", [""]);
+
+      console.log("A map of 100,000 points");
+      await timeOpening(page, "open the map", () => page.goto(`${origin}/#/grids/map`), ".kiel canvas");
+      await timeResponse(page, "colour the map", [choose("colour=cpu_s"), choose("")]);
+      await timeResponse(page, "step to a point", [press("ArrowLeft")]);
+      await timeResponse(page, "zoom the map", [press("+"), press("-")]);
+
+      console.log(`A spectrum of ${counted(SAMPLES)} samples`);
+      const point = `${origin}/#/grids/long/teff=32000,logg=5.6`;
+      await timeOpening(page, "open the spectrum", () => page.goto(point), ".spectrum canvas");
+      await timeResponse(page, "zoom the spectrum", [press("+"), press("-")]);
+      await timeResponse(page, "normalise", [choose("normalised"), choose("")]);
+      await timeOpening(
+        page,
+        "overlay four neighbours",
+        () => page.evaluate(choose("neighbours")),
+        ".legend input",
+      );
+      await timeResponse(page, "zoom all five", [press("+"), press("-")]);
+    } finally {
+      await page.close();
+      await server.close();
+    }
+  });
+} finally {
+  await browser.close();
+  await rig.close();
+}

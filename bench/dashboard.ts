@@ -18,7 +18,12 @@ const SAMPLES = 1_000_000;
 const TOKENS = { control: "bench-control", read: "bench-read", worker: "bench-worker" };
 const [shots] = process.argv.slice(2);
 
-const say = (what: string, ms: number) => console.log(`  ${what.padEnd(34)}${counted(Math.round(ms))} ms`);
+const say = (what: string, ms: number, cpuMs?: number) => {
+  const cell = (value = 0) => `${counted(Math.round(value))} ms`.padStart(10);
+  console.log(
+    `  ${what.padEnd(28)}${cell(ms)}${cpuMs === undefined ? "" : `${cell(cpuMs)} of the page's CPU`}`,
+  );
+};
 /** A second frame begins only once the first has been painted. */
 const PAINTED = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))";
 
@@ -59,28 +64,37 @@ async function fillSpectra(store: Store, env: NodeJS.ProcessEnv): Promise<void> 
   }
 }
 
-async function timeOpening(page: Page, what: string, act: () => Promise<unknown>, shown: string) {
-  const ms = await timedMs(async () => {
-    await act();
-    await page.waitForFunction(`document.querySelector(${JSON.stringify(shown)})`);
-    await page.evaluate(PAINTED);
-  });
-  say(what, ms);
+/** Prints the median of the times that `rounds` give, and the mean CPU time of the page's main thread. */
+async function measure(page: Page, what: string, rounds: (() => Promise<number>)[]) {
+  const devtools = await page.context().newCDPSession(page);
+  await devtools.send("Performance.enable");
+  const cpuMs = async () =>
+    1000 *
+    (await devtools.send("Performance.getMetrics")).metrics.find(({ name }) => name === "ThreadTime")!.value;
+  const before = await cpuMs();
+  const times: number[] = [];
+  for (const round of rounds) times.push(await round());
+  say(what, median(times), ((await cpuMs()) - before) / rounds.length);
+  await devtools.detach();
   if (shots) await page.screenshot({ path: join(shots, `${what}.png`) });
 }
 
-/** From an event to the painted frame, by the page's clock: the median of nine. */
-async function timeResponse(page: Page, what: string, scripts: string[]) {
-  const times: number[] = [];
-  for (let i = 0; i < 9; i++) {
-    const script = scripts[i % scripts.length];
-    times.push(
-      await page.evaluate(`(async () => {
-      const began = performance.now(); ${script}; await ${PAINTED}; return performance.now() - began })()`),
-    );
-  }
-  say(what, median(times));
-  if (shots) await page.screenshot({ path: join(shots, `${what}.png`) });
+function timeOpening(page: Page, what: string, act: () => Promise<unknown>, shown: string) {
+  const open = async () => {
+    await act();
+    await page.waitForFunction((selector) => document.querySelector(selector), shown, { polling: 20 });
+    await page.evaluate(PAINTED);
+  };
+  return measure(page, what, [() => timedMs(open)]);
+}
+
+/** From an event to the painted frame, by the page's clock, nine times. */
+function timeResponse(page: Page, what: string, scripts: string[]) {
+  const round = (_: unknown, i: number) => () =>
+    page.evaluate<number>(`(async () => {
+      const began = performance.now(); ${scripts[i % scripts.length]};
+      await ${PAINTED}; return performance.now() - began })()`);
+  return measure(page, what, Array.from({ length: 9 }, round));
 }
 
 const press = (key: string) =>
@@ -99,10 +113,12 @@ try {
     try {
       await page.goto(`${origin}/#token=${TOKENS.read}`);
       await page.getByText("of 100,000").waitFor();
-      await timeResponse(page, "two idle frames, for comparison", [""]);
+      await timeResponse(page, "nothing, for comparison", [""]);
 
       console.log("A map of 100,000 points");
       await timeOpening(page, "open the map", () => page.goto(`${origin}/#/grids/map`), ".kiel canvas");
+      const served = `performance.getEntriesByName("${origin}/api/grids/map/map")[0].duration`;
+      say("  of which the API", await page.evaluate(served));
       await timeResponse(page, "colour the map", [choose("colour=cpu_s"), choose("")]);
       await timeResponse(page, "step to a point", [press("ArrowLeft")]);
       await timeResponse(page, "zoom the map", [press("+"), press("-")]);

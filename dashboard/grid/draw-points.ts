@@ -15,7 +15,7 @@ const SHADES = 32;
 const LARGEST_PX = 16;
 /** Below this no shape can be told, and plain cells are drawn. */
 const SMALLEST_SHAPE_PX = 5;
-/** Cells that must not be lost in a crowd are at least this large. */
+/** Running and failed cells are at least this large, so that a crowd does not hide them. */
 const NOTABLE_PX = 3;
 
 /** Finished points are coloured by the logarithm of a value. */
@@ -24,65 +24,102 @@ export interface Shading {
   range: Range;
 }
 
+/** Points of one look, in pixels. */
+interface Group {
+  state: PointState;
+  /** A share of the colour ramp. */
+  shade: number | undefined;
+  lefts: number[];
+  tops: number[];
+}
+
 export function shadingOf(values: (number | null)[], rows: Int32Array): Shading | undefined {
   const range = extent([new Float64Array(rows).map((row) => values[row] || Number.NaN)]);
   return range && { values, range };
 }
 
 export function drawPoints(surface: Surface, map: GridMap, slice: Slice, shading: Shading | undefined): void {
-  const { context, width, height, toX, toY } = surface;
-  const lefts = slice.teff.map(toX);
-  const tops = slice.logg.map(toY);
-  const groups = new Map<number, number[]>();
-  const layerOf = map.states.map((state) => LAYERS.indexOf(state));
-  const seen = { columns: new Set<number>(), rows: new Set<number>(), count: 0 };
-  for (let place = 0; place < slice.rows.length; place++) {
-    const [left, top, row] = [lefts[place] as number, tops[place] as number, slice.rows[place] as number];
-    if (left < 0 || left > width || top < 0 || top > height) continue;
-    seen.columns.add(Math.round(left));
-    seen.rows.add(Math.round(top));
-    seen.count++;
-    const layer = layerOf[map.state[row] as number] as number;
-    const value = shading && layer === 0 && shading.values[row];
-    const key = value ? shadeOf(value, shading.range) - SHADES : layer;
-    if (!groups.get(key)?.push(place)) groups.set(key, [place]);
-  }
-  // Points lie this far apart on a lattice; scattered ones, about as far as their density says.
-  const spacing = Math.max(
-    Math.min(width / seen.columns.size, height / seen.rows.size),
-    0.5 * Math.sqrt((width * height) / seen.count),
+  const { context, width, height } = surface;
+  const groups = groupInSight(surface, map, slice, shading);
+  const across = spacingOf(
+    groups.map(({ lefts }) => lefts),
+    width,
   );
-  const size = Math.min(LARGEST_PX, 0.75 * spacing);
-  for (const [key, places] of [...groups].sort(([a], [b]) => a - b)) {
-    const state = LAYERS[Math.max(0, key)] as PointState;
-    const mark = MARKS[state];
-    const plain = shading && state === "done" ? "waiting" : mark.colour;
-    context.fillStyle = context.strokeStyle =
-      key < 0 ? rampColour((key + SHADES) / (SHADES - 1)) : colour(plain);
-    const notable = state === "running" || state === "failed";
-    if (size < SMALLEST_SHAPE_PX) {
-      const least = notable ? NOTABLE_PX : 1;
-      const [across, down] = [width / seen.columns.size, height / seen.rows.size].map((step) =>
-        Math.max(least, Math.min(SMALLEST_SHAPE_PX, Math.ceil(Math.max(step, spacing)))),
-      ) as Range;
-      if (state === "waiting") context.fillStyle = colour("border");
-      for (const place of places) {
-        const [left, top] = [(lefts[place] as number) - across / 2, (tops[place] as number) - down / 2];
-        context.fillRect(Math.round(left), Math.round(top), across, down);
-      }
-      continue;
-    }
-    const [path, base, scale] = [new Path2D(mark.path), context.getTransform(), size / 10];
-    context.lineWidth = mark.stroke;
-    for (const place of places) {
-      context.transform(scale, 0, 0, scale, lefts[place] as number, tops[place] as number);
-      if (mark.stroke) context.stroke(path);
-      else context.fill(path);
-      context.setTransform(base);
-    }
+  const down = spacingOf(
+    groups.map(({ tops }) => tops),
+    height,
+  );
+  const count = groups.reduce((sum, { lefts }) => sum + lefts.length, 0);
+  // Scattered points fill every column and row of pixels, so their density has to tell their spacing.
+  const scatter = 0.5 * Math.sqrt((width * height) / count);
+  const size = Math.min(LARGEST_PX, 0.75 * Math.max(scatter, Math.min(across, down)));
+  for (const group of groups) {
+    const { state, shade } = group;
+    const faint = size < SMALLEST_SHAPE_PX && state === "waiting";
+    const name = shading && state === "done" ? "waiting" : MARKS[state].colour;
+    context.fillStyle = shade === undefined ? colour(faint ? "border" : name) : rampColour(shade);
+    context.strokeStyle = context.fillStyle;
+    const least = Math.max(scatter, state === "running" || state === "failed" ? NOTABLE_PX : 1);
+    const side = (spacing: number) => Math.min(LARGEST_PX, Math.max(least, spacing));
+    if (size < SMALLEST_SHAPE_PX) drawCells(context, group, side(across), side(down));
+    else drawShapes(context, group, size);
   }
+}
+
+/** In the order of drawing. */
+function groupInSight(
+  { width, height, toX, toY }: Surface,
+  map: GridMap,
+  slice: Slice,
+  shading?: Shading,
+): Group[] {
+  const blank = (state: PointState, shade?: number): Group => ({ state, shade, lefts: [], tops: [] });
+  const shaded = Array.from({ length: SHADES }, (_, i) => blank("done", i / (SHADES - 1)));
+  const plain = map.states.map((state) => blank(state));
+  for (let place = 0; place < slice.rows.length; place++) {
+    const left = toX(slice.teff[place] as number);
+    const top = toY(slice.logg[place] as number);
+    if (left < 0 || left > width || top < 0 || top > height) continue;
+    const row = slice.rows[place] as number;
+    const own = plain[map.state[row] as number];
+    const value = own?.state === "done" && shading?.values[row];
+    const group = value ? shaded[shadeOf(value, shading.range)] : own;
+    group?.lefts.push(left);
+    group?.tops.push(top);
+  }
+  return [...shaded, ...plain.sort((a, b) => LAYERS.indexOf(a.state) - LAYERS.indexOf(b.state))];
 }
 
 function shadeOf(value: number, [low, high]: Range): number {
   return Math.round((SHADES - 1) * (high > low ? Math.log(value / low) / Math.log(high / low) : 0.5));
+}
+
+/** The mean step between the pixels that hold points, along a side of this length. */
+function spacingOf(positions: number[][], length: number): number {
+  const held = new Uint8Array(Math.ceil(length) + 1);
+  for (const group of positions) for (const position of group) held[Math.round(position)] = 1;
+  const [low = 0, high = 0] = extent(positions) ?? [];
+  const steps = held.reduce((sum, one) => sum + one, -1);
+  return steps > 0 ? (high - low) / steps : length;
+}
+
+/** Edges are rounded, not widths, so that cells of a lattice neither overlap nor leave seams. */
+function drawCells(context: Surface["context"], { lefts, tops }: Group, across: number, down: number): void {
+  for (const [i, middle] of lefts.entries()) {
+    const [x, y] = [middle - across / 2, (tops[i] as number) - down / 2];
+    const [left, top] = [Math.round(x), Math.round(y)];
+    context.fillRect(left, top, Math.round(x + across) - left, Math.round(y + down) - top);
+  }
+}
+
+function drawShapes(context: Surface["context"], { state, lefts, tops }: Group, size: number): void {
+  const { path, stroke } = MARKS[state];
+  const [shape, base, scale] = [new Path2D(path), context.getTransform(), size / 10];
+  context.lineWidth = stroke;
+  for (const [i, left] of lefts.entries()) {
+    context.transform(scale, 0, 0, scale, left, tops[i] as number);
+    if (stroke) context.stroke(shape);
+    else context.fill(shape);
+    context.setTransform(base);
+  }
 }

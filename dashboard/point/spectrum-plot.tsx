@@ -21,6 +21,8 @@ export const CONTINUUM: Pen = { colour: "waiting", dash: [5, 4] };
 const LABEL_GAP_PX = 14;
 /** The share of the plot's height that is left free for line labels. */
 const LABEL_ROOM = 0.22;
+/** In heights of the plot. */
+const MOST_DASHED_TRAVEL = 60;
 const NARROWEST_A = 0.01;
 /** The factor on the view's width, and its shift. */
 const KEYS: Record<string, [number, number]> = {
@@ -68,8 +70,8 @@ export function SpectrumPlot({ traces, whole, view, medium, normalised, labelled
       if (labelled) drawLabels(surface, view, medium);
       const scaled = { ...surface, toY: (value: number) => surface.toY(value / 10 ** power) };
       for (const curve of curves) {
-        // Dashes mean nothing on a line that doubles back in every pixel, and are very slow to draw there.
-        const dash = curve.x.length > columns && curve.colour !== CONTINUUM.colour ? [] : curve.dash;
+        // Dashes mean nothing on a forest of lines, and are very slow to draw there.
+        const dash = travelOf(curve.y) > MOST_DASHED_TRAVEL * (high - low) ? [] : curve.dash;
         drawCurve(scaled, { ...curve, dash, colour: colour(curve.colour), width: 1 });
       }
     }
@@ -102,6 +104,10 @@ export function SpectrumPlot({ traces, whole, view, medium, normalised, labelled
       )}
     </Frame>
   );
+}
+
+function travelOf(values: ArrayLike<number>): number {
+  return Array.from(values).reduce((sum, value, i) => sum + Math.abs(value - (values[i - 1] ?? value)), 0);
 }
 
 function superscript(power: number): string {

@@ -3,8 +3,12 @@ import type { SpectrumFile } from "../../shared/records.js";
 import { type Choices, queryOf } from "../shell/address.js";
 
 /** The compiler holds these to the server's names, whose modules cannot run in a browser. */
-export const MODEL_FILE: typeof ModelFile = { Atmosphere: "model.7", Diagnostics: "diagnostics.json" };
-export const SPECTRUM_FILE: typeof SpectrumFile = { Spectrum: "spectrum.f64", Scene: "synspec.zip" };
+export const MODEL_FILE = { Atmosphere: "model.7", Diagnostics: "diagnostics.json" } satisfies Partial<
+  typeof ModelFile
+>;
+export const SPECTRUM_FILE = { Spectrum: "spectrum.f64", Scene: "synspec.zip" } satisfies Partial<
+  typeof SpectrumFile
+>;
 
 export function gridPath(grid: string, part?: string, query: Choices = {}): string {
   return `grids/${encodeURIComponent(grid)}${part ? `/${part}` : ""}${queryOf(query)}`;

@@ -13,8 +13,15 @@ export function rampColour(share: number): string {
   return `rgb(${mixed.join(" ")})`;
 }
 
-export function RampKey({ label, low, high }: { label: string; low: string; high: string }) {
-  const background = `linear-gradient(to right, ${STOPS.map((stop) => `rgb(${stop.join(" ")})`).join()})`;
+interface Props {
+  label: string;
+  low: string;
+  high: string;
+  reversed?: boolean;
+}
+
+export function RampKey({ label, low, high, reversed }: Props) {
+  const background = `linear-gradient(to ${reversed ? "left" : "right"}, ${STOPS.map((stop) => `rgb(${stop.join(" ")})`).join()})`;
   return (
     <span class="ramp-key">
       {label} <b>{low}</b>

@@ -15,12 +15,15 @@ const logs = (values: (number | null)[]) => values.map((value) => Math.log10(Mat
 
 export function Convergence({ story, attempt }: { story: Json<Story>; attempt: Attempt }) {
   useCell(theme);
-  const { attempts, files } = story.model;
-  const isFinal = attempt === attempts.at(-1) && files.some(({ name }) => name === MODEL_FILE.Diagnostics);
+  const { attempts, result } = story.model;
+  // A model keeps the diagnostics of its final run; those of a failed run are in its scene.
+  const isFinal = result && attempt === attempts.at(-1);
   const path = isFinal
     ? filePath(story.rec_id, MODEL_FILE.Diagnostics)
-    : attempt.scene && entryPath(story.rec_id, attempt.scene, MODEL_FILE.Diagnostics);
-  const { value: diagnostics, error } = useOnce<Diagnostics>(path);
+    : !attempt.verdict.converged &&
+      attempt.scene &&
+      entryPath(story.rec_id, attempt.scene, MODEL_FILE.Diagnostics);
+  const { value: diagnostics, error } = useOnce<Diagnostics>(path || undefined);
   const { history } = attempt;
   const curve = { x: history.map((_, i) => i + 1), y: logs(history), colour: colour("curve-1"), dots: true };
   return (
@@ -51,17 +54,19 @@ function ByDepth({ tau_ross, temperature_k, flux_error, changes }: Diagnostics) 
   const x = logs(tau_ross);
   const single = (y: number[]) => [{ x, y, colour: colour("curve-1") }];
   const last = changes.length - 1;
+  // The last iteration takes the end of the ramp that stands out from the page.
+  const reversed = useCell(theme) === "light";
   const iterations = changes.map((change, i) => ({
     x,
     y: logs(change),
-    colour: rampColour(1 - i / (last || 1)),
+    colour: rampColour((reversed ? last - i : i) / (last || 1)),
     width: 1.4,
   }));
   return (
     <>
       <div>
         <Curves title="Change by depth" x={DEPTH} y={CHANGE} curves={iterations} />
-        {last > 0 && <RampKey label="Iteration" low={`${last + 1}`} high="1" />}
+        {last > 0 && <RampKey label="Iteration" low="1" high={`${last + 1}`} reversed={reversed} />}
       </div>
       <div>
         <Curves

@@ -5,17 +5,21 @@ import { download, request } from "../api/request.js";
 import { useAnswer, useOnce } from "../api/use-answer.js";
 import { choose, useChoices } from "../shell/address.js";
 import { Action } from "../widgets/action.js";
-import { Awaited, Card, Empty } from "../widgets/card.js";
+import { Awaited, Card } from "../widgets/card.js";
 import { useChosenAttempt } from "./attempts.js";
 import { fileNameOf } from "./file-name.js";
 
 /** A browser takes seconds to lay out more. */
 const SHOWN_CHARACTERS = 200_000;
+/** The built-in engine has no inputs or logs, and its scenes are empty. */
+const EMPTY_ZIP_BYTES = 22;
 
 export function Logs({ story }: { story: Json<Story> }) {
   const { rec_id, params, model, spectrum } = story;
   const choices = useChoices();
-  const stored = [...model.files, ...(spectrum?.files ?? [])];
+  const stored = [...model.files, ...(spectrum?.files ?? [])].filter(
+    ({ length }) => length > EMPTY_ZIP_BYTES,
+  );
   const scenes = [
     ...model.attempts.map(({ scene, step }, i) => ({ name: scene, title: `Run ${i + 1}: ${step}` })),
     { name: SPECTRUM_FILE.Scene, title: "Spectrum" },
@@ -69,10 +73,12 @@ export function Logs({ story }: { story: Json<Story> }) {
       <Action act={() => download(filePath(rec_id, scene.name), fileNameOf(params, `_${scene.name}`))}>
         Download run
       </Action>
+      <Action act={() => download(`points/${rec_id}/runs`, fileNameOf(params, "_runs.zip"))}>
+        All, with programs
+      </Action>
     </>
   );
   function content() {
-    if (listing.value && !entry) return <Empty title="This run has no inputs or logs" />;
     if (text.value === undefined) return <Awaited answer={listing.value ? text : listing} what="the log" />;
     return <pre class="log">{shortened(text.value) || "(The file is empty.)"}</pre>;
   }

@@ -128,7 +128,8 @@ function Record({ story: { rec_id, model, spectrum } }: { story: Json<Story> }) 
 
 function Neighbours({ story, neighbours }: { story: Json<Story>; neighbours: PointSummary[] }) {
   // A step to a neighbour keeps the view of the spectrum.
-  const { attempt, scene, file, ...view } = Object.fromEntries(useChoices());
+  const { range, normalised, unlabelled, neighbours: overlaid } = Object.fromEntries(useChoices());
+  const view = { range, normalised, unlabelled, neighbours: overlaid && "" };
   return (
     <Card title="Neighbours">
       <ul class="plain">

@@ -106,14 +106,18 @@ async function withRuntime(
   { text, fileName, inputs, checked, installation }: Submission,
 ): Promise<CheckedGrid> {
   if (checked.spec.engine !== "tlusty" || installation) return checked;
+  return checkGrid(text, fileName, { locate: inputs.locate, installed: await registeredFiles(store) });
+}
+
+/** Finds the files of the installation that was registered last. */
+export async function registeredFiles(store: Store): Promise<InputFiles["installed"]> {
   const runtime = await store.runtimes.findOne({ _id: "tlusty" });
   if (!runtime) await listInstallation(undefined); // Throws the directions for getting one.
   const cache = new FileCache(store.settings.home, (file) => store.files.stream(file));
-  const installed = async (name: string) => {
+  return async (name: string) => {
     const file = runtime?.files.find((candidate) => candidate.name === name);
     return file && cache.path(file);
   };
-  return checkGrid(text, fileName, { locate: inputs.locate, installed });
 }
 
 async function writeGrid(

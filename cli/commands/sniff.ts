@@ -1,27 +1,50 @@
 import type { Command } from "commander";
-import { InputError } from "../../shared/errors.js";
+import { exitWith } from "../exit.js";
+import { runRoles } from "../roles.js";
 import { withStore } from "../with-store.js";
 
 export function define(command: Command): void {
   command
-    .description("move ready records on, or patrol, until stopped")
-    .argument("<name...>", "grid, model, spectrum or patrol")
+    .description("move ready records on, patrol, or feed a grid from outside, until stopped")
+    .argument("[name...]", "grid, model, spectrum, patrol or one of yours (default: all that are enabled)")
     .option("--once", "make one pass and exit")
-    .addHelpText("after", "\nExample:\n  stargrid sniff model --once")
-    .action((names: string[], { once }: { once?: boolean }) =>
-      withStore(async (store, signal) => {
-        const { pipelineSniffers } = await import("../../sniffers/pipeline.js");
-        const { sniffForever, sniffOnce } = await import("../../sniffers/sniffer.js");
-        const known = pipelineSniffers(store, { daemon: !once });
-        const sniffers = names.map((name) => {
-          const sniffer = known.find((candidate) => candidate.name === name);
-          if (sniffer) return sniffer;
-          throw new InputError(
-            `There is no sniffer "${name}". There are: ${known.map((each) => each.name).join(", ")}.`,
-          );
-        });
-        if (once) for (const sniffer of sniffers) await sniffOnce(store, sniffer, signal);
-        else await Promise.all(sniffers.map((sniffer) => sniffForever(store, sniffer, signal)));
-      }),
-    );
+    .option(
+      "--config <file>",
+      "the sniffers file (default: $STARGRID_SNIFFERS, or sniffers.yaml in $STARGRID_HOME)",
+    )
+    .option("--list", "check the file and list its sniffers, with no server")
+    .addHelpText("after", "\nExample:\n  stargrid sniff inbox --once --config sniffers.yaml")
+    .action(sniff);
+}
+
+async function sniff(
+  names: string[],
+  flags: { once?: boolean; config?: string; list?: boolean },
+): Promise<void> {
+  const { readSniffers } = await import("../../sniffers/sniffers-file.js");
+  const { chooseSniffers, configuredSniffers } = await import("../../sniffers/configured.js");
+  const { sniffForever, sniffOnce } = await import("../../sniffers/sniffer.js");
+  const declarations = await readSniffers(flags.config);
+  const chosen = chooseSniffers(declarations, names);
+  if (flags.list) {
+    for (const [name, declared] of declarations) {
+      const target = "grid" in declared ? ` into ${declared.grid}` : "";
+      console.log(
+        `${name.padEnd(16)} ${declared.source}${target}${declared.enabled ? "" : " (not enabled)"}`,
+      );
+    }
+    return;
+  }
+  await withStore(async (store, signal) => {
+    const sniffers = configuredSniffers(store, chosen, { daemon: !flags.once, signal });
+    if (!flags.once)
+      return runRoles(
+        signal,
+        sniffers.map((sniffer) => (ended) => sniffForever(store, sniffer, ended)),
+      );
+    // One sniffer's fault is reported, and does not keep the next from its pass.
+    for (const sniffer of sniffers) {
+      if (!signal.aborted) await exitWith(() => sniffOnce(store, sniffer, signal));
+    }
+  });
 }

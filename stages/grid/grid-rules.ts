@@ -75,7 +75,7 @@ function checkAxes(axes: Record<string, Axis>, listedPoints: number): void {
   }
 }
 
-function checkFilter(path: Path, filter: ParamFilter, axes: string[]): void {
+export function checkFilter(path: Path, filter: ParamFilter, axes: string[]): void {
   if (Object.keys(filter).length === 0) {
     throw new SettingError(path, "this has no condition, so it would match every point");
   }

@@ -1,0 +1,119 @@
+import { type FedPoint, Feed } from "../../catalog/feed.js";
+import { counted } from "../../shared/counted.js";
+import { keyOf } from "../../shared/digest.js";
+import { InputError, messageOf } from "../../shared/errors.js";
+import { periods } from "../../shared/periods.js";
+import { Channel, type GridRecord } from "../../shared/records.js";
+import { FED_COLLECTIONS } from "../../shared/store/fed-points.js";
+import type { Store } from "../../shared/store/store.js";
+import type { OutsideDeclaration } from "../declarations.js";
+import type { Sniffer } from "../sniffer.js";
+import { within } from "../timeout.js";
+
+/** A row or a document that gives no point. */
+export interface BadRow {
+  origin: string;
+  cause: string;
+}
+export type Row = FedPoint | BadRow;
+
+const BAD_ROWS_SHOWN = 100;
+
+/** A pass reads all that its source has, and only then reports the bad rows, so that they lose no other. */
+export function feedingSniffer<Declared extends OutsideDeclaration>(
+  store: Store,
+  declared: Declared,
+  read: (intake: Intake, declared: Declared) => Promise<void>,
+  signal: AbortSignal | undefined,
+): Omit<Sniffer, "name"> {
+  async function pass() {
+    const feed = await Feed.open(store, declared.grid);
+    const intake = new Intake(store, feed, declared, signal);
+    try {
+      await read(intake, declared);
+      await feed.close();
+    } catch (error) {
+      // The position may be past these rows already, so this is their one mention.
+      if (intake.complaint && error instanceof Error)
+        error.message = `${messageOf(error)}\n${intake.complaint}`;
+      throw error;
+    }
+    if (intake.complaint) throw new InputError(`${intake.summary}\n${intake.complaint}`);
+    return { msg: intake.summary, againInMs: intake.againInMs };
+  }
+  const periodMs = declared.period_s ? declared.period_s * 1000 : periods(store.settings.leaseMs).pollMs;
+  return { pass, wakesOn: [], periodMs };
+}
+
+/** What every outside source does in a pass: feed rows while there is room, count them, and keep its position. */
+export class Intake {
+  againInMs: number | undefined;
+  /** For the sniffer log. */
+  readonly notes: string[] = [];
+  private readonly counts = { read: 0, added: 0, excluded: 0, refused: 0 };
+  private readonly complaints: string[] = [];
+
+  constructor(
+    readonly store: Store,
+    private readonly feed: Feed,
+    private readonly declared: OutsideDeclaration,
+    private readonly signal: AbortSignal | undefined,
+  ) {}
+
+  get grid(): GridRecord {
+    return this.feed.grid;
+  }
+
+  /** How many rows the next batch may have. With none, the pass ends and a later one goes on. */
+  async room(): Promise<number> {
+    const { batch_size, stream_limit: limit, grid } = this.declared;
+    if (this.signal?.aborted) return 0;
+    if (limit === undefined) return batch_size;
+    const open = { _ch001: { $in: [Channel.Ready, Channel.Claimed] }, _is_enable: 1 as const, grid };
+    const waiting = await this.store.points.countDocuments(open, { limit });
+    if (waiting === limit) this.notes.push(`the grid has its stream_limit of ${counted(limit)} open points`);
+    return Math.min(batch_size, limit - waiting);
+  }
+
+  /** Feeds the rows, and returns for each why it was refused, if it was. */
+  async take(rows: Row[]): Promise<(string | undefined)[]> {
+    const points = rows.filter((row) => "params" in row);
+    const { added, excluded, refused } = await within(this.declared.timeout_s, this.feed.add(points));
+    this.counts.read += rows.length;
+    this.counts.added += added;
+    this.counts.excluded += excluded;
+    const causes = new Map(refused.map(({ point, cause }) => [point, cause]));
+    return rows.map((row) => ("params" in row ? causes.get(row) : row.cause));
+  }
+
+  complain({ origin, cause }: BadRow): void {
+    if (this.counts.refused++ < BAD_ROWS_SHOWN) this.complaints.push(`${origin}: ${cause}`);
+  }
+
+  /**
+   * Where this source had got to with this grid; `identity` is all that decides what it reads. Save only what has
+   * been fed. Then any position that a pass writes is true, however passes overlap.
+   */
+  async position<State extends object>(...identity: unknown[]) {
+    const { _id: grid, first_revision: revision } = this.grid;
+    const positions = this.store.db.collection<{ _id: string; grid: string; revision: number; state: State }>(
+      FED_COLLECTIONS.positions,
+    );
+    const _id = keyOf(revision, this.declared.fields, ...identity);
+    return {
+      state: (await positions.findOne({ _id }, { promoteLongs: false }))?.state,
+      save: (state: State) =>
+        positions.updateOne({ _id }, { $set: { grid, revision, state } }, { upsert: true }),
+    };
+  }
+
+  get summary(): string {
+    const counts = Object.entries(this.counts).filter(([what, count]) => count > 0 || what === "added");
+    return [...counts.map(([what, count]) => `${what} ${count}`), ...new Set(this.notes)].join("; ");
+  }
+
+  get complaint(): string {
+    const more = this.counts.refused - this.complaints.length;
+    return [...this.complaints, ...(more > 0 ? [`and ${counted(more)} more`] : [])].join("\n");
+  }
+}

@@ -30,7 +30,11 @@ async function writeModel({ store }: ExportJob, folder: string, model: ModelReco
   const scene = model.attempts.at(-1)?.scene;
   const inputs = scene ? await readScene(store, fileNamed(model.files, scene)) : {};
   for (const [name, content] of Object.entries(inputs)) await writeInside(folder, name, content);
-  const others = new Set([ModelFile.Diagnostics, ...model.attempts.map((attempt) => attempt.scene)]);
+  const others = new Set([
+    ModelFile.Diagnostics,
+    ModelFile.Grey,
+    ...model.attempts.map((attempt) => attempt.scene),
+  ]);
   for (const file of model.files.filter(({ name }) => !others.has(name))) {
     await writeInside(folder, file.name, store.files.stream(file));
   }

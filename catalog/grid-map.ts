@@ -1,4 +1,3 @@
-import type { Document } from "mongodb";
 import { z } from "zod";
 import { counted } from "../shared/counted.js";
 import { InputError } from "../shared/errors.js";
@@ -40,12 +39,16 @@ export async function mapGrid(store: Store, name: string, filter: ParamFilter = 
   if (grid.points > MOST_POINTS && (await store.points.countDocuments(query)) > MOST_POINTS) {
     throw new InputError(`A map holds up to ${counted(MOST_POINTS)} points. Choose a value of some axis.`);
   }
-  const rows = <Row>(collection: Store["points"] | Store["models"], fields: string[]) => {
+  const rows = async <Row>(collection: Store["points"] | Store["models"], fields: string[]) => {
     const row = ["$_id", "$_ch001", "$_ch001_claim.node", ...fields];
-    return collection
-      .aggregate<Document>([{ $match: query }, { $project: { _id: 0, row } }], { batchSize: 10_000 })
-      .map((document) => document.row as Row)
+    // The driver spends more on a document than on its content, so rows come in 256 bundles.
+    const asOneArgument = { $concatArrays: [row] };
+    const bundle = { $group: { _id: { $substrBytes: ["$_id", 0, 2] }, rows: { $push: asOneArgument } } };
+    const bundles = await collection
+      .aggregate<{ _id: string; rows: Row[] }>([{ $match: query }, bundle], { batchSize: 16 })
       .toArray();
+    // A steady order keeps the answer's ETag while nothing changes.
+    return bundles.sort((a, b) => (a._id < b._id ? -1 : 1)).flatMap(({ rows }) => rows);
   };
   const [points, modelRows] = await Promise.all([
     rows<PointRow>(store.points, ["$_ch001_progress.cpu_s", ...grid.axes.map((axis) => `$params.${axis}`)]),

@@ -78,6 +78,8 @@ export class Uploads {
       for await (const holder of holders)
         files.push(...holder.files.filter(({ sha256 }) => wanted.has(sha256)));
     }
-    return new Map(files.map((file) => [file.sha256, file]));
+    // A damaged file counts as missing, so that sending it again mends it.
+    const whole = await this.store.files.whole(files.map(({ id }) => id));
+    return new Map(files.filter(({ id }) => whole.has(id)).map((file) => [file.sha256, file]));
   }
 }

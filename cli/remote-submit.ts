@@ -35,7 +35,7 @@ export async function submitThrough(client: ApiClient, path: string): Promise<Su
   return client.call("POST", "/api/grids", { ...PATIENT, json: sent });
 }
 
-function noting(found: Paths, find: InputFiles["locate"]): InputFiles["locate"] {
+export function noting(found: Paths, find: InputFiles["locate"]): InputFiles["locate"] {
   return async (name) => {
     const path = await find(name);
     if (path !== undefined) found[name] = path;

@@ -49,6 +49,7 @@ export const answerError: ErrorRequestHandler = (error, request, response, _next
   const body = describeError(error);
   // Only a cut connection can tell a client that the answer it has begun to read is not whole.
   if (response.headersSent) return void response.destroy();
+  request.resume(); // A client may not listen until it has sent all.
   if (body.kind === "unauthorized") response.set("WWW-Authenticate", "Bearer");
   response.removeHeader("Content-Disposition");
   response.status(REFUSAL_STATUS[body.kind]).type("json").json(body);

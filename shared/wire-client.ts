@@ -30,8 +30,8 @@ const ERRORS: Record<RefusalKind, new (message: string) => Error> = {
   fault: Unreachable,
   unavailable: Unreachable,
 };
-/** A certificate or a protocol that is wrong now will be wrong later. */
-const TLS_FAULT = /CERT|SELF_SIGNED|UNABLE_TO_VERIFY|^EPROTO$|^ERR_SSL_WRONG/;
+/** A certificate that is wrong now will be wrong later. */
+const TLS_FAULT = /CERT|SELF_SIGNED|UNABLE_TO_VERIFY/;
 const SLICE_BYTES = 256 * 1024;
 
 export interface Sending {
@@ -105,6 +105,10 @@ export class ApiClient {
       );
       outgoing.setTimeout(silenceMs, () => outgoing.destroy(new Error(`no answer in ${silenceMs / 1000} s`)));
       outgoing.on("error", (error) => reject(this.failure(error, signal)));
+      // A refusal may come before the body has been sent, and then the rest is not wanted.
+      outgoing.on("response", (answer) =>
+        answer.on("end", () => outgoing.writableEnded || outgoing.destroy()),
+      );
       if (!body || (body instanceof Uint8Array && body.length <= SLICE_BYTES)) return void outgoing.end(body);
       const source = Readable.from(body instanceof Uint8Array ? slices(body) : body, { highWaterMark: 1 });
       source.on("error", (error) => {
@@ -118,9 +122,10 @@ export class ApiClient {
   private failure(error: unknown, signal: AbortSignal | undefined): unknown {
     if (signal?.aborted) return signal.reason;
     const why = messageOf(error).trim() || errorCode(error);
+    if (errorCode(error) === "EPROTO") return new Fault(`${this.url} does not speak HTTPS. Check the URL.`);
     if (!TLS_FAULT.test(String(errorCode(error)))) return new Unreachable(`${this.url}: ${why}`);
     return new Fault(
-      `Cannot speak HTTPS with ${this.url}: ${why}. To trust a certificate of your own, name its file in NODE_EXTRA_CA_CERTS.`,
+      `Cannot trust ${this.url}: ${why}. To trust a certificate of your own, name its file in NODE_EXTRA_CA_CERTS.`,
     );
   }
 

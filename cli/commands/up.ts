@@ -5,23 +5,28 @@ import { addServeFlags, type ServeFlags, serve, serverOptions } from "../serving
 import { slotsOption } from "../slots.js";
 import { withStore } from "../with-store.js";
 
+interface Flags extends ServeFlags {
+  slots: number;
+  submit?: string;
+  sniffers?: string;
+}
+
 export function define(command: Command): void {
   addServeFlags(command.description("run the server, the sniffers and one worker, until stopped"))
     .addOption(slotsOption())
     .option("--submit <file>", "submit this grid file at the start")
+    .option("--sniffers <file>", "the sniffers file (default: $STARGRID_SNIFFERS, or sniffers.yaml in $STARGRID_HOME)")
     .addHelpText("after", "\nExample:\n  stargrid up --submit sdb.yaml")
     .action(up);
 }
 
-async function up({
-  slots,
-  submit,
-  ...flags
-}: ServeFlags & { slots: number; submit?: string }): Promise<void> {
+async function up({ slots, submit, sniffers: file, ...flags }: Flags): Promise<void> {
   const options = await serverOptions(flags);
   const submission = submit && (await (await import("../submit-file.js")).readSubmission(submit));
   const { submitGrid } = await import("../../catalog/submit.js");
-  const { pipelineSniffers } = await import("../../sniffers/pipeline.js");
+  const { readSniffers } = await import("../../sniffers/sniffers-file.js");
+  const { chooseSniffers, configuredSniffers } = await import("../../sniffers/configured.js");
+  const chosen = chooseSniffers(await readSniffers(file));
   const { sniffForever } = await import("../../sniffers/sniffer.js");
   const { storeBroker } = await import("../../workers/store-broker.js");
   const { runWorker } = await import("../../workers/worker.js");
@@ -31,7 +36,7 @@ async function up({
         const { grid, change, points } = await submitGrid(store, submission);
         console.error(`Submitted ${grid} (${change}): ${counted(points)} points.`);
       }
-      const sniffers = pipelineSniffers(store, { daemon: true });
+      const sniffers = configuredSniffers(store, chosen, { daemon: true, signal });
       await runRoles(signal, [
         (ended) => runWorker(storeBroker(store), store.settings, { slots }, ended),
         ...sniffers.map((sniffer) => (ended: AbortSignal) => sniffForever(store, sniffer, ended)),

@@ -6,11 +6,12 @@ import { failedPointSchema, failedPoints } from "../../catalog/failures.js";
 import { gridMapSchema, mapGrid } from "../../catalog/grid-map.js";
 import { fileNamed, findGrid } from "../../catalog/query.js";
 import { gridNameSchema } from "../../shared/grid-spec.js";
+import type { ParamFilter } from "../../shared/params.js";
 import { GridFile } from "../../shared/records.js";
 import { readRecipe } from "../../shared/store/recipes.js";
 import type { Store } from "../../shared/store/store.js";
 import { allGridProgress, gridProgress, gridProgressSchema } from "../grid-progress.js";
-import { DONE, doneSchema, route } from "../route.js";
+import { type Call, DONE, doneSchema, route } from "../route.js";
 
 export const inGrid = z.object({ grid: gridNameSchema });
 
@@ -31,6 +32,18 @@ function control(action: string, summary: string, act: (store: Store, grid: stri
       return DONE;
     },
   });
+}
+
+/** A view that reads every point. It may lag while the grid moves, but not behind the news that it has come to rest. */
+async function detail<T>(
+  call: Call<z.infer<typeof inGrid>>,
+  view: string,
+  read: (store: Store, grid: string, filter: ParamFilter) => Promise<T>,
+): Promise<T> {
+  const { store, recent, params, filter } = call;
+  const { grid, state, running } = await gridProgress(call, params.grid);
+  const phase = state === "running" || state === "expanding" ? state : [state, running];
+  return recent.get([view, grid, filter, phase], () => read(store, grid, filter));
 }
 
 export const gridRoutes = [
@@ -71,8 +84,7 @@ export const gridRoutes = [
     params: inGrid,
     filtered: true,
     answer: gridMapSchema,
-    handle: ({ store, recent, params: { grid }, filter }) =>
-      recent.get(["map", grid, filter], () => mapGrid(store, grid, filter)),
+    handle: (call) => detail(call, "map", mapGrid),
   }),
   route({
     method: "get",
@@ -81,9 +93,7 @@ export const gridRoutes = [
     summary: "Failures by kind, with examples",
     params: inGrid,
     answer: z.object({ kinds: z.array(failureKindSchema) }),
-    handle: async ({ store, recent, params: { grid } }) => ({
-      kinds: await recent.get(["failures", grid], () => failureKinds(store, grid)),
-    }),
+    handle: async (call) => ({ kinds: await detail(call, "failures", failureKinds) }),
   }),
   route({
     method: "get",

@@ -1,10 +1,12 @@
 import { z } from "zod";
 import { estimateCosts } from "../../catalog/cost-notes.js";
+import { sampleCosts } from "../../catalog/sample-costs.js";
 import { receiveGrid, sentGridSchema } from "../../catalog/sent-grid.js";
 import { submitGrid } from "../../catalog/submit.js";
 import { uploadSchema } from "../../catalog/uploads.js";
 import { engineNameSchema } from "../../shared/grid-spec.js";
 import { paramsSchema } from "../../shared/params.js";
+import type { Store } from "../../shared/store/store.js";
 import { sha256Schema } from "../../shared/wire.js";
 import { route } from "../route.js";
 
@@ -28,6 +30,12 @@ const checkReportSchema = z.object({
 });
 export type CheckReport = z.infer<typeof checkReportSchema>;
 
+/** Estimates go by notes that `run` and `status` leave, and a server's machine may never see either. */
+async function noteLatestCosts(store: Store): Promise<void> {
+  const latest = await store.grids.find({ _is_enable: 1 }).sort({ submitted_at: -1 }).limit(3).toArray();
+  for (const { _id } of latest.reverse()) await sampleCosts(store, _id);
+}
+
 export const submissionRoutes = [
   route({
     method: "post",
@@ -37,10 +45,11 @@ export const submissionRoutes = [
     body: sentGridSchema,
     takesText: true,
     answer: checkReportSchema,
-    async handle({ store, uploads, body }) {
+    async handle({ store, uploads, recent, body }) {
       const { spec, points, axes, bounds, impossible, prepared } = (await receiveGrid(store, uploads, body))
         .checked;
       const { name, engine } = spec;
+      await recent.get(["costs"], () => noteLatestCosts(store));
       const estimate = await estimateCosts(store.settings, {
         engine,
         family: prepared.model.family,

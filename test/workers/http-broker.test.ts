@@ -1,8 +1,10 @@
 import { once } from "node:events";
+import { readdirSync } from "node:fs";
 import { createServer } from "node:http";
 import { buffer } from "node:stream/consumers";
 import { expect, test } from "@jest/globals";
 import { ObjectId } from "mongodb";
+import { startServer } from "../../server/listen.js";
 import { ApiClient } from "../../shared/wire-client.js";
 import { httpBroker } from "../../workers/http-broker.js";
 import { newServer, remoteEnv, serverProcess, TOKENS } from "../support/api.js";
@@ -38,8 +40,8 @@ test("a worker with an empty home and no TLUSTY finishes a grid through a server
   await serverProcess(project, first.port);
 
   expect(await project.done("g")).toMatchObject({ models: 1, spectra: 1, failed: 0 });
-  const steps = (await standIn.runs()).filter((run) => run.program === "tlusty").map((run) => run.step);
-  expect(steps).toEqual([...new Set(steps)]);
+  const runs = (await standIn.runs()).filter((run) => run.program === "tlusty");
+  expect((await store.models.findOne()).attempts).toHaveLength(runs.length);
   expect((await store.points.findOne())._ch001_attempts).toBeUndefined();
   worker.kill("SIGTERM");
   expect((await worker).exitCode).toBe(0);
@@ -129,4 +131,33 @@ test.each([
 test("a web server of another kind is named as such", async () => {
   const broker = await brokerOfMock((_, response) => response.end("<html>"));
   await expect(broker.recipe("r")).rejects.toThrow("Check the URL");
+});
+
+test("a worker whose token is revoked ends, and its next start delivers what it had finished", async () => {
+  const project = await newProject({
+    rules: [{ program: "synspec", gate: true }],
+    env: { STARGRID_LEASE_S: "60" },
+  });
+  const { standIn, store } = project;
+  const first = await newServer(project);
+  const port = Number(new URL(first.url).port);
+  await project.submit({ ...grid, axes: { teff: 30000, logg: 5.2 } });
+  project.startSniffers();
+  const env = remoteEnv(TOKENS.worker);
+  const worker = project.cli(["work", "--server", first.url], env);
+  const spectra = async () => (await standIn.runs()).filter((run) => run.program === "synspec").length;
+  await until(spectra);
+  await first.close();
+  await standIn.openGate();
+  await until(() =>
+    readdirSync(env.STARGRID_HOME, { recursive: true }).some((path) => /^outbox\/.+\/./.test(path)),
+  );
+
+  const tokens = { ...TOKENS, worker: "renewed" };
+  const second = await startServer(store, { host: "127.0.0.1", port, tokens });
+  afterTest(second.close);
+  expect(await worker).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("refused the token") });
+  project.cli(["work", "--server", first.url], { ...env, STARGRID_TOKEN: tokens.worker });
+  expect(await project.done("g")).toMatchObject({ spectra: 1 });
+  expect(await spectra()).toBe(1);
 });

@@ -15,7 +15,10 @@ export function define(command: Command): void {
   addServeFlags(command.description("run the server, the sniffers and one worker, until stopped"))
     .addOption(slotsOption())
     .option("--submit <file>", "submit this grid file at the start")
-    .option("--sniffers <file>", "the sniffers file (default: $STARGRID_SNIFFERS, or sniffers.yaml in $STARGRID_HOME)")
+    .option(
+      "--sniffers <file>",
+      "the sniffers file (default: $STARGRID_SNIFFERS, or sniffers.yaml in $STARGRID_HOME)",
+    )
     .addHelpText("after", "\nExample:\n  stargrid up --submit sdb.yaml")
     .action(up);
 }

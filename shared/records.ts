@@ -223,6 +223,7 @@ export interface Neighbour {
   coords: Params;
   distance: number;
   imported: boolean;
+  recipe: string;
   files: FileRef[];
 }
 

@@ -14,6 +14,7 @@ import { recordDeparture, recordHeartbeat } from "../shared/store/nodes.js";
 import { readRecipe } from "../shared/store/recipes.js";
 import { reuseResults } from "../shared/store/reuse-results.js";
 import type { Store } from "../shared/store/store.js";
+import { usualWallS } from "../shared/store/usual-cost.js";
 import type { Assignment, Broker } from "./broker.js";
 
 /** Several smaller takes keep the worker and the server busy at the same time. */
@@ -47,6 +48,7 @@ export function storeBroker(store: Store): Broker {
       const record = await startLate(store, stage, recId, node);
       return record && assign(stage, record);
     },
+    usualWallS: (stage, grid) => usualWallS(store, stage, grid),
     recipe: (id) => readRecipe(store, id),
     download: (file) => store.files.stream(file),
     upload: (name, content) => store.files.write(name, content),

@@ -34,6 +34,7 @@ export async function publishCommitted(
   const { matchedCount } = await source.bulkWrite(closings(committed), { ordered: false });
   store.streams.bell.ring(`ready:${stage}`, ...OUTPUTS[stage].rings, "progress");
   if (matchedCount < committed.length) {
+    store.streams.bell.ring("patrol"); // If a source was deleted, the patrol removes its result.
     await publishOutcomes(
       store,
       stage,

@@ -4,7 +4,7 @@ import { Channel, type ChannelRecord, type NodeReport } from "../records.js";
 import type { StageName } from "../routes.js";
 import type { Store } from "../store/store.js";
 import type { Hint } from "../streams/streams.js";
-import { holding, QUEUED, READY, sourceOf } from "./channel.js";
+import { holding, QUEUED, READY, sourceOf, UNCOMMITTED } from "./channel.js";
 
 export type Lessee = Pick<NodeReport, "_id" | "lease_ms">;
 
@@ -30,7 +30,7 @@ export async function startLate(
     store,
     stage,
     [id],
-    { _id: id, $or: [{ _ch001: READY }, QUEUED] },
+    { _id: id, $or: [{ _ch001: READY }, QUEUED, { "_ch001_claim.node": node._id, ...UNCOMMITTED }] },
     node,
     1,
   );

@@ -57,13 +57,14 @@ export async function nearestModels(
   const nearest = [...seen.values()].sort((a, b) => a.distance - b.distance).slice(0, count);
   if (nearest.length === 0) return [];
   const models = await store.models
-    .find({ _id: idsOf(nearest) }, { projection: { grid: 1, coords: 1, imported: 1, files: 1 } })
+    .find({ _id: idsOf(nearest) }, { projection: { grid: 1, coords: 1, imported: 1, recipe: 1, files: 1 } })
     .toArray();
   return models
     .map(({ _id, imported = false, ...model }) => ({
       rec_id: _id,
       grid: model.grid,
       coords: model.coords,
+      recipe: model.recipe,
       files: model.files,
       imported,
       distance: scaledDistance(coords, model.coords),

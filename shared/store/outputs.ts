@@ -112,7 +112,7 @@ async function storeResults<Source extends PointRecord | ModelRecord>(
   await output.bulkWrite(
     stored.map(({ _id, revision, _is_enable, next_recipe, params, order }) => ({
       updateOne: {
-        filter: { _id, revision: { $lt: revision } },
+        filter: { _id, revision: { $lte: revision } },
         update: withNextRecipe(next_recipe, { revision, _is_enable, params, order }),
       },
     })),

@@ -10,7 +10,7 @@ const PHYSICS_VERSION = 2;
 export const DEFAULTS = { loghe: -1, vturb: 0 };
 
 /** What the engine has been tried over, with why it goes no further. */
-const COVERED: Record<string, { least: number; most: number; below: string; above: string }> = {
+export const COVERED: Record<string, { least: number; most: number; below: string; above: string }> = {
   teff: {
     least: 15000,
     most: 80000,

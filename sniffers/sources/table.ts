@@ -18,17 +18,19 @@ const LINES_AT_ONCE = 500;
 const BLANK = /^[\s,;|"]*$|^[\s|+=-]+$/;
 /** A spreadsheet's #N/A or #REF! in the first column starts none. */
 const COMMENT = /^\s*#(?!N\/A|[A-Z]+(\/0)?[!?])/;
+const SUMMARY = /^\s*((grand |sub)?totals?|sum|mean|average|median):?\s*$/i;
 
 interface Header {
   delimiter: string;
   width: number;
+  isComment: boolean;
   places: [axis: string, column: number][];
 }
 
 /** The rows of a table or of JSON Lines. A line that cannot be read is one bad row, and takes no other with it. */
 export function rowsOf(lines: string[], fileName: string, fields: Fields): Generator<LineRow> {
-  const first = lines.find((line) => !BLANK.test(line) && !line.startsWith("#"));
-  return (first?.trimStart().startsWith("{") ? jsonRows : tableRows)(lines, fileName, fields);
+  const isJson = lines.slice(0, 10).some((line) => /^\s*(\[\s*)?\{\s*("|$)/.test(line));
+  return (isJson ? jsonRows : tableRows)(lines, fileName, fields);
 }
 
 function* jsonRows(lines: string[], fileName: string, fields: Fields): Generator<LineRow> {
@@ -39,9 +41,11 @@ function* jsonRows(lines: string[], fileName: string, fields: Fields): Generator
     let row: Row;
     try {
       const document = JSON.parse(line);
-      row = isObject(document) ? read(document, origin) : { origin, cause: "this is no JSON object" };
+      row = isObject(document)
+        ? read(document, origin)
+        : { origin, cause: "give one JSON object on each line" };
     } catch (error) {
-      row = { origin, cause: `this is not a line of JSON: ${messageOf(error)}` };
+      row = { origin, cause: `give one JSON object on each line (${messageOf(error)})` };
     }
     yield { ...row, next: i + 1 };
   }
@@ -73,7 +77,7 @@ function* tableRows(lines: string[], fileName: string, fields: Fields): Generato
     if (row && "params" in row) hasRows = true;
     else {
       // The last header counts: a title may pass for one, and files that were joined have several.
-      const found = (!isComment || !hasRows) && headerOf(line, fields);
+      const found = (!isComment || (!hasRows && (header?.isComment ?? true))) && headerOf(line, fields);
       if (typeof found === "object") {
         header = found;
         parsed = { from: 0, to: 0, rows: [] };
@@ -108,13 +112,13 @@ function headerOf(line: string, fields: Fields): Header | string | undefined {
     const places = findAxes(names, fields);
     if (typeof places === "string") doubt ??= places;
     else if (places && neededAxes(fields).every((axis) => places.has(axis)))
-      return { delimiter, width: names.length, places: [...places] };
+      return { delimiter, width: names.length, isComment: text !== line, places: [...places] };
   }
   return doubt;
 }
 
 function isUnits(line: string): boolean {
-  return /(^|[\s,;|"[(])K($|[\s,;|"\])])/.test(line) && !/\d{3}/.test(line);
+  return /(^|[\s,;|"[(])(K|-)($|[\s,;|"\])])/.test(line) && !/(?<![a-z^-])\d/i.test(line);
 }
 
 /** A quoted cell may hold line ends. */
@@ -148,6 +152,8 @@ function parseCsv(text: string, delimiter: string): string[][] | undefined {
 function tableRow(cells: string[] | undefined, header: Header, fields: Fields, origin: string): Row {
   if (!cells) return { origin, cause: "a quote is not closed" };
   const { delimiter, width, places } = header;
+  if (SUMMARY.test(cells[0] ?? ""))
+    return { origin, cause: `a row named "${cells[0]}" is taken for no star` };
   // Empty cells at the end may be left out or added, except between blanks, where the others would shift.
   if (delimiter === " " ? cells.length !== width : cells.slice(width).some((cell) => cell.trim() !== "")) {
     const hint = delimiter === "," ? "; quote a number with a decimal comma, or write it with a point" : "";

@@ -16,6 +16,12 @@ const MEANT: Record<string, string> = {
   grid: "axes",
   wavelength: "range",
   wavelengths: "range",
+  url: "url_env",
+  uri: "url_env",
+  db: "database",
+  query: "filter",
+  folder: "path",
+  file: "path",
 };
 
 export function unknownKey(key: string, known: readonly string[]): string {

@@ -1,0 +1,62 @@
+import { localInputs, readGridFile } from "./catalog/check.js";
+import { type ObservationOptions, observationSchema, parseOptions } from "./catalog/export/options.js";
+import { inOrder, select } from "./catalog/export/selection.js";
+import { readStored } from "./catalog/export/stored-spectra.js";
+import { findGrid } from "./catalog/query.js";
+import { observer, planObservation } from "./catalog/spectra/observe.js";
+import { allGridStatuses, type GridStatus, gridStatus } from "./catalog/status.js";
+import { prepareSubmission, type Submitted, submitGrid } from "./catalog/submit.js";
+import { InputError } from "./shared/errors.js";
+import { type ParamFilter, paramFilterSchema } from "./shared/params.js";
+import type { ModelRecord, SpectrumRecord } from "./shared/records.js";
+import { readSettings } from "./shared/settings.js";
+import type { Spectrum } from "./shared/spectrum.js";
+import { openStore } from "./shared/store/store.js";
+
+export { Fault, InputError, NotFoundError } from "./shared/errors.js";
+export type { GridStatus, ModelRecord, ObservationOptions, ParamFilter, Spectrum, SpectrumRecord, Submitted };
+
+export interface Project {
+  /** Hands a grid file to the pipeline, as `stargrid submit` does. Workers elsewhere compute it. */
+  submit(path: string): Promise<Submitted>;
+  grids(): Promise<GridStatus[]>;
+  status(grid: string): Promise<GridStatus>;
+  /** A grid's current records in the order of its axes, the last one fastest. */
+  models(grid: string, filter?: ParamFilter): AsyncIterable<ModelRecord>;
+  spectra(grid: string, filter?: ParamFilter): AsyncIterable<SpectrumRecord>;
+  /** The spectrum as it is stored or, with options, broadened and sampled as in an export. */
+  readSpectrum(record: SpectrumRecord, options?: ObservationOptions): Promise<Spectrum>;
+  /** Closes the connections. The local servers stop with their last user. */
+  close(): Promise<void>;
+}
+
+/** Opens the project that the environment names, as a command would. `variables` go before the environment's. */
+export async function connect(variables: Record<string, string | undefined> = {}): Promise<Project> {
+  const store = await openStore(readSettings({ ...process.env, ...variables }));
+  const { tlusty } = store.settings;
+  async function selection(grid: string, filter: ParamFilter = {}) {
+    const mistake = paramFilterSchema.safeParse(filter).error?.issues[0];
+    if (mistake) throw new InputError(`The filter on ${String(mistake.path[0])}: ${mistake.message}.`);
+    return select(store, await findGrid(store, grid), filter);
+  }
+  return {
+    async submit(path) {
+      const text = await readGridFile(path);
+      return submitGrid(store, await prepareSubmission(text, path, localInputs(path, tlusty), tlusty));
+    },
+    grids: () => allGridStatuses(store),
+    status: (grid) => gridStatus(store, grid),
+    async *models(grid, filter) {
+      yield* inOrder(await selection(grid, filter), store.models);
+    },
+    async *spectra(grid, filter) {
+      yield* inOrder(await selection(grid, filter), store.spectra);
+    },
+    async readSpectrum(record, options) {
+      const plan = options && planObservation(parseOptions(observationSchema, options), record);
+      const stored = await readStored(store, record);
+      return plan ? observer(plan)(stored, record) : stored;
+    },
+    close: () => store.close(),
+  };
+}

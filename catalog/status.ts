@@ -28,6 +28,8 @@ export const gridCountsSchema = z.object({
   finished: z.number(),
   /** Models whose photosphere is unstable to convection. */
   convective: z.number(),
+  /** Models that were imported, and so not judged here. */
+  imported: z.number(),
   queued: z.number(),
   running: z.number(),
   /** Why the grid cannot go on. */
@@ -75,10 +77,11 @@ async function look(store: Store, grid: GridRecord): Promise<{ counts: GridCount
   const failing = { _ch001: Channel.Failed, _is_enable: 1 as const, grid: grid._id };
   const open = new Map<StageName, Awaited<ReturnType<typeof openWork>>>();
   for (const stage of STAGES) open.set(stage, await openWork(store, stage, grid._id));
-  const [{ models, spectra, convective, cpu_s }, failedModels, failedSpectra] = await Promise.all([
+  const [{ models, spectra, convective, cpu_s }, failedModels, failedSpectra, imported] = await Promise.all([
     tallyResults(store, grid),
     store.points.countDocuments(failing),
     store.models.countDocuments(failing),
+    grid.fed ? store.models.countDocuments({ imported: true, grid: grid._id, _is_enable: 1 }) : 0,
   ]);
   const failed = failedModels + failedSpectra;
   const finished = failed + (grid.spectrum_recipe ? spectra : models);
@@ -106,6 +109,7 @@ async function look(store: Store, grid: GridRecord): Promise<{ counts: GridCount
     failed,
     finished,
     convective,
+    imported,
     queued,
     running,
     blocked: grid._ch001_failure?.reason ?? (stuck ? await whyBlocked(store, grid._id, waiting) : null),

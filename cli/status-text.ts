@@ -22,6 +22,8 @@ export function statusLine(status: GridStatus): string {
 /** What follows a grid's status line: all that its owner should know. */
 export function statusNotes(status: GridStatus, failures: FailedPoint[]): string[] {
   const lines = status.blocked ? [status.blocked] : [];
+  if (status.imported > 0)
+    lines.push(`Imported models, which stargrid has not judged: ${counted(status.imported)}.`);
   if (status.convective > 0) {
     const remedy = status.engine === "tlusty" ? ` Without "model.convection" they are purely radiative.` : "";
     lines.push(`Models with a convectively unstable photosphere: ${counted(status.convective)}.${remedy}`);

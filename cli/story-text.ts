@@ -10,7 +10,7 @@ const MOST_SEEDS = 8;
 export function storyLines({ grid, params, model, spectrum }: Story): string[] {
   const lines = [`${grid} ${formatParams(params)}`, "", ...stepLines("Model", model)];
   const { result } = model;
-  if (result?.imported) lines.push("  Imported: stargrid has not judged it.");
+  if (result?.imported) lines.push(`  Imported from ${result.imported_from}; stargrid has not judged it.`);
   else if (result) lines.push(`  Converged, with the flux conserved to ${percent(result.flux_error)}.`);
   if (result?.convective) lines.push("  Its photosphere is unstable to convection.");
   for (const [i, attempt] of model.attempts.entries())
@@ -28,7 +28,7 @@ function stepLines(title: string, step: Story["model"] | NonNullable<Story["spec
   const lines = [`${title}: ${state}${node ? ` on ${node}` : ""}; ${formatDuration(cpu_s)} of CPU`];
   if (failure) lines.push(`  ${failure.reason}`);
   if (crashes > 0) lines.push(`  Attempts lost to a crash: ${crashes}.`);
-  if (result) {
+  if (result && !("imported_from" in result)) {
     const origin = result.reused_from ? `, for the grid ${result.reused_from}` : "";
     lines.push(
       `  Made by the ${result.engine} engine on ${result.node}${origin}; runtime ${result.runtime}.`,

@@ -76,7 +76,12 @@ export interface StepResult {
   scene: Scene;
 }
 
+/** The settings and files of a recipe, as a run is given them. */
+export type Setup = Pick<RunContext, "settings" | "files">;
+
 export interface SpectrumRequest {
+  /** Of an imported model, whose atoms and keywords are its own and not the grid's. */
+  setup?: Setup | undefined;
   params: Params;
   atmosphere: Uint8Array;
   userKeywords: Keywords;

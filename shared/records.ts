@@ -200,6 +200,8 @@ export const modelRecordSchema = z.object({
   family: z.string(),
   /** Brought by the user, and not judged here. */
   imported: z.boolean().optional(),
+  /** Its file, as the import named it. */
+  imported_from: z.string().optional(),
 });
 export type ModelRecord = z.infer<typeof modelRecordSchema>;
 

@@ -1,4 +1,4 @@
-import type { RunContext } from "../engines/engine.js";
+import type { RunContext, Setup } from "../engines/engine.js";
 import type { Params } from "../shared/params.js";
 import type { Failure, FileRef, GridPoint, Neighbour, Progress, Recipe } from "../shared/records.js";
 
@@ -36,6 +36,8 @@ export interface Job<Source> {
   context: RunContext;
   node: string;
   library: Library;
+  /** Another recipe than the job's, with its files on this machine. */
+  setupOf(recipe: string): Promise<Setup>;
   /** Keeps a checkpoint, and returns its files as stored, so that the next need not send them again. */
   save(checkpoint: Checkpoint): Promise<FileRef[]>;
 }

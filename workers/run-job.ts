@@ -102,6 +102,10 @@ async function compute(shop: Workshop, assignment: Assignment, recipe: Recipe, s
       nearest: (...query) => courier.persist(() => broker.nearest(...query)),
       addPoints: (...points) => courier.persist(() => broker.addPoints(...points)),
     },
+    async setupOf(id) {
+      const { settings, files } = await shop.recipe(id);
+      return { settings, files: await courier.persist(() => shop.cache.paths(files)) };
+    },
     save: (checkpoint) => courier.save(claim, checkpoint),
   });
 }

@@ -1,8 +1,8 @@
 import { readFile, stat } from "node:fs/promises";
-import { InputError } from "../../shared/errors.js";
+import { errorCode, InputError, messageOf } from "../../shared/errors.js";
 import type { Keywords } from "../../shared/grid-spec.js";
-import type { Params } from "../../shared/params.js";
-import type { InputFiles } from "../engine.js";
+import { type Params, whyOutOfRange } from "../../shared/params.js";
+import type { InputFiles, Preparation } from "../engine.js";
 import {
   type Atmosphere,
   formatAtmosphere,
@@ -12,23 +12,26 @@ import {
 } from "./atmosphere-file.js";
 import { keywordValue, microturbulenceOf, parseKeywordFile } from "./keywords.js";
 import { beside, findFiles, readText, withNamesInRun } from "./model-files.js";
-import { familyOf, levelCount } from "./model-settings.js";
+import { familyOf, hasLines, type ImportedSettings, levelCount } from "./model-settings.js";
 import { parseInput } from "./parse-input.js";
-import { memoryOf, type PreparedModel } from "./prepare-model.js";
+import { memoryOf } from "./prepare-model.js";
+import { writeInput } from "./write-input.js";
 
 /** A model of 200 depths and 5,000 levels has 15 MB. */
-const LARGEST_MODEL_BYTES = 64 * 1024 * 1024;
+export const LARGEST_MODEL_BYTES = 64 * 1024 * 1024;
+
+const MISSING_SHOWN = 5;
 
 export interface ImportedModel {
   /** From the `.5` and its keyword file: Teff, log g, every abundance and vturb. */
   params: Params;
   /** A `.7` that every version reads. */
   atmosphere: Uint8Array;
-  /** What `prepareSpectrumOf` takes. Its files are the model atoms that were found. */
-  model: Omit<PreparedModel, "defaults">;
-  /** The files that SYNSPEC would need, and that were not found. A seed needs none. */
-  missing: string[];
-  /** What had to be assumed. */
+  /** Its `.5` and keyword file as we write them, by name. */
+  inputFiles: Record<string, Uint8Array>;
+  /** Its files are the model atoms that were found. */
+  model: Preparation & { settings: ImportedSettings; family: string };
+  /** What had to be assumed, and what is lacking. */
   notes: string[];
 }
 
@@ -42,14 +45,34 @@ export async function importModel(
     return await readPair(inputName, modelName, inputs);
   } catch (error) {
     if (error instanceof InputError) return { reason: error.message };
+    if (errorCode(error) === "EACCES") return { reason: `${messageOf(error)}.` };
     throw error;
   }
 }
 
+/** How many steps of the cold chain lie between a `.5` and an NLTE model with lines. */
+export function stepsShort(inputName: string, inputs: InputFiles): Promise<number> {
+  return readInput(inputName, inputs).then(
+    ({ lte, deck }) => (lte ? 2 : hasLines(deck) ? 0 : 1),
+    () => 0, // `importModel` gives the reason.
+  );
+}
+
+/** Why SYNSPEC cannot be given this model, if it lacks files. */
+export function whyIncomplete(missing: string[]): string | undefined {
+  if (missing.length === 0) return undefined;
+  const more = missing.length > MISSING_SHOWN ? ` and ${missing.length - MISSING_SHOWN} more` : "";
+  return `A spectrum needs model atoms that were neither beside the .5 nor in $TLUSTY: ${missing.slice(0, MISSING_SHOWN).join(", ")}${more}. Put them there and import again. A seed needs none.`;
+}
+
+async function readInput(name: string, inputs: InputFiles) {
+  const text = await readText(name, inputs);
+  if (text === undefined) throw new InputError(`There is no file ${name}.`);
+  return parseInput(text, name);
+}
+
 async function readPair(inputName: string, modelName: string, inputs: InputFiles): Promise<ImportedModel> {
-  const text = await readText(inputName, inputs);
-  if (text === undefined) throw new InputError(`There is no file ${inputName}.`);
-  const { params, lte, keywordFile, deck: named } = parseInput(text, inputName);
+  const { params: given, lte, keywordFile, deck: named } = await readInput(inputName, inputs);
   const atmosphere = await readModel(modelName, inputs);
   const populations = atmosphere.columns - STRUCTURE_COLUMNS;
   if (populations > 0 && populations !== levelCount(named)) {
@@ -62,13 +85,26 @@ async function readPair(inputName: string, modelName: string, inputs: InputFiles
   const paths = named.ions.flatMap(({ files: [atom = "", , , crossSections = ""] }) => [atom, crossSections]);
   const { files, missing } = await findFiles(paths, inputName, inputs);
   const deck = withNamesInRun(named);
-  const chain = [{ name: "imported", lte: lte || populations === 0, lines: true, keywords: {} }];
+  const params = { ...given, vturb: microturbulenceOf(keywords) };
+  for (const [axis, value] of Object.entries(params)) {
+    const cause = whyOutOfRange(axis, value);
+    if (cause) throw new InputError(`${inputName}: ${cause}.`);
+  }
+  const step = { name: "imported", lte, lines: true, keywords: {} };
+  const texts = writeInput(deck, params, { ...step, grey: false }, keywords);
+  const lack =
+    populations === 0 ? "With no level populations, it serves as a seed alone." : whyIncomplete(missing);
   return {
-    params: { ...params, vturb: microturbulenceOf(keywords) },
+    params,
+    inputFiles: Object.fromEntries(Object.entries(texts).map(([name, text]) => [name, Buffer.from(text)])),
     atmosphere: formatAtmosphere(atmosphere),
-    model: { settings: { deck, keywords, chain }, files, memoryMb: memoryOf(deck), family: familyOf(deck) },
-    missing,
-    notes,
+    model: {
+      settings: { deck, keywords, chain: [step], missing },
+      files,
+      memoryMb: memoryOf(deck),
+      family: familyOf(deck),
+    },
+    notes: lack ? [...notes, lack] : notes,
   };
 }
 
@@ -89,16 +125,16 @@ async function readModel(name: string, inputs: InputFiles): Promise<Atmosphere> 
 
 /** Published grids keep each model's keywords in a `.nst` of its own name, whatever the `.5` calls the file. */
 async function readKeywords(inputName: string, keywordFile: string, depths: number, inputs: InputFiles) {
-  const none = (why: string) => ({ keywords: {} as Keywords, notes: [`${why}, so vturb is taken as 0`] });
+  const none = (why: string) => ({ keywords: {} as Keywords, notes: [`${why}, so vturb is taken as 0.`] });
   if (!keywordFile) return { keywords: {}, notes: [] };
   for (const name of [inputName.replace(/(\.5)?$/, ".nst"), beside(inputName, keywordFile)]) {
     const text = await readText(name, inputs);
     if (text === undefined) continue;
     const notes: string[] = [];
-    const keywords = parseKeywordFile(text, name, (error) => notes.push(`ignored: ${error.message}`));
+    const keywords = parseKeywordFile(text, name, (error) => notes.push(`Ignored: ${error.message}`));
     const asked = keywordValue(keywords, "ND");
     if (!("ND" in keywords) || asked === depths) return { keywords, notes };
     return none(`${name} asks for ${asked} depths and the model has ${depths}: TLUSTY did not read it`);
   }
-  return none(`its keyword file ${keywordFile} is missing`);
+  return none(`The keyword file ${keywordFile} is missing`);
 }

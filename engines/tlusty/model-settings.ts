@@ -50,15 +50,28 @@ export const modelSettingsSchema = z.object({
 });
 export type ModelSettings = z.infer<typeof modelSettingsSchema>;
 
+/** Those of an imported model, with the files that SYNSPEC would need and that were not found. A seed needs none. */
+export const importedSettingsSchema = modelSettingsSchema.extend({ missing: z.array(z.string()) });
+export type ImportedSettings = z.infer<typeof importedSettingsSchema>;
+
+/** Whether any ion has lines, or all have continua alone. */
+export function hasLines({ ions }: Deck): boolean {
+  return ions.some((ion) => ion.last === 0 && ion.linesFrom <= ion.levels);
+}
+
 /** How many populations each depth of a `.7` has. */
 export function levelCount({ ions }: Deck): number {
   return ions.reduce((sum, ion) => sum + (ion.last > 0 ? 1 : ion.levels), 0);
 }
 
+/** Begins the name of our copy of a model atom, which has the same levels. Exported models name such copies. */
+export const LINEARISED_PREFIX = "linearised-";
+
 /** A `.7` does not name its levels, so equal counts from model atoms of other names are no match. */
 export function familyOf({ ions }: Deck): string {
+  const atomOf = ({ files: [path = ""] }: Ion) => posix.basename(path).replace(LINEARISED_PREFIX, "");
   return keyOf(
     "tlusty",
-    ions.map((ion) => [ion.element, ion.charge, ion.levels, posix.basename(ion.files[0] ?? "")]),
+    ions.map((ion) => [ion.element, ion.charge, ion.levels, atomOf(ion)]),
   );
 }

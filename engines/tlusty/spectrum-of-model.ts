@@ -1,8 +1,9 @@
 import type { GridSpec } from "../../shared/grid-spec.js";
 import type { InputFiles, Preparation, RunContext, SpectrumRequest, SpectrumResult } from "../engine.js";
+import { whyIncomplete } from "./import-model.js";
 import { TLUSTY_PROGRAM } from "./installation.js";
 import { keywordsOfRun } from "./keywords.js";
-import { type ModelSettings, modelSettingsSchema } from "./model-settings.js";
+import { importedSettingsSchema, type ModelSettings, modelSettingsSchema } from "./model-settings.js";
 import { prepareSpectrum } from "./synspec/prepare.js";
 import { synthesize } from "./synspec/synthesize.js";
 
@@ -28,11 +29,18 @@ export async function synthesizeFromModel(
   request: SpectrumRequest,
   context: RunContext,
 ): Promise<SpectrumResult> {
-  const settings = modelSettingsSchema.parse(context.settings.model);
+  const { setup } = request;
+  const reason = setup && whyIncomplete(importedSettingsSchema.parse(setup.settings).missing);
+  if (reason) return { reason, cpuS: 0, scene: {} };
+  const settings = modelSettingsSchema.parse(setup?.settings ?? context.settings.model);
   const final = settings.chain.at(-1);
-  return synthesize(request, context, {
-    deck: settings.deck,
-    keywords: keywordsOfRun(settings, request.params, { ...request.userKeywords, ...final?.keywords }),
-    lte: final?.lte ?? false,
-  });
+  return synthesize(
+    request,
+    { ...context, files: { ...context.files, ...setup?.files } },
+    {
+      deck: settings.deck,
+      keywords: keywordsOfRun(settings, request.params, { ...request.userKeywords, ...final?.keywords }),
+      lte: final?.lte ?? false,
+    },
+  );
 }

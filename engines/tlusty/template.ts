@@ -4,7 +4,7 @@ import { ELEMENTS } from "../../shared/params.js";
 import type { InputFiles } from "../engine.js";
 import { parseKeywordFile } from "./keywords.js";
 import { beside, readText } from "./model-files.js";
-import type { Deck } from "./model-settings.js";
+import { type Deck, hasLines } from "./model-settings.js";
 import { parseInput } from "./parse-input.js";
 
 /** What a preset or a template says of every model of a grid. */
@@ -33,7 +33,7 @@ export async function readTemplate(name: string, inputs: InputFiles): Promise<Mo
     );
   }
   const { teff: _teff, logg: _logg, ...abundances } = params;
-  const lines = deck.ions.some((ion) => ion.last === 0 && ion.linesFrom <= ion.levels);
+  const lines = hasLines(deck);
   // A step of the user's chain may turn on the lines that the template has off.
   const ions = lines ? deck.ions : deck.ions.map((ion) => ({ ...ion, linesFrom: 0 }));
   return {

@@ -30,7 +30,12 @@ const result: IndexDescription[] = [
 const INDEXES: Record<string, IndexDescription[]> = {
   grids: source,
   grid_out: [...source, { key: PARAMS_INDEX }],
-  model_out: [...source, ...result, { key: SEED_INDEX }],
+  model_out: [
+    ...source,
+    ...result,
+    { key: SEED_INDEX },
+    { key: { imported: 1, grid: 1, _is_enable: 1 }, partialFilterExpression: { imported: true } },
+  ],
   spectrum_out: result,
   nodes: [{ key: { seen_at: 1 }, expireAfterSeconds: WEEK_S }],
   "fs.chunks": [{ key: { files_id: 1, n: 1 }, unique: true }],

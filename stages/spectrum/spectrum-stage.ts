@@ -11,9 +11,20 @@ export const spectrumStage: Stage<ModelRecord> = async (job) => {
   const model = record.files.find(({ name }) => name === ModelFile.Atmosphere);
   if (!model) throw new DamagedFile(`The model ${record.rec_id} has no ${ModelFile.Atmosphere}.`);
 
+  if (record.imported && record.engine !== job.recipe.engine) {
+    const reason = `The grid's ${job.recipe.engine} engine makes no spectrum of an imported TLUSTY model.`;
+    return { data: {}, cpu_s: 0, files: [], failure: { kind: "spectrum", reason } };
+  }
+
+  const setup = record.imported ? await job.setupOf(record.recipe) : undefined;
   const engine = await loadEngine(job.recipe.engine);
   const result = await engine.synthesize(
-    { params: record.coords, atmosphere: await job.library.read(model), userKeywords: record.user_keywords },
+    {
+      params: record.coords,
+      atmosphere: await job.library.read(model),
+      userKeywords: record.user_keywords,
+      setup,
+    },
     context,
   );
   const cpu_s = (job.progress?.cpu_s ?? 0) + result.cpuS;

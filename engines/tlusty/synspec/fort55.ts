@@ -43,6 +43,16 @@ export function cutoffForLines(cutoff: number, lines: number, width: number): nu
   return lines < LINES_HELD ? cutoff : Math.min(cutoff, (width * LINES_HELD) / lines / 8);
 }
 
+/** The settings for a model that has these elements, and so these lines of the list. */
+export function fittedToLines(settings: SynspecSettings, elements: Set<number>): SynspecSettings {
+  const { width = 0, counts = [] } = settings.listLines ?? {};
+  const lines = counts.reduce((sum, [element, count]) => sum + (elements.has(element) ? count : 0), 0);
+  const controls = { ...settings.controls, cutoff: cutoffForLines(settings.controls.cutoff, lines, width) };
+  const [from, to] = extentOf({ ...settings, controls }).window;
+  const helium = settings.helium.filter(({ wavelength }) => wavelength >= from && wavelength <= to);
+  return { ...settings, controls, helium };
+}
+
 type Extent = Pick<SynspecSettings, "range" | "medium" | "step" | "controls">;
 
 /**

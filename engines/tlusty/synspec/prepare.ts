@@ -8,14 +8,7 @@ import { beside, readText } from "../model-files.js";
 import type { Deck } from "../model-settings.js";
 import { elementsOf, explicitTrace } from "./composition.js";
 import { heliumLines } from "./fort19.js";
-import {
-  cutoffForLines,
-  DEFAULT_CONTROLS,
-  extentOf,
-  parseFort55,
-  parseFort56,
-  widestSafeStep,
-} from "./fort55.js";
+import { DEFAULT_CONTROLS, extentOf, parseFort55, parseFort56, widestSafeStep } from "./fort55.js";
 import { surveyLineList } from "./line-list.js";
 import { type Controls, LINE_LIST, type SynspecSettings } from "./settings.js";
 
@@ -50,31 +43,28 @@ export async function prepareSpectrum(
     controls: template?.controls ?? DEFAULT_CONTROLS,
     step: chooseStep(spec, template?.step),
   };
-  const { listWindow } = extentOf(asked);
+  const { controls } = asked;
+  const { window, listWindow } = extentOf(asked);
   const additions = { abundances, abundanceChanges: template?.abundanceChanges ?? [] };
-  const list = await readList(spec, asked.controls, listWindow, inputs);
-  const lines = [...elementsOf(deck, additions)].reduce(
-    (sum, element) => sum + (list?.elements.get(element) ?? 0),
-    0,
-  );
-  if (lines === 0 && list?.elements.size) {
+  const list = await readList(spec, controls, listWindow, inputs);
+  // A grid file without points is filled by imports, whose elements are their own.
+  const isUnseen = "teff" in bounds && ![...elementsOf(deck, additions)].some((z) => list?.elements.get(z));
+  if (isUnseen && list?.elements.size) {
     log.warn(
       `No element of ${spec.linelist} is in the models. Name some in spectrum.abundances to see their lines.`,
     );
   }
-  const controls = {
-    ...asked.controls,
-    cutoff: cutoffForLines(asked.controls.cutoff, lines, list?.width ?? 0),
-  };
-  const { window } = extentOf({ ...asked, controls });
 
   const synspec: SynspecSettings = {
     ...asked,
-    controls,
     ...additions,
     helium: controls.listedLines ? heliumLines(window, list?.neutralHelium ?? []) : [],
     ...(template?.vturb !== undefined && !bounds.vturb && { vturb: template.vturb }),
-    ...(list && list.bytes[1] > 0 && { listBytes: list.bytes }),
+    ...(list &&
+      list.bytes[1] > 0 && {
+        listBytes: list.bytes,
+        listLines: { width: list.width, counts: [...list.elements] },
+      }),
   };
   const files = { ...(await installedFiles(controls, inputs)), ...(list && { [LINE_LIST]: list.path }) };
   return { settings: { synspec }, files, memoryMb: MEMORY_MB };

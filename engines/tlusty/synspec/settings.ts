@@ -40,6 +40,8 @@ export const synspecSettingsSchema = z.object({
   helium: z.array(z.object({ wavelength: z.number(), species: z.number(), text: z.string() })),
   /** The bytes of the user's list that reach the range. */
   listBytes: pair.optional(),
+  /** The width of that part in Å, and its number of lines by atomic number. */
+  listLines: z.object({ width: z.number(), counts: z.array(pair) }).optional(),
 });
 export type SynspecSettings = z.infer<typeof synspecSettingsSchema>;
 

@@ -9,9 +9,9 @@ import { type Deck, levelCount } from "../model-settings.js";
 import { lastWords } from "../outputs.js";
 import { type ProgramRequest, type ProgramRun, runProgram } from "../run-program.js";
 import { writeInput } from "../write-input.js";
-import { composition, elementsOf } from "./composition.js";
+import { composition, elementsOf, explicitTrace } from "./composition.js";
 import { fort19 } from "./fort19.js";
-import { formatFort55, formatFort56 } from "./fort55.js";
+import { fittedToLines, formatFort55, formatFort56 } from "./fort55.js";
 import { readOutput } from "./read-output.js";
 import { LINE_LIST, type SynspecSettings, synspecSettingsSchema } from "./settings.js";
 
@@ -46,7 +46,9 @@ export async function synthesize(
   context: RunContext,
   model: ModelInput,
 ): Promise<SpectrumResult> {
-  const settings = synspecSettingsSchema.parse(context.settings.synspec);
+  const asked = synspecSettingsSchema.parse(context.settings.synspec);
+  const elements = elementsOf(model.deck, asked);
+  const settings = fittedToLines(asked, elements);
   const mixture = composition(model.deck, request.params, settings.abundances);
   let inputs: ProgramRequest["inputs"];
   try {
@@ -55,12 +57,7 @@ export async function synthesize(
     if (error instanceof InputError) return { reason: error.message, cpuS: 0, scene: {} };
     throw error;
   }
-  const lines = fort19(
-    settings,
-    context.files[LINE_LIST],
-    elementsOf(model.deck, settings),
-    mixture.markerLogShare,
-  );
+  const lines = fort19(settings, context.files[LINE_LIST], elements, mixture.markerLogShare);
   return withLineList(lines, context, async (list) => {
     const run = await runProgram(
       {
@@ -91,6 +88,9 @@ function inputsOf(request: SpectrumRequest, settings: SynspecSettings, model: Mo
       `The model has ${populations} level populations, and SYNSPEC needs the ${levelCount(model.deck)} of its atoms. It can still seed a model of your own.`,
     );
   }
+  const explicit = explicitTrace(model.deck, settings.abundances);
+  if (explicit)
+    throw new InputError(`${explicit} has levels in this model, so spectrum.abundances cannot change it.`);
   const { params } = request;
   const keywords = Object.entries(model.keywords).filter(([name]) => !TLUSTY_ONLY.includes(name));
   const flags = { lte: model.lte, grey: false, lines: true };

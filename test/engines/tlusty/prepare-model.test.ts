@@ -204,8 +204,7 @@ describe("import", () => {
     await save({ "own/my.7": model(50, 42) });
     expect(await read()).toMatchObject({
       params: { teff: 30000, logg: 5.5, loghe: -2, logc: -4, vturb: 2 },
-      model: { family: (await prepare({})).model.family },
-      missing: [],
+      model: { family: (await prepare({})).model.family, settings: { missing: [] } },
       notes: [],
     });
   });
@@ -227,7 +226,10 @@ describe("import", () => {
   test("prefers the model's own .nst, and names the atoms that it lacks", async () => {
     await save({ "own/my.7": model(50, 3), "own/my.nst": "VTB=10" });
     await rm(join(installation, "data/he2.dat"));
-    expect(await read()).toMatchObject({ params: { vturb: 10 }, missing: ["data/he2.dat"] });
+    expect(await read()).toMatchObject({
+      params: { vturb: 10 },
+      model: { settings: { missing: ["data/he2.dat"] } },
+    });
   });
 
   test.each([

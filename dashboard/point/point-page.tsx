@@ -12,7 +12,6 @@ import { ExportButton } from "../grid/export-button.js";
 import { type Choices, gridAddress, pointAddress, useChoices, useTitle } from "../shell/address.js";
 import { Action } from "../widgets/action.js";
 import { Awaited, Card, Facts, Notice } from "../widgets/card.js";
-import { failureTitle } from "../widgets/failure-title.js";
 import { State } from "../widgets/marks.js";
 import { moment, Point, percent } from "../widgets/quantities.js";
 import { Attempts } from "./attempts.js";
@@ -77,7 +76,7 @@ function Sections({ story }: { story: Json<Story> }) {
     <>
       {failure && (
         <Notice tone="error">
-          <b>{failureTitle(failure.kind)}.</b> {failure.reason}
+          <b>No {spectrum ? "spectrum" : "model"}.</b> {failure.reason}
         </Notice>
       )}
       {model.result?.convective && <Notice tone="warning">The photosphere is unstable to convection.</Notice>}

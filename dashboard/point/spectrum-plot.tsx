@@ -97,7 +97,7 @@ export function SpectrumPlot({ traces, whole, view, medium, normalised, labelled
       onKey={onKey}
     >
       {at !== undefined && (
-        <div class="plot-tip corner">
+        <div class="plot-readout">
           {own.wavelength[at]?.toFixed(2)} Å: {own.flux[at]?.toExponential(3)},{" "}
           {own.normalised[at]?.toFixed(3)} of the continuum
         </div>

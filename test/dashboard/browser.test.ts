@@ -43,6 +43,13 @@ async function open(server, token = TOKENS.control) {
     button,
     visit: (fragment) => page.goto(`${origin}/#${fragment}`),
     see: (text) => page.getByText(text).first().waitFor(),
+    /** Between two places in a box, given as shares of its sides. */
+    async drag({ x, y, width, height }, from, to) {
+      await page.mouse.move(x + from[0] * width, y + from[1] * height);
+      await page.mouse.down();
+      await page.mouse.move(x + to[0] * width, y + to[1] * height, { steps: 3 });
+      await page.mouse.up();
+    },
     async download(press) {
       const [file] = await Promise.all([page.waitForEvent("download"), press()]);
       return { name: file.suggestedFilename(), text: await readFile(await file.path(), "utf8") };
@@ -96,12 +103,15 @@ test("a grid is written, submitted, paused, resumed, retried, stopped and delete
 test("the map, the spectrum and the downloads lead to the right point, by mouse and by keyboard", async () => {
   const project = await newProject();
   await project.compute(GRID);
-  const { page, button, see, visit, download } = await open(await newServer(project));
+  const { page, button, see, visit, drag, download } = await open(await newServer(project));
   await visit("/grids/sdb");
   await see("4 done");
 
   // The hottest point of lowest gravity is at the top left.
   const area = await page.locator(".kiel .u-over").boundingBox();
+  await drag(area, [0.05, 0.05], [0.5, 0.5]);
+  await page.waitForURL(/sdb\?teff=3[01]\d{3}[.\d]*_32\d{3}/);
+  await button("Reset zoom").click();
   await page.mouse.click(area.x + area.width / 7, area.y + area.height / 7);
   await page.waitForURL(/teff=32000,logg=5.4,loghe=-2$/);
   await page.goBack();
@@ -116,11 +126,7 @@ test("the map, the spectrum and the downloads lead to the right point, by mouse 
     page
       .getByRole("spinbutton")
       .evaluateAll((inputs) => inputs.map((input) => Math.round(input.value / 10) * 10));
-  const plot = await page.locator(".spectrum .u-over").boundingBox();
-  await page.mouse.move(plot.x + 0.2 * plot.width, plot.y + 100);
-  await page.mouse.down();
-  await page.mouse.move(plot.x + 0.6 * plot.width, plot.y + 100, { steps: 3 });
-  await page.mouse.up();
+  await drag(await page.locator(".spectrum .u-over").boundingBox(), [0.2, 0.5], [0.6, 0.5]);
   await page.waitForURL(/range=/);
   expect(await ends()).toEqual([4200, 4600]);
   await page.getByRole("application", { name: /spectrum/ }).press("ArrowRight");

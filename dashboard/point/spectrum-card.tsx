@@ -1,3 +1,4 @@
+import { useMemo } from "preact/hooks";
 import type { PointSummary } from "../../catalog/points.js";
 import type { Story } from "../../catalog/story.js";
 import { decodeSpectrum, type Medium } from "../../shared/spectrum.js";
@@ -17,7 +18,7 @@ const DASHES = [[], [7, 3], [2, 2], [9, 3, 2, 3]];
 /** Half the width of the view of one line, as a share of its wavelength. */
 const LINE_VIEW = 0.006;
 
-/** Six hues; neighbours on one axis share a dash, so the hue need only tell two of them apart. */
+/** Neighbours share a dash in pairs, so a hue need only tell two of them apart. */
 const penOf = (i: number): Pen => ({
   colour: `curve-${(i % 6) + 1}`,
   dash: DASHES[(i >> 1) % DASHES.length] ?? [],
@@ -50,6 +51,14 @@ export function SpectrumCard({ story, medium, neighbours }: Props) {
     overlaid ? [version, ...ready.map(({ rec_id }) => rec_id)].join() : undefined,
     (signal) => Promise.all(ready.map(({ rec_id }) => fetchTrace(rec_id, signal))),
   );
+  const hidden = choices.get("neighbours")?.split("_").filter(Boolean).map(Number) ?? [];
+  const traces = useMemo(
+    (): Trace[] => [
+      ...(others.value ?? []).flatMap((trace, i) => (hidden.includes(i) ? [] : [{ ...trace, ...penOf(i) }])),
+      ...(own.value ? [{ ...own.value, ...OWN }] : []),
+    ],
+    [own.value, others.value, hidden.join()],
+  );
   if (!own.value)
     return (
       <Card title="Spectrum">
@@ -59,15 +68,10 @@ export function SpectrumCard({ story, medium, neighbours }: Props) {
       </Card>
     );
 
-  const hidden = choices.get("neighbours")?.split("_").filter(Boolean).map(Number) ?? [];
   const toggle = (i: number) =>
     choose({
       neighbours: (hidden.includes(i) ? hidden.filter((each) => each !== i) : [...hidden, i]).join("_"),
     });
-  const traces: Trace[] = [
-    ...(others.value ?? []).flatMap((trace, i) => (hidden.includes(i) ? [] : [{ ...trace, ...penOf(i) }])),
-    { ...own.value, ...OWN },
-  ];
   const whole: Range = [own.value.wavelength[0] ?? 0, own.value.wavelength.at(-1) ?? 1];
   const view = chosenRange(choices, "range") ?? whole;
   const lines = lineLabels(whole, medium, 0.5);

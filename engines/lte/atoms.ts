@@ -28,6 +28,7 @@ export interface Ion {
 
 /** Levels beyond this add under 0.1% to the opacity. */
 const HIGHEST_N = 60;
+const FINE_STRUCTURE = 7.2973525693e-3;
 /** The ionisation energy of He I in cm⁻¹ (NIST Atomic Spectra Database). */
 export const HELIUM_LIMIT = 198310.666;
 
@@ -38,10 +39,12 @@ function rydbergOf(charge: number, massG: number): number {
 function hydrogenicLevels(charge: number, massG: number, coreWeight: number, firstN: number): Level[] {
   return Array.from({ length: HIGHEST_N - firstN + 1 }, (_, i) => {
     const n = firstN + i;
+    // Dirac's fine structure (Bethe & Salpeter 1957, §17), averaged over the level. It moves Hα by 4 km/s.
+    const relativistic = ((FINE_STRUCTURE * charge) / n) ** 2 * (5 / 4 - 1 / n);
     return {
       n,
       weight: 2 * n * n * coreWeight,
-      edgeHz: rydbergOf(charge, massG) / (n * n),
+      edgeHz: (rydbergOf(charge, massG) / (n * n)) * (1 + relativistic),
       dissolvingDensity: dissolvingDensity(n, charge),
       crossSection: (hz) => hydrogenicCrossSection(n, charge, hz),
     };

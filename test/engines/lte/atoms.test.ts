@@ -46,6 +46,12 @@ test("the Lyman lines and continuum hold one oscillator in all", () => {
   expect(sum).toBeCloseTo(1, 2);
 });
 
+test("Hα, Lyα and He II 4686 stand at their measured wavelengths", () => {
+  expect(near(hydrogenicLines(H_I), 6564.61)).toHaveLength(1);
+  expect(near(hydrogenicLines(H_I), 1215.67)).toHaveLength(1);
+  expect(near(hydrogenicLines(HE_II), 4687.02)).toHaveLength(1);
+});
+
 test("ground states have their known edges and cross-sections", () => {
   const edges = [H_I, HE_I, HE_II].map(({ levels: [ground] }) => [
     Number((2.99792458e18 / ground.edgeHz).toFixed(1)),
@@ -90,7 +96,7 @@ test("the Voigt profile has unit area, and ends in a Gaussian and a Lorentzian",
 });
 
 test("the ions' wing of Hβ falls as Δν^−2.5 and grows with their density", () => {
-  const [line] = near(hydrogenicLines(H_I), 4862.74);
+  const [line] = near(hydrogenicLines(H_I), 4862.68);
   const ionsAlone = { ...line.broadening(), naturalHz: 0, impactsIn: () => () => 0 };
   const wing = (electrons, offsetHz) => {
     const gas = gasAt(20000, electrons, 0);

@@ -11,12 +11,10 @@ const heliumRich = fc.record({
   logg: between(3.5, 8.5),
   loghe: between(0.5, 2),
 });
-const nearTheLimit = fc
-  .tuple(anywhere, between(-3, -0.5))
-  .map(([point, margin]) => ({
-    ...point,
-    logg: Math.log10(eddingtonGamma({ ...point, logg: 0 })) + 10 ** margin,
-  }));
+const nearTheLimit = fc.tuple(anywhere, between(-3, -0.5)).map(([point, margin]) => ({
+  ...point,
+  logg: Math.log10(eddingtonGamma({ ...point, logg: 0 })) + 10 ** margin,
+}));
 
 test("every point in the range has a converged model and a positive spectrum", async () => {
   const points = fc

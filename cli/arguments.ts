@@ -1,28 +1,6 @@
 import { InvalidArgumentError } from "commander";
-import { InputError } from "../shared/errors.js";
-import type { ParamFilter } from "../shared/params.js";
 
 export function positiveInteger(text: string): number {
   if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError("Give a whole number, 1 or more.");
   return Number(text);
-}
-
-/** Reads words such as `logg=5.4` and `teff=30000..35000`. A range may be open at one end. */
-export function parseParamFilter(words: string[]): ParamFilter {
-  const filter: ParamFilter = {};
-  for (const word of words) {
-    const [, name, low, high] = /^([a-z]+)=(.*?)(?:\.\.(.*))?$/i.exec(word) ?? [];
-    const axis = name?.toLowerCase();
-    if (!axis || !(low || high) || [low, high].some((text) => text && !Number.isFinite(Number(text)))) {
-      throw new InputError(
-        `"${word}" is not a parameter. Write it as logg=5.4, or a range as teff=30000..35000.`,
-      );
-    }
-    if (Object.hasOwn(filter, axis)) throw new InputError(`${axis} is given twice.`);
-    filter[axis] =
-      high === undefined
-        ? Number(low)
-        : { ...(low && { min: Number(low) }), ...(high && { max: Number(high) }) };
-  }
-  return filter;
 }

@@ -20,3 +20,12 @@ export function parseParamFilter(words: string[]): ParamFilter {
   }
   return filter;
 }
+
+/** The one point that a filter names. */
+export function pointOf(filter: ParamFilter): Record<string, number> {
+  const entries = Object.entries(filter).map(([axis, value]) => {
+    if (typeof value !== "number") throw new InputError(`Give one value of ${axis}, not a range.`);
+    return [axis, value];
+  });
+  return Object.fromEntries(entries);
+}

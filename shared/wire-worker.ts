@@ -97,6 +97,7 @@ export const WORKER_CALLS = {
           coords: paramsSchema,
           distance: z.number(),
           imported: z.boolean(),
+          recipe: z.string(),
           files: z.array(fileRefSchema),
         }),
       ),

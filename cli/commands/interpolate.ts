@@ -2,8 +2,8 @@ import { writeFile } from "node:fs/promises";
 import type { Command } from "commander";
 import { observationSchema, parseOptions } from "../../catalog/export/options.js";
 import { InputError } from "../../shared/errors.js";
-import { formatParams, type ParamFilter } from "../../shared/params.js";
-import { parseParamFilter } from "../arguments.js";
+import { formatParams } from "../../shared/params.js";
+import { parseParamFilter, pointOf } from "../../shared/wire-filter.js";
 import { addObservationFlags, observationOf } from "../observation-flags.js";
 import { progressBar } from "../progress.js";
 import { withStore } from "../with-store.js";
@@ -34,14 +34,6 @@ Examples:
         : writePoint(grid, pointOf(filter), options, out));
       for (const note of notes) console.error(note);
     });
-}
-
-function pointOf(filter: ParamFilter): Record<string, number> {
-  const entries = Object.entries(filter).map(([axis, value]) => {
-    if (typeof value !== "number") throw new InputError(`Give one value of ${axis}, not a range.`);
-    return [axis, value];
-  });
-  return Object.fromEntries(entries);
 }
 
 async function writePoint(

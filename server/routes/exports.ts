@@ -10,9 +10,10 @@ import { pointById } from "../../catalog/points.js";
 import { findGrid } from "../../catalog/query.js";
 import { writeScenes } from "../../catalog/scenes.js";
 import { tellStory } from "../../catalog/story.js";
-import { InputError, NotFoundError } from "../../shared/errors.js";
+import { NotFoundError } from "../../shared/errors.js";
 import { formatParams } from "../../shared/params.js";
 import type { Store } from "../../shared/store/store.js";
+import { pointOf } from "../../shared/wire-filter.js";
 import { exportStatusSchema, type Produce } from "../export-jobs.js";
 import { type Call, DONE, doneSchema, route } from "../route.js";
 import { inGrid } from "./grids.js";
@@ -141,10 +142,12 @@ export const exportRoutes = [
     query: observationQuery.extend({ format: z.enum(["ascii", "fits"]).default("ascii") }),
     answer: ["text/plain", "application/fits"],
     async handle({ store, params: { grid }, filter, query: { format, ...observation }, response }) {
-      const range = Object.keys(filter).find((axis) => typeof filter[axis] !== "number");
-      if (range) throw new InputError(`Give one value of ${range}, not a range.`);
-      const at = filter as Record<string, number>;
-      const { params, spectrum, facts, plan } = await interpolateGrid(store, grid, at, observation);
+      const { params, spectrum, facts, plan } = await interpolateGrid(
+        store,
+        grid,
+        pointOf(filter),
+        observation,
+      );
       const [bytesOf, extension] = format === "fits" ? [fitsBytes, ".fits"] : [asciiBytes, ".txt"];
       response.attachment(fileNameFor(`${grid} ${formatParams(params).replaceAll("=", "")}`, extension));
       response.type(format === "fits" ? "application/fits" : "text").end(bytesOf(spectrum, facts, plan));

@@ -12,7 +12,7 @@ import { judge } from "../../engines/tlusty/verdict.js";
 import { writeInput } from "../../engines/tlusty/write-input.js";
 import type { Keywords } from "../../shared/grid-spec.js";
 import { linearisedAtoms } from "../../stages/model/linearised-atoms.js";
-import { quickKeywords } from "../../stages/model/tuning.js";
+import { DRAFT, QUICK } from "../../stages/model/tuning.js";
 import { type BenchGrid, type BenchPoint, measured, type Tally } from "./grid.js";
 
 /** A user's script: each step in its own folder, from the fort.7 of the one before. */
@@ -25,7 +25,7 @@ done
 
 /**
  * Runs the cold chain under GNU parallel, and judges it as stargrid judges its own runs. Only `parallel` is timed.
- * With `tuned`, the last step has the keywords and the atoms that stargrid gives a cold start.
+ * With `tuned`, its last step has stargrid's keywords for a cold start, and the linearised atoms.
  */
 export async function coldChain(
   grid: BenchGrid,
@@ -43,7 +43,7 @@ export async function coldChain(
       const isFinal = n === chain.length - 1;
       const context = (isFinal && atoms) || grid.context;
       const settings = modelSettingsSchema.parse(context.settings);
-      const tuning = isFinal && tuned ? quickKeywords(Infinity) : {};
+      const tuning = isFinal && tuned ? { ...QUICK, ITEK: DRAFT.ITEK } : {};
       const keywords = keywordsOfRun(settings, point.coords, { ...point.keywords, ...step.keywords }, tuning);
       await furnish(
         folder,

@@ -2,10 +2,14 @@ import type { Keywords } from "../../shared/grid-spec.js";
 import type { Attempt, Symptom } from "../../shared/model-result.js";
 import type { Remedy, Run, Situation, Source } from "./plan.js";
 import { nextStone } from "./stepping.js";
-import { DAMPED, divisionAt, PLAIN, quickKeywords, RYBICKI } from "./tuning.js";
+import { DAMPED, DRAFT, divisionAt, PLAIN, QUICK, RYBICKI } from "./tuning.js";
 
 /** From further than this, in safe steps, a seed is no better than the cold chain. */
 export const REACH = 4.5;
+/** From nearer than this, a seed needs no draft. */
+const CLOSE = 2.2;
+/** A first iteration that changes anything by more than this had a poor start. */
+const POOR_START = 0.35;
 const UNSTABLE: Symptom[] = ["not_finite", "runaway", "stalled", "hung"];
 
 /** A failed early step can still lead to a good model. */
@@ -31,20 +35,21 @@ export const LADDER: Remedy[] = [
     times: 3,
     pastEddington: true,
     when: (now) => now.has.latest && isAlmostThere(now),
-    next: inTurn((now) => [
-      { ...finalRun(now, "latest", { ...now.attempts.at(-1)?.keywords, NITER: 60 }), linearised: true },
-    ]),
+    next: inTurn((now) => {
+      const { CHMAX: _ofDraft, ...keywords } = now.attempts.at(-1)?.keywords ?? {};
+      return [{ ...finalRun(now, "latest", { ...keywords, NITER: 60 }), linearised: true }];
+    }),
   },
   {
     name: "a start from the neighbours",
     pastEddington: true,
     when: (now) => nearestOf(now) <= (now.start === "seed" ? Number.MAX_VALUE : REACH),
-    next: inTurn((now) => [quickRun(now, "neighbours", nearestOf(now))]),
+    next: inTurn((now) => quickRuns(now, "neighbours", nearestOf(now))),
   },
   {
     name: "the cold chain, with a quick last step",
     when: (now) => now.start === "auto",
-    next: inTurn((now) => chainOf(now, (run) => (run.step === now.final ? quickRun(now, run.from) : run))),
+    next: inTurn((now) => chainOf(now, (run) => (run.step === now.final ? quickRuns(now, run.from) : run))),
   },
   {
     name: "Rybicki's scheme for the first steps",
@@ -59,22 +64,22 @@ export const LADDER: Remedy[] = [
   {
     name: "acceleration off",
     when: (now) => now.has.origin && saw(now, [...UNSTABLE, "stopped"]),
-    next: inTurn((now) => [finalRun(now, "origin", PLAIN)]),
+    next: inTurn((now) => withRestart(finalRun(now, "origin", PLAIN))),
   },
   {
     name: "damping",
     when: (now) => now.has.origin && saw(now, UNSTABLE),
-    next: inTurn((now) => [finalRun(now, "origin", DAMPED)]),
+    next: inTurn((now) => withRestart(finalRun(now, "origin", DAMPED))),
   },
   {
     name: "the nearest model alone",
     when: (now) => now.neighbours.length > (nearestOf(now) <= REACH ? 1 : 0),
-    next: inTurn((now) => [finalRun(now, "nearest")]),
+    next: inTurn((now) => withRestart(finalRun(now, "nearest"))),
   },
   {
     name: "another seed",
     when: (now) => now.neighbours.length > 1,
-    next: inTurn((now) => [finalRun(now, "second nearest")]),
+    next: inTurn((now) => withRestart(finalRun(now, "second nearest"))),
   },
   {
     name: "Rybicki's scheme throughout",
@@ -100,30 +105,53 @@ export const LADDER: Remedy[] = [
 function inTurn(runsOf: (now: Situation) => Run[]): Remedy["next"] {
   return (now, own) => {
     const runs = runsOf(now);
-    const goesOn = own.every(({ verdict }, i) => verdict.converged || runs[i]?.preparatory);
+    const goesOn = own.every(
+      ({ verdict }, i) =>
+        verdict.converged ||
+        runs[i]?.preparatory ||
+        (verdict.symptom === "flux" && runs[i]?.tuning === DRAFT),
+    );
     return goesOn ? runs[own.length] : undefined;
   };
 }
 
-function chainOf({ chain }: Situation, adapt: (run: Run) => Run): Run[] {
-  return chain.map((step, i) => adapt({ step, from: i === 0 ? "grey" : "latest" }));
+function chainOf({ chain }: Situation, adapt: (run: Run) => Run | Run[]): Run[] {
+  return chain.flatMap((step, i) => adapt({ step, from: i === 0 ? "grey" : "latest" }));
 }
 
 function finalRun({ final }: Situation, from: Source, tuning: Keywords = {}): Run {
   return { step: final, from, tuning };
 }
 
-/** Acceleration upsets a convection zone that is still moving, and an LTE run has nothing to gain. */
-function quickRun(now: Situation, from: Source, seedDistance = Infinity): Run {
-  if (now.convection) return finalRun(now, from, PLAIN);
-  if (now.final.lte) return finalRun(now, from);
-  return { ...finalRun(now, from, quickKeywords(seedDistance)), linearised: true };
+/**
+ * TLUSTY fixes its line profiles, and which lines it drops as weak, from the model that it starts with. A poor
+ * start so leaves errors that no CHMAX removes, and the step is run again from its own result.
+ */
+function withRestart(run: Run): Run[] {
+  return run.step.lines
+    ? [
+        { ...run, draftAbove: POOR_START },
+        { ...run, from: "latest" },
+      ]
+    : [run];
+}
+
+function quickRuns(now: Situation, from: Source, seedDistance = Infinity): Run[] {
+  // Acceleration upsets a convection zone that is still moving.
+  if (now.convection) return [finalRun(now, from, PLAIN)];
+  if (now.final.lte || !now.final.lines) return [finalRun(now, from)];
+  const quick = { ...finalRun(now, from, QUICK), linearised: true };
+  if (seedDistance <= CLOSE) return withRestart(quick);
+  return [
+    { ...quick, tuning: DRAFT, draftAbove: -Infinity },
+    { ...quick, from: "latest" },
+  ];
 }
 
 /** Rybicki's scheme tests only the temperature, so it never ends an NLTE chain. */
-function rybickiUnlessFinal(now: Situation, run: Run): Run {
+function rybickiUnlessFinal(now: Situation, run: Run): Run | Run[] {
   if (run.step !== now.final) return { ...run, tuning: RYBICKI, preparatory: true };
-  return run.step.lte ? { ...run, tuning: RYBICKI } : quickRun(now, run.from);
+  return run.step.lte ? { ...run, tuning: RYBICKI } : quickRuns(now, run.from);
 }
 
 function nearestOf({ neighbours }: Situation): number {

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { mkdtemp, readFile, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import type { RunContext, Scene } from "../../engines/engine.js";
@@ -42,7 +43,8 @@ export async function linearisedAtoms(recipe: Recipe, context: RunContext): Prom
   if (recipe.family !== HYDROGEN_HELIUM) return undefined;
   const key = `${context.scratch} ${recipe._id}`;
   const known = written.get(key);
-  if (known) return known;
+  // A cleaner of temporary files may have taken the copies since.
+  if (known && Object.keys(known.scene).every((copy) => existsSync(known.files[copy] ?? ""))) return known;
   const folder = await mkdtemp(join(context.scratch, "atoms-"));
   const settings = modelSettingsSchema.parse(context.settings);
   const atoms: Atoms = { settings, files: { ...context.files }, scene: {} };

@@ -15,7 +15,7 @@ import { isHopeless } from "./hopeless.js";
 import { Journal } from "./journal.js";
 import { CHAIN_ALONE, LADDER, REACH } from "./ladder.js";
 import { linearisedAtoms } from "./linearised-atoms.js";
-import type { Run, Situation } from "./plan.js";
+import { isBinding, type Run, type Situation } from "./plan.js";
 import { Seeder } from "./seeder.js";
 
 const NEIGHBOURS = 32;
@@ -104,8 +104,8 @@ class ModelJob {
     const { record, recipe, library } = this.job;
     if (!this.engine.takesSeeds) return;
     const all = await library.nearest(recipe.family ?? "", record.coords, NEIGHBOURS);
-    const lead = all.find((model) => model.grid === record.grid && model.distance <= REACH) ?? all[0];
-    this.neighbours = all.filter((model) => model.grid === lead?.grid);
+    const lead = all.find((model) => model.recipe === recipe._id && model.distance <= REACH) ?? all[0];
+    this.neighbours = all.filter((model) => model.recipe === lead?.recipe);
   }
 
   /** Undefined if the neighbours give no usable model. */
@@ -172,12 +172,13 @@ class ModelJob {
       wall_s: result.wallS,
       node: job.node,
     };
-    const keepsScene = verdict.converged ? isFinal : !isInterrupted;
+    const isModel = isFinal && verdict.converged && isBinding(run, result.history);
+    const keepsScene = isModel || !(verdict.converged || isInterrupted);
     const diagnostics = result.diagnostics && Buffer.from(JSON.stringify(result.diagnostics));
     const plotted = diagnostics && !verdict.converged && { [ModelFile.Diagnostics]: diagnostics };
     journal.add(attempt, keepsScene ? { ...result.scene, ...atoms?.scene, ...plotted } : undefined);
     if (keepsScene && diagnostics) journal.setFile(ModelFile.Diagnostics, diagnostics);
-    if (isFinal && verdict.converged && atmosphere) {
+    if (isModel && atmosphere) {
       const files: OutputFile[] = [{ name: ModelFile.Atmosphere, content: atmosphere }];
       if (grey) files.push({ name: ModelFile.Grey, content: formatAtmosphere(grey) });
       return this.succeed(result, seeds, files);

@@ -26,6 +26,13 @@ export interface Run {
   params?: Params;
   /** It only prepares the next run, whatever its verdict. */
   preparatory?: boolean;
+  /** If its first change is larger than this, its result is only the start of the next run. */
+  draftAbove?: number;
+}
+
+/** Whether a run of the final step, if it converges, has made the model. */
+export function isBinding({ draftAbove = Infinity }: Run, history: (number | null)[]): boolean {
+  return Number(history[0] ?? 0) <= draftAbove;
 }
 
 /** All that the choice of the next run depends on. */

@@ -1,8 +1,5 @@
 import type { Keywords } from "../../shared/grid-spec.js";
 
-/** From nearer than this, in safe steps, the first Jacobian serves to the end. */
-const CLOSE = 2.2;
-
 /** Ng and Kantorovich acceleration are off only from an iteration beyond NITER. */
 export const PLAIN = { NITER: 60, IACC: 999, ITEK: 999 };
 export const RYBICKI = { ...PLAIN, IFRYB: 1, IDLST: 0 };
@@ -13,7 +10,7 @@ export function divisionAt(tauRoss: number): Keywords {
   return { NITER: 60, TAUDIV: tauRoss };
 }
 
-/** Keeps the Jacobian early, and over-relaxes the populations, which ALI moves only part of the way. */
-export function quickKeywords(seedDistance: number): Keywords {
-  return { ITEK: seedDistance <= CLOSE ? 1 : 3, ORELAX: 1.25 };
-}
+/** Keeps the first Jacobian, and over-relaxes the populations, which ALI moves only part of the way. */
+export const QUICK = { ITEK: 1, ORELAX: 1.25 };
+/** Gets near the solution from afar. It never ends a chain. */
+export const DRAFT = { ...QUICK, ITEK: 3, CHMAX: 0.1 };

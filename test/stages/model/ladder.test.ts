@@ -7,12 +7,13 @@ import { scaledDistance } from "../../../shared/scaled-axes.js";
 import { nextRun } from "../../../stages/model/climb.js";
 import { isHopeless } from "../../../stages/model/hopeless.js";
 import { LADDER } from "../../../stages/model/ladder.js";
+import { isBinding } from "../../../stages/model/plan.js";
 
 const point = { teff: 20000, logg: 5, loghe: 1 };
 const chain = coldChain({ lte: false, lines: true });
 
 /** Climbs the ladder with `symptomOf` in place of TLUSTY, and returns each run with its remedy. */
-function climb(symptomOf, { start = "auto", seeds = [] as Params[] } = {}) {
+function climb(symptomOf, { start = "auto", seeds = [] as Params[], firstChange = 0.1 } = {}) {
   const neighbours = seeds.map((coords) => ({ coords, distance: scaledDistance(point, coords) }));
   const has = { latest: true, origin: false };
   const now = {
@@ -26,12 +27,13 @@ function climb(symptomOf, { start = "auto", seeds = [] as Params[] } = {}) {
     has,
   };
   const runs = [];
+  const history = new Array(10).fill(firstChange);
   for (let next = nextRun(LADDER, now, []); next; next = nextRun(LADDER, now, next.rungs)) {
     const run = { ...next.run, remedy: next.rungs.at(-1)?.remedy };
     const symptom = symptomOf(run, runs.length);
     runs.push(run);
     const isFinal = run.step === now.final && !run.preparatory && (run.params ?? point) === point;
-    if (isFinal && !symptom) return { runs, solved: true };
+    if (isFinal && !symptom && isBinding(run, history)) return { runs, solved: true };
     has.origin ||= isFinal;
     now.attempts.push({
       step: run.step.name,
@@ -39,7 +41,7 @@ function climb(symptomOf, { start = "auto", seeds = [] as Params[] } = {}) {
       seeds: [],
       keywords: run.tuning ?? {},
       verdict: symptom ? { converged: false, symptom, reason: "" } : { converged: true },
-      history: new Array(10).fill(1),
+      history,
       cpu_s: 1,
     });
   }
@@ -67,7 +69,13 @@ test("the stock chain has no keywords of ours, and goes on past a failed step", 
 test("a failed lte step is tried again with Rybicki's scheme", () => {
   const { runs, solved } = climb(({ step, tuning }) => step.lte && !tuning?.IFRYB && "runaway");
   expect(solved).toBe(true);
-  expect(runs.map(({ step }) => step.name)).toEqual(["lte", "lte", "nc", "nl"]);
+  expect(runs.map(({ step }) => step.name)).toEqual(["lte", "lte", "nc", "nl", "nl"]);
+});
+
+test("a run that began far from its solution is run again from its result", () => {
+  const sourcesAfter = (firstChange) =>
+    climb(() => undefined, { seeds: [near], firstChange }).runs.map(({ from }) => from);
+  expect([sourcesAfter(0.1), sourcesAfter(2)]).toEqual([["neighbours"], ["neighbours", "latest"]]);
 });
 
 test("a slow run is continued from where it ended", () => {

@@ -14,9 +14,9 @@ async function setUp(rules: Rule[] = []) {
   return { standIn, ...stageJobs(standIn.dir) };
 }
 
-test("the first point runs the chain, and one between two others only the last step", async () => {
+test("the first point runs the chain with a draft, and one between two others only the last step", async () => {
   const { solve } = await setUp();
-  expect(stepsOf(await solve(at(30000)))).toEqual(["lte ok", "nc ok", "nl ok"]);
+  expect(stepsOf(await solve(at(30000)))).toEqual(["lte ok", "nc ok", "nl ok", "nl ok"]);
   await solve(at(34000));
   const between = await solve(at(32000));
   expect(stepsOf(between)).toEqual(["nl ok"]);
@@ -78,7 +78,7 @@ test("a failure names the symptom and the remedies, keeps each scene, and a retr
   }
   await standIn.steer([]);
   const retried = await solve(at(30000), { progress: failed });
-  expect(stepsOf(retried)).toEqual([...stepsOf(failed), "lte ok", "nc ok", "nl ok"]);
+  expect(stepsOf(retried)).toEqual([...stepsOf(failed), "lte ok", "nc ok", "nl ok", "nl ok"]);
   expect(retried.cpu_s).toBeGreaterThanOrEqual(failed.cpu_s);
 });
 

@@ -39,7 +39,7 @@ export function stageJobs(tlustyDir: string) {
       start: spec.model.start,
     };
     const job = {
-      record: { grid: recipe._id, coords, user_keywords: spec.model.keywords },
+      record: { coords, user_keywords: spec.model.keywords },
       recipe,
       progress,
       node: "test",
@@ -62,7 +62,7 @@ export function stageJobs(tlustyDir: string) {
     if (!outcome.failure) {
       models.push({
         rec_id: `${models.length}`,
-        grid: recipe._id,
+        grid: "test",
         recipe: recipe._id,
         coords,
         files: outcome.files,

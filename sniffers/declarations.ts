@@ -1,5 +1,6 @@
 import { BSON } from "mongodb";
 import { z } from "zod";
+import { BATCH } from "../shared/batches.js";
 import { MAX_ATTEMPTS } from "../shared/channel/channel.js";
 import { gridNameSchema } from "../shared/grid-spec.js";
 import { paramFilterSchema } from "../shared/params.js";
@@ -28,13 +29,12 @@ const query = z
   });
 
 const common = { enabled: z.boolean().default(true), timeout_s: seconds.default(300) };
-const batch_size = count.max(BATCH_LIMIT).default(BATCH_LIMIT);
 
 const stageSchema = z.strictObject({
   source: z.enum(STAGES.map((stage) => ROUTES[stage].source)),
   ...common,
   filter: query,
-  batch_size,
+  batch_size: count.max(BATCH_LIMIT).default(BATCH_LIMIT),
   stream_limit: count.max(STREAM_LIMIT).default(STREAM_LIMIT),
   channel: z.literal("_ch001").default("_ch001"),
 });
@@ -56,7 +56,7 @@ const outside = {
   ...common,
   grid: gridNameSchema,
   fields: fieldsSchema,
-  batch_size,
+  batch_size: count.max(BATCH).default(2000),
   stream_limit: count.optional(),
   period_s: seconds.optional(),
 };

@@ -108,17 +108,14 @@ class ChannelReader {
     try {
       const records = await source.find(claimed, { batchSize: ids.length }).toArray();
       const read = documentReader(this.declared.fields);
-      const causes = await intake.take(records.map((record) => read(record, this.originOf(record))));
-      const outcomes = records.map((record, i) => ({
-        _id: record._id,
-        origin: this.originOf(record),
-        cause: causes[i],
-      }));
+      const bad = await intake.take(records.map((record) => read(record, this.originOf(record))));
+      const causes = new Map(bad.map(({ index, cause }) => [index, cause]));
+      const outcomes = records.map(({ _id }, i) => ({ _id, cause: causes.get(i) }));
       const closings = [...groupBy(outcomes, ({ cause }) => cause)].map(([cause, group]) => ({
         updateMany: { filter: { _id: idsOf(group), ...mine }, update: this.closing(cause) },
       }));
       if (closings.length > 0) await source.bulkWrite(closings, { ordered: false });
-      for (const { origin, cause } of outcomes) if (cause) intake.complain({ origin, cause });
+      for (const row of bad) intake.complain(row);
       return true;
     } catch (error) {
       // The fault is ours and not the records', so they spend nothing. If this fails too, the patrol frees them.

@@ -47,13 +47,10 @@ export async function readCollection(intake: Intake, declared: CollectionDeclara
     const rows = documents.map((each) =>
       read(each, `${database}.${collection}, _id ${BSON.EJSON.stringify(each._id)}`),
     );
-    const causes = await intake.take(rows);
-    for (const [i, { origin }] of rows.entries()) {
-      const cause = causes[i];
-      const hash = cause && keyOf(origin, cause).slice(0, 12);
-      if (!hash || reported.has(hash)) continue;
+    for (const bad of await intake.take(rows)) {
+      const hash = keyOf(bad.origin, bad.cause).slice(0, 12);
+      if (!reported.has(hash)) intake.complain(bad);
       reported.add(hash);
-      intake.complain({ origin, cause });
     }
   }
 
@@ -91,10 +88,8 @@ export async function readCollection(intake: Intake, declared: CollectionDeclara
     const { mark } = position;
     if (mark && Date.now() - Number(mark.at) >= declared.late_s * 1000) {
       const floor = await scan(source, { ...position.floor }, mark.place);
-      if (floor) {
-        // The counts beyond it are in doubt after deletions, so the head comes back to it.
-        Object.assign(position, { floor, head: floor, mark: undefined });
-      }
+      // The head's count may lack what this reading found, so the head comes back to the new floor.
+      if (floor) Object.assign(position, { floor, head: floor, mark: undefined });
     }
     let head = await scan(source, position.head);
     if (head && head.count < total) {

@@ -1,6 +1,8 @@
+import { createHash } from "node:crypto";
 import type { Stats } from "node:fs";
 import { readdir, readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
+import { BATCH } from "../../shared/batches.js";
 import { errorCode, Fault, messageOf } from "../../shared/errors.js";
 import { matchesFilter } from "../../shared/params.js";
 import type { FileDeclaration } from "../declarations.js";
@@ -12,15 +14,17 @@ const MAX_FILE_BYTES = 64 * 2 ** 20;
 const IN_A_FOLDER = /^[^.~].*\.(csv|tsv|tab|txt|dat|asc|ecsv|jsonl|ndjson)$/i;
 
 interface FilePosition {
-  /** A file with another stamp is read from its start. Points that the grid has already do no harm. */
+  /** Size and times. A file with another stamp is looked at again. */
   stamp: string;
   /** When we first saw that stamp. */
   seen_at: Date;
-  /** The lines that have been fed. */
+  /** What keeps the rest of the file from being fed, if anything does: no room, or a last line without its end. */
+  waits_for: "room" | "writer" | null;
+  /** The lines that have been fed, and their hash. If they have changed, all are fed again, which does no harm. */
   lines: number;
-  /** All is fed but a last line that has no end. */
-  waits?: boolean;
-  done: boolean;
+  digest: string;
+  /** The last of them, if it had no end. */
+  tail?: string | undefined;
   /** The grid's revision when a row was refused. Under another it may be taken. */
   refused_under?: number | undefined;
 }
@@ -54,61 +58,96 @@ async function readOne(intake: Intake, declared: FileDeclaration, path: string):
   if (!stats.isFile()) return;
   const { revision } = intake.grid;
   const { state, save } = await intake.position<FilePosition>(path, declared.filter);
+  const before = (state?.refused_under ?? revision) === revision ? state : undefined;
   const stamp = stampOf(stats);
-  const isSame = state?.stamp === stamp && (state.refused_under ?? revision) === revision;
-  const position: FilePosition = isSame ? state : { stamp, seen_at: new Date(), lines: 0, done: false };
-  if (position.done) return;
+  const same = before?.stamp === stamp ? before : undefined;
+  const seen_at = same?.seen_at ?? new Date();
   // The file's own time may come from a server whose clock is ahead.
-  const untilQuietMs =
-    Math.min(stats.ctimeMs, Number(position.seen_at)) + declared.quiet_s * 1000 - Date.now();
-  if (position.waits && untilQuietMs > 0) return comeBack(intake, path, untilQuietMs);
-  let room = await intake.room();
-  if (room === 0) return;
+  const untilQuietMs = Math.min(stats.ctimeMs, Number(seen_at)) + declared.quiet_s * 1000 - Date.now();
+  if (same?.waits_for === null) return;
+  if (same?.waits_for === "writer" && untilQuietMs > 0) return comeBack(intake, path, untilQuietMs);
+  if ((await intake.room()) === 0) return;
 
-  const text = stats.size > MAX_FILE_BYTES ? undefined : new TextDecoder().decode(await readFile(path));
-  // A file that is written over while it is read could give a row made of two.
+  const lines = await readLines(path, stats);
   const after = await stat(path);
-  if (stampOf(after) !== stamp && (after.size <= stats.size || after.ino !== stats.ino))
-    return comeBack(intake, path, 1000);
-  if (text === undefined || text.includes("\0")) {
-    const cause = text
-      ? "this is not UTF-8 text. Save it as CSV in UTF-8"
-      : `it is past the limit of ${MAX_FILE_BYTES / 2 ** 20} MiB. Split it into files of a folder, or drop columns`;
-    intake.complain({ origin: path, cause });
-    await save({ ...position, done: true });
+  const changed = stampOf(after) !== stamp;
+  // A file that is written over while it is read could give a row made of two.
+  if (changed && after.size <= stats.size) return comeBack(intake, path, 1000);
+  if (typeof lines === "string") {
+    intake.complain({ origin: path, cause: lines });
+    await save({ stamp, seen_at, waits_for: null, lines: 0, digest: "" });
     return;
   }
 
-  const lines = text.split(/\r\n?|\n/);
   // "30000,5.2" may be the start of "30000,5.25", so a line without its end waits until the writer has gone quiet.
-  const isOpen =
-    (untilQuietMs > 0 || stampOf(after) !== stamp) && !/^\s*(\{.*\})?\s*$/.test(lines.at(-1) ?? "");
-  if (isOpen) lines.pop();
+  const tail = lines.pop() ?? "";
+  const isOpen = (untilQuietMs > 0 || changed) && !/^\s*(\{.*\})?\s*$/.test(tail);
+  if (tail !== "" && !isOpen) lines.push(tail);
+  const kept = before && before.digest === digestOf(lines, before.lines) ? before : undefined;
+  if (
+    before?.tail &&
+    !kept &&
+    lines[before.lines - 1]?.startsWith(before.tail) &&
+    lines[before.lines - 1] !== before.tail
+  ) {
+    const cause = `this line was fed as "${before.tail.slice(0, 200)}" and has grown since. If that was no point, exclude it, and raise quiet_s`;
+    intake.complain({ origin: `${path}, line ${before.lines}`, cause });
+  }
+  const { stoppedAt, refused } = await feedLines(intake, declared, path, lines, kept?.lines ?? 0);
+  const fed = stoppedAt ?? lines.length;
+  await save({
+    stamp,
+    seen_at,
+    waits_for: stoppedAt !== undefined ? "room" : isOpen ? "writer" : null,
+    lines: fed,
+    digest: digestOf(lines, fed),
+    tail: stoppedAt === undefined && !isOpen ? tail : undefined,
+    refused_under: refused ? revision : kept?.refused_under,
+  });
+  if (isOpen) comeBack(intake, path, untilQuietMs);
+}
+
+/** The lines of a file, or why it has none to give. */
+async function readLines(path: string, { size }: Stats): Promise<string[] | string> {
+  if (size > MAX_FILE_BYTES)
+    return `it is past the limit of ${MAX_FILE_BYTES / 2 ** 20} MiB. Split it into files of a folder, or drop columns`;
+  const text = new TextDecoder().decode(await readFile(path));
+  return text.includes("\0") ? "this is not UTF-8 text. Save it as CSV in UTF-8" : text.split(/\r\n?|\n/);
+}
+
+/** Feeds the rows after the first `from` lines. If the grid runs out of room, says how many lines are fed. */
+async function feedLines(
+  intake: Intake,
+  declared: FileDeclaration,
+  path: string,
+  lines: string[],
+  from: number,
+) {
+  let refused = false;
+  let room = await intake.room();
   let batch: LineRow[] = [];
   const flush = async () => {
-    const causes = await intake.take(batch);
-    for (const [i, { origin }] of batch.entries()) {
-      const cause = causes[i];
-      if (!cause) continue;
-      intake.complain({ origin, cause });
-      position.refused_under = revision;
-    }
-    position.lines = batch.at(-1)?.next ?? position.lines;
+    const bad = await intake.take(batch);
+    for (const row of bad) intake.complain(row);
+    refused ||= bad.length > 0;
     batch = [];
   };
   for (const row of rowsOf(lines, path, declared.fields)) {
-    if (row.next <= position.lines || ("params" in row && !matchesFilter(row.params, declared.filter)))
-      continue;
+    if (row.next <= from || ("params" in row && !matchesFilter(row.params, declared.filter))) continue;
     if (batch.push(row) < room) continue;
     await flush();
     room = await intake.room();
-    if (room > 0) continue;
-    await save(position);
-    return;
+    if (room === 0) return { stoppedAt: row.next, refused };
   }
   await flush();
-  await save({ ...position, lines: lines.length, waits: isOpen, done: !isOpen });
-  if (isOpen) comeBack(intake, path, untilQuietMs);
+  return { stoppedAt: undefined, refused };
+}
+
+function digestOf(lines: string[], count: number): string {
+  const hash = createHash("sha256");
+  for (let i = 0; i < count; i += BATCH)
+    hash.update(`${lines.slice(i, Math.min(count, i + BATCH)).join("\n")}\n`);
+  return hash.digest("hex");
 }
 
 function comeBack(intake: Intake, path: string, ms: number): void {

@@ -75,15 +75,18 @@ export class Intake {
     return Math.min(batch_size, limit - waiting);
   }
 
-  /** Feeds the rows, and returns for each why it was refused, if it was. */
-  async take(rows: Row[]): Promise<(string | undefined)[]> {
+  /** Feeds the rows, and returns those that gave no point, each with its index. */
+  async take(rows: Row[]): Promise<(BadRow & { index: number })[]> {
     const points = rows.filter((row) => "params" in row);
     const { added, excluded, refused } = await within(this.declared.timeout_s, this.feed.add(points));
     this.counts.read += rows.length;
     this.counts.added += added;
     this.counts.excluded += excluded;
     const causes = new Map(refused.map(({ point, cause }) => [point, cause]));
-    return rows.map((row) => ("params" in row ? causes.get(row) : row.cause));
+    return rows.flatMap((row, index) => {
+      const cause = "params" in row ? causes.get(row) : row.cause;
+      return cause ? [{ origin: row.origin, cause, index }] : [];
+    });
   }
 
   complain({ origin, cause }: BadRow): void {

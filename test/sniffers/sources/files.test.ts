@@ -20,7 +20,16 @@ test("a half-written line waits for its end, or for the writer to go quiet", asy
   expect(await teffs()).toEqual([30000, 31000]);
   await pass({ quiet_s: 0 });
   expect(await teffs()).toEqual([30000, 31000, 32000]);
-  expect(await store.grids.findOne()).toMatchObject({ points: 3 });
+  await appendFile(path, "\r\n5,33000\r\n");
+  expect((await pass()).msg).toBe("read 1; added 1");
+  expect(await store.grids.findOne()).toMatchObject({ points: 4 });
+});
+
+test("a line that grows after it was taken for whole is reported", async () => {
+  const { path, pass } = await withFile("teff,logg\n30000,5.2");
+  await pass({ quiet_s: 0 });
+  await appendFile(path, "5\n");
+  await expect(pass()).rejects.toThrow('line 2: this line was fed as "30000,5.2"');
 });
 
 test("a bad row is reported once, a changed file adds what is new, and a new grid is fed afresh", async () => {

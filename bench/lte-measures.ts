@@ -78,7 +78,7 @@ function isHelium(name: LineName): boolean {
  * In Å, against the continuum; or, if `isLocal`, against a straight line between the window's ends. The helium lines
  * need that, since in a white dwarf the wings of Hβ and Hγ would else pass for them.
  */
-export function equivalentWidth(
+function equivalentWidth(
   { wavelength, flux, continuum }: Spectrum,
   [centre, half]: readonly [number, number],
   isLocal = false,

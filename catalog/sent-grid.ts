@@ -7,7 +7,7 @@ import type { Store } from "../shared/store/store.js";
 import { sha256Schema } from "../shared/wire.js";
 import { parseGridFile } from "../stages/grid/grid-file.js";
 import { checkGrid } from "./check.js";
-import type { Submission } from "./submit.js";
+import { registeredFiles, type Submission } from "./submit.js";
 import type { Uploads } from "./uploads.js";
 
 const PROGRAMS = [TLUSTY_PROGRAM, SYNSPEC_PROGRAM];
@@ -37,23 +37,28 @@ export const sentGridSchema = z.strictObject({
 });
 export type SentGrid = z.input<typeof sentGridSchema>;
 
-/** Checks a grid whose names mean uploads and nothing else: no name in it is ever used as a path. */
-export async function receiveGrid(
-  store: Store,
-  uploads: Uploads,
-  { text, file_name, files, installation: sent }: z.output<typeof sentGridSchema>,
-): Promise<Submission> {
+/** Names that mean uploads and nothing else: none is ever used as a path. */
+export function uploadedInputs(uploads: Uploads, files: Record<string, string>): InputFiles {
   const hashes = new Map(Object.entries(files).map(([name, hash]) => [posix.normalize(name), hash]));
-  const inputs: InputFiles = {
+  return {
     async locate(name) {
       const hash = hashes.get(posix.normalize(name)) ?? /^sha256:([0-9a-f]{64})$/.exec(name)?.[1];
       return hash && uploads.path(hash, name);
     },
   };
+}
+
+/** Checks a grid that came from another machine. */
+export async function receiveGrid(
+  store: Store,
+  uploads: Uploads,
+  { text, file_name, files, installation: sent }: z.output<typeof sentGridSchema>,
+): Promise<Submission> {
+  const inputs = uploadedInputs(uploads, files);
   let installation: Submission["installation"];
   if (parseGridFile(text, file_name).spec.engine === "tlusty") {
     installation = await installationFor(store, uploads, sent);
-    inputs.installed = await lookUpIn(store, uploads, installation);
+    inputs.installed = await lookUpIn(store, installation);
   }
   return {
     text,
@@ -72,15 +77,9 @@ async function installationFor(store: Store, uploads: Uploads, sent: Record<stri
 
 async function lookUpIn(
   store: Store,
-  uploads: Uploads,
   installation: Submission["installation"],
 ): Promise<InputFiles["installed"]> {
   if (installation)
     return async (name) => (Object.hasOwn(installation, name) ? installation[name] : undefined);
-  const runtime = await store.runtimes.findOne({ _id: "tlusty" });
-  if (!runtime) return undefined;
-  return async (name) => {
-    const file = runtime.files.find((candidate) => candidate.name === name);
-    return file && uploads.path(file.sha256, name);
-  };
+  return (await store.runtimes.countDocuments({ _id: "tlusty" })) > 0 ? registeredFiles(store) : undefined;
 }

@@ -1,13 +1,15 @@
 import { z } from "zod";
 import { estimateCosts } from "../../catalog/cost-notes.js";
 import { sampleCosts } from "../../catalog/sample-costs.js";
-import { receiveGrid, sentGridSchema } from "../../catalog/sent-grid.js";
+import { receiveGrid, sentGridSchema, uploadedInputs } from "../../catalog/sent-grid.js";
 import { submitGrid } from "../../catalog/submit.js";
 import { uploadSchema } from "../../catalog/uploads.js";
 import { engineNameSchema } from "../../shared/grid-spec.js";
 import { paramsSchema } from "../../shared/params.js";
 import type { Store } from "../../shared/store/store.js";
 import { sha256Schema } from "../../shared/wire.js";
+import { importModels, importReportSchema } from "../../catalog/import.js";
+import { inGrid } from "./grids.js";
 import { route } from "../route.js";
 
 /** Room for the largest line lists. */
@@ -75,6 +77,22 @@ export const submissionRoutes = [
     }),
     handle: async ({ store, uploads, recent, body }) =>
       submitGrid(store, await receiveGrid(store, uploads, body)).finally(() => recent.forget()),
+  }),
+  route({
+    method: "post",
+    path: "/api/grids/{grid}/imports",
+    role: "control",
+    summary: "Import uploaded models, which then seed others. The grid is made if it is new",
+    params: inGrid,
+    body: z.strictObject({
+      files: sentGridSchema.shape.files.unwrap().describe("Each .5 and .7 by name, with the files that a .5 names."),
+      replace: z.boolean().default(false).describe("Replace earlier imports at the same parameters."),
+    }),
+    answer: importReportSchema,
+    handle({ store, uploads, recent, params: { grid }, body: { files, replace }, gone }) {
+      const request = { grid, names: Object.keys(files), inputs: uploadedInputs(uploads, files), replace };
+      return importModels(store, request, gone).finally(() => recent.forget());
+    },
   }),
   route({
     method: "post",

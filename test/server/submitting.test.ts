@@ -1,7 +1,8 @@
-import { mkdirSync, readdirSync, utimesSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "@jest/globals";
 import { stringify } from "yaml";
+import { exportGrid } from "../../catalog/export/export-grid.js";
 import { sha256 } from "../../shared/digest.js";
 import { dashboardLink, newServer, TOKENS } from "../support/api.js";
 import { newProject } from "../support/project.js";
@@ -131,4 +132,20 @@ test("up computes the grid that it starts with, and never prints a token that th
   const { exitCode, stdout, stderr } = await child;
   expect(exitCode).toBe(0);
   expect(stdout + stderr).not.toContain(TOKENS.control);
+});
+
+test("uploaded models are imported, and one that was not uploaded is not sought on the server", async () => {
+  const project = await newProject();
+  const { cli, post, client } = await newServer(project);
+  await project.compute({ name: "g", axes: { teff: 30000, logg: 5.2 } });
+  await exportGrid(project.store, "g", { format: "tlusty" }, join(project.folder, "models"));
+  const folder = join(project.folder, "models", "teff30000_logg5.2");
+  const imported = await cli(["import", folder, "--grid", "seeds", "--json"]);
+  expect(JSON.parse(imported.stdout)).toMatchObject({ imported: 1, refused: [] });
+  expect(await project.store.models.findOne({ grid: "seeds" })).toMatchObject({ imported: true });
+
+  const upload = async (content) => (await client(TOKENS.control).call("POST", "/api/uploads", { content })).sha256;
+  const input = readFileSync(join(folder, "input.5"));
+  const report = await post("/api/grids/other/imports", { files: { [join(folder, "model.5")]: await upload(input) } });
+  expect(report).toMatchObject({ imported: 0, refused: [expect.anything()] });
 });

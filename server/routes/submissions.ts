@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { estimateCosts } from "../../catalog/cost-notes.js";
+import { importModels, importReportSchema } from "../../catalog/import.js";
 import { sampleCosts } from "../../catalog/sample-costs.js";
 import { receiveGrid, sentGridSchema, uploadedInputs } from "../../catalog/sent-grid.js";
 import { submitGrid } from "../../catalog/submit.js";
@@ -8,9 +9,8 @@ import { engineNameSchema } from "../../shared/grid-spec.js";
 import { paramsSchema } from "../../shared/params.js";
 import type { Store } from "../../shared/store/store.js";
 import { sha256Schema } from "../../shared/wire.js";
-import { importModels, importReportSchema } from "../../catalog/import.js";
-import { inGrid } from "./grids.js";
 import { route } from "../route.js";
+import { inGrid } from "./grids.js";
 
 /** Room for the largest line lists. */
 const UPLOAD_BYTES = 16 * 2 ** 30;
@@ -85,7 +85,9 @@ export const submissionRoutes = [
     summary: "Import uploaded models, which then seed others. The grid is made if it is new",
     params: inGrid,
     body: z.strictObject({
-      files: sentGridSchema.shape.files.unwrap().describe("Each .5 and .7 by name, with the files that a .5 names."),
+      files: sentGridSchema.shape.files
+        .unwrap()
+        .describe("Each .5 and .7 by name, with the files that a .5 names."),
       replace: z.boolean().default(false).describe("Replace earlier imports at the same parameters."),
     }),
     answer: importReportSchema,

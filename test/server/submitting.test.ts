@@ -144,8 +144,11 @@ test("uploaded models are imported, and one that was not uploaded is not sought 
   expect(JSON.parse(imported.stdout)).toMatchObject({ imported: 1, refused: [] });
   expect(await project.store.models.findOne({ grid: "seeds" })).toMatchObject({ imported: true });
 
-  const upload = async (content) => (await client(TOKENS.control).call("POST", "/api/uploads", { content })).sha256;
+  const upload = async (content) =>
+    (await client(TOKENS.control).call("POST", "/api/uploads", { content })).sha256;
   const input = readFileSync(join(folder, "input.5"));
-  const report = await post("/api/grids/other/imports", { files: { [join(folder, "model.5")]: await upload(input) } });
+  const report = await post("/api/grids/other/imports", {
+    files: { [join(folder, "model.5")]: await upload(input) },
+  });
   expect(report).toMatchObject({ imported: 0, refused: [expect.anything()] });
 });

@@ -23,7 +23,7 @@ async function brokerOfMock(handler, deadlineMs = 30_000) {
 }
 
 test("a worker with an empty home and no TLUSTY finishes a grid through a server that is killed during a model", async () => {
-  const project = await newProject({ rules: [{ gate: true }] });
+  const project = await newProject({ rules: [{ gate: true }], env: { STARGRID_LEASE_S: "60" } });
   const { store, standIn } = project;
   const first = await serverProcess(project);
   await project.submit({ ...grid, axes: { teff: 30000, logg: 5.2 } });
@@ -40,8 +40,10 @@ test("a worker with an empty home and no TLUSTY finishes a grid through a server
   await serverProcess(project, first.port);
 
   expect(await project.done("g")).toMatchObject({ models: 1, spectra: 1, failed: 0 });
-  const runs = (await standIn.runs()).filter((run) => run.program === "tlusty");
-  expect((await store.models.findOne()).attempts).toHaveLength(runs.length);
+  const undisturbed = await newProject();
+  await undisturbed.compute({ ...grid, axes: { teff: 30000, logg: 5.2 } });
+  const steps = async (programs) => (await programs.runs()).map(({ program, step }) => `${program} ${step}`);
+  expect(await steps(standIn)).toEqual(await steps(undisturbed.standIn));
   expect((await store.points.findOne())._ch001_attempts).toBeUndefined();
   worker.kill("SIGTERM");
   expect((await worker).exitCode).toBe(0);

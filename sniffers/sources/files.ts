@@ -1,12 +1,11 @@
-import { createHash } from "node:crypto";
 import type { Stats } from "node:fs";
 import { readdir, readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { BATCH } from "../../shared/batches.js";
 import { errorCode, Fault, messageOf } from "../../shared/errors.js";
 import { matchesFilter } from "../../shared/params.js";
 import type { FileDeclaration } from "../declarations.js";
 import type { Intake } from "./intake.js";
+import { Lines } from "./lines.js";
 import { type LineRow, rowsOf } from "./table.js";
 
 const MAX_FILE_BYTES = 64 * 2 ** 20;
@@ -80,16 +79,12 @@ async function readOne(intake: Intake, declared: FileDeclaration, path: string):
   }
 
   // "30000,5.2" may be the start of "30000,5.25", so a line without its end waits until the writer has gone quiet.
-  const tail = lines.pop() ?? "";
+  const { tail } = lines;
   const isOpen = (untilQuietMs > 0 || changed) && !/^\s*(\{.*\})?\s*$/.test(tail);
-  if (tail !== "" && !isOpen) lines.push(tail);
-  const kept = before && before.digest === digestOf(lines, before.lines) ? before : undefined;
-  if (
-    before?.tail &&
-    !kept &&
-    lines[before.lines - 1]?.startsWith(before.tail) &&
-    lines[before.lines - 1] !== before.tail
-  ) {
+  if (!isOpen) lines.takeTail();
+  const kept = before && before.digest === lines.digest(before.lines) ? before : undefined;
+  const grown = before?.tail && lines.at(before.lines - 1);
+  if (before?.tail && grown !== before.tail && grown?.startsWith(before.tail)) {
     const cause = `this line was fed as "${before.tail.slice(0, 200)}" and has grown since. If that was no point, exclude it, and raise quiet_s`;
     intake.complain({ origin: `${path}, line ${before.lines}`, cause });
   }
@@ -100,7 +95,7 @@ async function readOne(intake: Intake, declared: FileDeclaration, path: string):
     seen_at,
     waits_for: stoppedAt !== undefined ? "room" : isOpen ? "writer" : null,
     lines: fed,
-    digest: digestOf(lines, fed),
+    digest: lines.digest(fed),
     tail: stoppedAt === undefined && !isOpen ? tail : undefined,
     refused_under: refused ? revision : kept?.refused_under,
   });
@@ -108,11 +103,11 @@ async function readOne(intake: Intake, declared: FileDeclaration, path: string):
 }
 
 /** The lines of a file, or why it has none to give. */
-async function readLines(path: string, { size }: Stats): Promise<string[] | string> {
+async function readLines(path: string, { size }: Stats): Promise<Lines | string> {
   if (size > MAX_FILE_BYTES)
     return `it is past the limit of ${MAX_FILE_BYTES / 2 ** 20} MiB. Split it into files of a folder, or drop columns`;
-  const text = new TextDecoder().decode(await readFile(path));
-  return text.includes("\0") ? "this is not UTF-8 text. Save it as CSV in UTF-8" : text.split(/\r\n?|\n/);
+  const bytes = await readFile(path);
+  return bytes.includes(0) ? "this is not UTF-8 text. Save it as CSV in UTF-8" : new Lines(bytes);
 }
 
 /** Feeds the rows after the first `from` lines. If the grid runs out of room, says how many lines are fed. */
@@ -120,7 +115,7 @@ async function feedLines(
   intake: Intake,
   declared: FileDeclaration,
   path: string,
-  lines: string[],
+  lines: Lines,
   from: number,
 ) {
   let refused = false;
@@ -141,13 +136,6 @@ async function feedLines(
   }
   await flush();
   return { stoppedAt: undefined, refused };
-}
-
-function digestOf(lines: string[], count: number): string {
-  const hash = createHash("sha256");
-  for (let i = 0; i < count; i += BATCH)
-    hash.update(`${lines.slice(i, Math.min(count, i + BATCH)).join("\n")}\n`);
-  return hash.digest("hex");
 }
 
 function comeBack(intake: Intake, path: string, ms: number): void {

@@ -3,6 +3,7 @@ import { messageOf } from "../../shared/errors.js";
 import type { Fields } from "../declarations.js";
 import { documentReader, findAxes, isObject, neededAxes, rowOf } from "./fields.js";
 import type { Row } from "./intake.js";
+import type { Lines } from "./lines.js";
 
 /** A row, and the index of the line after it. */
 export type LineRow = Row & { next: number };
@@ -28,14 +29,15 @@ interface Header {
 }
 
 /** The rows of a table or of JSON Lines. A line that cannot be read is one bad row, and takes no other with it. */
-export function rowsOf(lines: string[], fileName: string, fields: Fields): Generator<LineRow> {
+export function rowsOf(lines: Lines, fileName: string, fields: Fields): Generator<LineRow> {
   const isJson = lines.slice(0, 10).some((line) => /^\s*(\[\s*)?\{\s*("|$)/.test(line));
   return (isJson ? jsonRows : tableRows)(lines, fileName, fields);
 }
 
-function* jsonRows(lines: string[], fileName: string, fields: Fields): Generator<LineRow> {
+function* jsonRows(lines: Lines, fileName: string, fields: Fields): Generator<LineRow> {
   const read = documentReader(fields);
-  for (const [i, line] of lines.entries()) {
+  for (let i = 0; i < lines.length; i++) {
+    const line = lines.at(i);
     if (line.trim() === "" || line.startsWith("#")) continue;
     const origin = `${fileName}, line ${i + 1}`;
     let row: Row;
@@ -51,14 +53,14 @@ function* jsonRows(lines: string[], fileName: string, fields: Fields): Generator
   }
 }
 
-function* tableRows(lines: string[], fileName: string, fields: Fields): Generator<LineRow> {
+function* tableRows(lines: Lines, fileName: string, fields: Fields): Generator<LineRow> {
   const originOf = (i: number) => `${fileName}, line ${i + 1}`;
   let header: Header | undefined;
   let hasRows = false;
   let parsed = { from: 0, to: 0, rows: [] as string[][] };
   let doubt: LineRow | undefined;
   for (let i = 0; i < lines.length; i++) {
-    const line = lines[i] as string;
+    const line = lines.at(i);
     if (BLANK.test(line)) continue;
     const isComment = COMMENT.test(line);
     let row: Row | undefined;
@@ -90,7 +92,7 @@ function* tableRows(lines: string[], fileName: string, fields: Fields): Generato
     i += span - 1;
     yield { ...row, next: i + 1 };
   }
-  if (header || lines.every((line) => BLANK.test(line))) return;
+  if (header || lines.slice(0, HEADER_WITHIN_LINES).every((line) => BLANK.test(line))) return;
   const names = neededAxes(fields).map((axis) => fields[axis] || axis);
   yield doubt ?? {
     origin: fileName,
@@ -122,10 +124,10 @@ function isUnits(line: string): boolean {
 }
 
 /** A quoted cell may hold line ends. */
-function recordAt(lines: string[], i: number, { delimiter, width }: Header) {
-  const cells = cellsOf(lines[i] as string, delimiter);
+function recordAt(lines: Lines, i: number, { delimiter, width }: Header) {
+  const cells = cellsOf(lines.at(i), delimiter);
   for (let span = 2; !cells && span <= MOST_LINES_IN_A_ROW; span++) {
-    if (!lines[i + span - 1]?.includes('"')) continue;
+    if (!lines.at(i + span - 1).includes('"')) continue;
     const longer = parseCsv(lines.slice(i, i + span).join("\n"), delimiter);
     if (longer?.length === 1 && longer[0]?.length === width) return { cells: longer[0], span };
   }

@@ -1,8 +1,11 @@
 import { expect, test } from "@jest/globals";
+import { Lines } from "../../../sniffers/sources/lines.js";
 import { rowsOf } from "../../../sniffers/sources/table.js";
 
 const read = (text, fields = {}) =>
-  [...rowsOf(text.split("\n"), "f", fields)].map((row) => row.params ?? `${row.origin}: ${row.cause}`);
+  [...rowsOf(new Lines(Buffer.from(`${text}\n`)), "f", fields)].map(
+    (row) => row.params ?? `${row.origin}: ${row.cause}`,
+  );
 const A = { teff: 30000, logg: 5.25, loghe: -2 };
 const B = { teff: 31500.5, logg: 5, loghe: -1.5 };
 

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { mkdtemp, readFile, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import type { RunContext, Scene } from "../../engines/engine.js";
-import { familyOf, modelSettingsSchema } from "../../engines/tlusty/model-settings.js";
+import { familyOf, LINEARISED_PREFIX, modelSettingsSchema } from "../../engines/tlusty/model-settings.js";
 import { PRESETS } from "../../engines/tlusty/presets.js";
 import type { Recipe } from "../../shared/records.js";
 
@@ -52,7 +52,7 @@ export async function linearisedAtoms(recipe: Recipe, context: RunContext): Prom
     const [name = ""] = ion.files;
     const [points, source] = [LINEARISED[name], context.files[name]];
     if (!points || !source) continue;
-    const copy = `linearised-${basename(name)}`;
+    const copy = `${LINEARISED_PREFIX}${basename(name)}`;
     const content = Buffer.from(linearise(await readFile(source, "latin1"), points), "latin1");
     await writeFile(join(folder, copy), content);
     ion.files[0] = copy;

@@ -6,7 +6,6 @@ import { keywordValue } from "../../engines/tlusty/keywords.js";
 import { Fault } from "../../shared/errors.js";
 import { keywordsSchema } from "../../shared/grid-spec.js";
 import { type Attempt, ModelFile, type ModelResult } from "../../shared/model-result.js";
-import { formatParams } from "../../shared/params.js";
 import type { Neighbour, PointRecord } from "../../shared/records.js";
 import type { Job, Outcome, OutputFile, Stage } from "../stage.js";
 import { nextRun } from "./climb.js";
@@ -17,6 +16,7 @@ import { CHAIN_ALONE, LADDER, REACH } from "./ladder.js";
 import { linearisedAtoms } from "./linearised-atoms.js";
 import { isBinding, type Run, type Situation } from "./plan.js";
 import { Seeder } from "./seeder.js";
+import { type Start, startOf } from "./start-of.js";
 
 const NEIGHBOURS = 32;
 const NEAR_EDDINGTON = 0.4;
@@ -24,12 +24,6 @@ const NEAR_EDDINGTON = 0.4;
 /** Takes a point to a converged model, or to the reason why it has none. */
 export const modelStage: Stage<PointRecord> = async (job) =>
   new ModelJob(job, await loadEngine(job.recipe.engine)).solve();
-
-interface Start {
-  start?: Uint8Array;
-  words: string;
-  seeds: Attempt["seeds"];
-}
 
 class ModelJob {
   private readonly journal: Journal;
@@ -64,7 +58,7 @@ class ModelJob {
           : failureOf(now, journal.rungs, engine.takesSeeds);
         return { ...journal.close(), failure };
       }
-      const start = await this.startOf(next.run);
+      const start = await startOf(next.run, now, { journal, seeder: this.seeder, neighbours });
       if (!start) {
         this.neighbours = [];
         continue;
@@ -108,36 +102,6 @@ class ModelJob {
     this.neighbours = all.filter((model) => model.recipe === lead?.recipe);
   }
 
-  /** Undefined if the neighbours give no usable model. */
-  private async startOf({ from, params = this.job.record.coords }: Run): Promise<Start | undefined> {
-    const { journal, seeder, neighbours } = this;
-    const { finished } = journal;
-    const last = finished.at(-1);
-    switch (from) {
-      case "grey":
-        return { words: "a grey atmosphere", seeds: [] };
-      case "latest":
-        return { start: await journal.read(from), words: "the run before", seeds: last?.seeds ?? [] };
-      case "origin": {
-        const seeds = finished.findLast(({ step }) => step === this.settled().final.name)?.seeds ?? [];
-        return { start: await journal.read(from), words: "the start of the run that failed", seeds };
-      }
-      case "stone": {
-        const stone = finished.findLast(({ verdict }) => verdict.converged);
-        const reached = stone?.params ?? params;
-        const start = await seeder.carry(await journal.read(from), reached, params);
-        return { start, words: `the model at ${formatParams(reached)}`, seeds: stone?.seeds ?? [] };
-      }
-      default: {
-        const rank = from === "nearest" ? 0 : 1;
-        const chosen = from === "neighbours" ? neighbours : neighbours.slice(rank, rank + 1);
-        const seed = await seeder.fromNeighbours(params, chosen);
-        const count = seed?.seeds.length;
-        return seed && { ...seed, words: count === 1 ? "a neighbour" : `${count} neighbours, interpolated` };
-      }
-    }
-  }
-
   /** Makes one run and keeps it. Returns the outcome if that was the model. */
   private async attempt(
     run: Run,
@@ -148,8 +112,8 @@ class ModelJob {
     const { record, recipe, context } = job;
     const { step, tuning = {}, params = record.coords } = run;
     const atoms = run.linearised ? await linearisedAtoms(recipe, context) : undefined;
-    // A stored grey atmosphere spares each later neighbour the run.
     const isFinal = step === now.final && params === record.coords && !run.preparatory;
+    // A stored grey atmosphere spares each later neighbour the run.
     const grey = isFinal && engine.takesSeeds && now.start !== "cold" && (await this.seeder.grey(params));
     const result = await engine.runStep(
       { params, step, start, tuning, userKeywords: record.user_keywords, isHopeless },

@@ -2,7 +2,7 @@ import type { Keywords } from "../../shared/grid-spec.js";
 import type { Attempt, Symptom } from "../../shared/model-result.js";
 import type { Remedy, Run, Situation, Source } from "./plan.js";
 import { nextStone } from "./stepping.js";
-import { DAMPED, DRAFT, divisionAt, PLAIN, QUICK, RYBICKI } from "./tuning.js";
+import { DAMPED, DRAFT, divisionAt, FULL_CONVECTION, PLAIN, QUICK, RYBICKI } from "./tuning.js";
 
 /** From further than this, in safe steps, a seed is no better than the cold chain. */
 export const REACH = 4.5;
@@ -52,8 +52,13 @@ export const LADDER: Remedy[] = [
     next: inTurn((now) => chainOf(now, (run) => (run.step === now.final ? quickRuns(now, run.from) : run))),
   },
   {
+    name: "convection without Rybicki's scheme",
+    when: (now) => now.convection && hasFailedEarly(now),
+    next: inTurn((now) => chainOf(now, (run) => ({ ...run, tuning: FULL_CONVECTION }))),
+  },
+  {
     name: "Rybicki's scheme for the first steps",
-    when: (now) => now.start !== "seed" && now.attempts.some((attempt) => failedEarly(now, attempt)),
+    when: (now) => hasFailedEarly(now),
     next: inTurn((now) => chainOf(now, (run) => rybickiUnlessFinal(now, run))),
   },
   {
@@ -162,8 +167,11 @@ function saw({ attempts }: Situation, symptoms: Symptom[]): boolean {
   return attempts.some(({ verdict }) => !verdict.converged && symptoms.includes(verdict.symptom));
 }
 
-function failedEarly({ final }: Situation, { step, verdict }: Attempt): boolean {
-  return !verdict.converged && verdict.symptom !== "stopped" && (step !== final.name || final.lte);
+/** A step of the cold chain failed that Rybicki's scheme may stand in for. */
+function hasFailedEarly({ start, final, attempts }: Situation): boolean {
+  const isEarlyFailure = ({ step, verdict }: Attempt) =>
+    !verdict.converged && verdict.symptom !== "stopped" && (step !== final.name || final.lte);
+  return start !== "seed" && attempts.some(isEarlyFailure);
 }
 
 /** A run can pass the test of change a little before its flux has settled. */

@@ -5,7 +5,7 @@ import {
   isPhysical,
   parseAtmosphere,
 } from "../../engines/tlusty/atmosphere-file.js";
-import { DamagedFile } from "../../shared/errors.js";
+import { DamagedFile, Fault } from "../../shared/errors.js";
 import { log } from "../../shared/log.js";
 import { type Attempt, ModelFile } from "../../shared/model-result.js";
 import { formatParams, type Params } from "../../shared/params.js";
@@ -51,6 +51,7 @@ export class Seeder {
     const run = await this.engine.runStep({ params, step, userKeywords: record.user_keywords }, context);
     this.cpuS += run.cpuS;
     context.signal.throwIfAborted();
+    if (!run.verdict.converged && run.verdict.symptom === "interrupted") throw new Fault(run.verdict.reason);
     const grey = run.atmosphere && structureOf(parseAtmosphere(run.atmosphere));
     if (!run.verdict.converged && run.verdict.symptom === "not_finite") this.brokenGreys.add(key);
     this.greys.set(key, grey);

@@ -3,6 +3,8 @@ import type { Keywords } from "../../shared/grid-spec.js";
 /** Ng and Kantorovich acceleration are off only from an iteration beyond NITER. */
 export const PLAIN = { NITER: 60, IACC: 999, ITEK: 999 };
 export const RYBICKI = { ...PLAIN, IFRYB: 1, IDLST: 0 };
+/** The engine's convective LTE steps use Rybicki's scheme, which gives NaN where no layer is unstable. */
+export const FULL_CONVECTION = { ...PLAIN, IFRYB: 0, IDLST: 5, ICONV: 3 };
 export const DAMPED = { ...PLAIN, DPSILG: 2, DPSILT: 1.05, DPSILN: 1.5, NLAMBD: 4, CHMAXT: 0 };
 
 /** Where the differential form of radiative equilibrium sets in. From 0.5, it oscillates in cool helium. */

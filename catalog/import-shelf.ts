@@ -39,7 +39,7 @@ export class Shelf {
     if (isExcluded(this.rules.spec, params)) return { reason: `The grid's "exclude:" leaves it out.` };
     const recipe = await this.registrar.recipe("tlusty", model, { family: model.family });
     // No computed model has such a key, so none is ever taken to be done because of an import.
-    const key = keyOf("imported", recipe.physics, params, sha256(read.atmosphere));
+    const key = keyOf("imported", recipe.physics, read.coords, sha256(read.atmosphere));
     const twin = this.taken.get(keyOf(params));
     if (twin?.key === key) return "unchanged";
     if (twin) {
@@ -103,7 +103,7 @@ export class Shelf {
         imported: true,
         imported_from: file,
         key,
-        coords: params,
+        coords: read.coords,
         family: model.family,
         engine: "tlusty",
         recipe: recipe._id,

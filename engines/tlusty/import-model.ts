@@ -24,6 +24,8 @@ const MISSING_SHOWN = 5;
 
 export interface ImportedModel {
   /** From the `.5` and its keyword file: Teff, log g, every abundance and vturb. */
+  coords: Params;
+  /** `coords` without the elements that are all but absent. */
   params: Params;
   /** A `.7` that every version reads. */
   atmosphere: Uint8Array;
@@ -85,17 +87,23 @@ async function readPair(inputName: string, modelName: string, inputs: InputFiles
   const paths = named.ions.flatMap(({ files: [atom = "", , , crossSections = ""] }) => [atom, crossSections]);
   const { files, missing } = await findFiles(paths, inputName, inputs);
   const deck = withNamesInRun(named);
-  const params = { ...given, vturb: microturbulenceOf(keywords) };
+  const coords = { ...given, vturb: microturbulenceOf(keywords) };
+  // Tables of abundances write an absent element as 1e-99 or less.
+  const present = Object.entries(coords).filter(
+    ([axis, value]) => value >= 0 || axis === "logg" || !whyOutOfRange(axis, value),
+  );
+  const params = Object.fromEntries(present) as Params;
   for (const [axis, value] of Object.entries(params)) {
     const cause = whyOutOfRange(axis, value);
     if (cause) throw new InputError(`${inputName}: ${cause}.`);
   }
   const step = { name: "imported", lte, lines: true, keywords: {} };
-  const texts = writeInput(deck, params, { ...step, grey: false }, keywords);
+  const texts = writeInput(deck, coords, { ...step, grey: false }, keywords);
   const lack =
     populations === 0 ? "With no level populations, it serves as a seed alone." : whyIncomplete(missing);
   return {
     params,
+    coords,
     inputFiles: Object.fromEntries(Object.entries(texts).map(([name, text]) => [name, Buffer.from(text)])),
     atmosphere: formatAtmosphere(atmosphere),
     model: {

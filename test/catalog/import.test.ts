@@ -13,6 +13,7 @@ import { formatAtmosphere } from "../../engines/tlusty/atmosphere-file.js";
 import { levelCount } from "../../engines/tlusty/model-settings.js";
 import { PRESETS } from "../../engines/tlusty/presets.js";
 import { writeInput } from "../../engines/tlusty/write-input.js";
+import { newServer } from "../support/api.js";
 import { newProject } from "../support/project.js";
 
 const spectrum = { range: [4000, 4100] };
@@ -94,6 +95,19 @@ test("the command imports a folder, gzipped or not, and a bad file loses no othe
   expect(await readdir(env.STARGRID_SCRATCH)).toEqual([]);
   expect((await cli(["status", "old"])).stdout).toMatch(/done: 2\/2 models[\s\S]*not judged: 2/);
   expect((await cli(["show", "old", "teff=30000"])).stdout).toContain("Imported from m/a.7");
+});
+
+test("through a server, a model goes with its atoms, and a remote worker makes its spectrum", async () => {
+  const project = await setUp();
+  const server = await newServer(project);
+  const own = { "m/data/my-h1.dat.gz": gzipSync("five levels") };
+  await project.save({ ...pair("m/a", { deck: OWN_ATOMS }), ...own, ...pair("m/bad"), "m/bad.7": "notes" });
+  const { stdout } = await server.cli(["import", "m", "--grid", "old", "--json"]);
+  expect(JSON.parse(stdout)).toMatchObject({ imported: 1, notes: [], refused: [{ file: "m/bad.7" }] });
+  await project.submit({ name: "old", points: [], spectrum });
+  project.startSniffers();
+  server.startWorker();
+  expect(await project.done("old")).toMatchObject({ spectra: 1, failed: 0 });
 });
 
 test("an import with nothing usable is bad input, and makes no grid", async () => {
@@ -207,6 +221,19 @@ test("an export in the tlusty format imports again, and deleting both grids leav
   expect(imported).toMatchObject({ coords: computed.coords, family: computed.family });
   for (const grid of ["new", "old"]) await deleteGrid(store, grid);
   expect(await store.db.collection("fs.files").countDocuments({ filename: "model.7" })).toBe(0);
+});
+
+test("a model with every element imports, and its export is named after the axes that vary", async () => {
+  const { bring, store, folder } = await setUp();
+  const withMetals = (stem, iron) => {
+    const files = pair(stem);
+    const metals = [..."0".repeat(23), iron, "1e-111"].map((abn) => ` 1 ${abn} 0\n`).join("");
+    const text = files[`${stem}.5`].replace(" 2  ! NATOMS", " 27").replace("* iat", `${metals}* iat`);
+    return { ...files, [`${stem}.5`]: text };
+  };
+  expect(await bring({ ...withMetals("a", 1e-4), ...withMetals("b", 1e-5) })).toMatchObject({ imported: 2 });
+  await exportGrid(store, "old", { format: "tlusty" }, join(folder, "out"));
+  expect(await readdir(join(folder, "out"))).toContain("teff30000_logg5.5_logfe-4");
 });
 
 test("a grid of the lte engine takes no import, nor does a grid take one that it excludes", async () => {

@@ -2,10 +2,11 @@ import type { FailedPoint } from "../catalog/failures.js";
 import type { GridCounts, GridStatus } from "../catalog/status.js";
 import { counted } from "../shared/counted.js";
 import { formatDuration } from "../shared/durations.js";
-import { formatParams } from "../shared/params.js";
+import { formatParams, type Params } from "../shared/params.js";
 
 /** How many failed points a summary lists. */
 export const MOST_FAILURES = 200;
+const MOST_AXES = 8;
 
 export function countsLine({ points, models, spectra, failed, has_spectra }: GridCounts): string {
   const parts = [`${counted(models)}/${counted(points)} models`];
@@ -29,7 +30,7 @@ export function statusNotes(status: GridStatus, failures: FailedPoint[]): string
     lines.push(`Models with a convectively unstable photosphere: ${counted(status.convective)}.${remedy}`);
   }
   for (const { params, stage, reason } of failures)
-    lines.push(`  ${formatParams(params)}: no ${stage}. ${reason}`);
+    lines.push(`  ${briefly(params)}: no ${stage}. ${reason}`);
   if (status.failed > failures.length) {
     lines.push(
       `  … and ${counted(status.failed - failures.length)} more; "stargrid export --format csv" lists all.`,
@@ -39,6 +40,12 @@ export function statusNotes(status: GridStatus, failures: FailedPoint[]): string
   if (first)
     lines.push(`To look into one: stargrid show ${shellWord(status.grid)} ${formatParams(first.params)}`);
   return lines;
+}
+
+/** An imported model has an axis for each element. */
+function briefly(params: Params): string {
+  const words = formatParams(params).split(" ");
+  return (words.length > MOST_AXES ? [...words.slice(0, 3), "…"] : words).join(" ");
 }
 
 export function shellWord(text: string): string {

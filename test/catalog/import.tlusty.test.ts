@@ -18,5 +18,7 @@ test("a model that is exported and imported again has the spectrum that it had",
   expect(records[1].reused_from).toBeUndefined();
   const [computed, imported] = await Promise.all(records.map((record) => readStored(store, record)));
   expect(imported.flux).toHaveLength(computed.flux.length);
-  expect(Math.max(...imported.flux.map((flux, i) => Math.abs(flux / computed.flux[i] - 1)))).toBeLessThan(1e-4);
+  expect(Math.max(...imported.flux.map((flux, i) => Math.abs(flux / computed.flux[i] - 1)))).toBeLessThan(
+    1e-4,
+  );
 });

@@ -155,7 +155,7 @@ function tableRow(cells: string[] | undefined, header: Header, fields: Fields, o
   if (!cells) return { origin, cause: "a quote is not closed" };
   const { delimiter, width, places } = header;
   if (SUMMARY.test(cells[0] ?? ""))
-    return { origin, cause: `a row named "${cells[0]}" is taken for no star` };
+    return { origin, cause: `the row "${cells[0]}" sums up other rows, so it is no star` };
   // Empty cells at the end may be left out or added, except between blanks, where the others would shift.
   if (delimiter === " " ? cells.length !== width : cells.slice(width).some((cell) => cell.trim() !== "")) {
     const hint = delimiter === "," ? "; quote a number with a decimal comma, or write it with a point" : "";

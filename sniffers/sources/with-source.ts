@@ -26,9 +26,12 @@ export async function withSource(
       return await use(source);
   } catch (error) {
     if (!(error instanceof MongoServerError) || isConnectionError(error)) throw error;
-    throw new Fault(`While reading ${database}.${collection}, MongoDB said: ${messageOf(error)}`, {
-      cause: error,
-    });
+    throw new Fault(
+      `While reading ${database}.${collection}, MongoDB said: ${messageOf(error).replace(/ to execute command \{ (\w+).*/s, " to $1.")}`,
+      {
+        cause: error,
+      },
+    );
   } finally {
     await client?.close();
   }

@@ -76,6 +76,7 @@ export const LADDER: Remedy[] = [
     when: (now) => now.has.origin && saw(now, UNSTABLE),
     next: inTurn((now) => withRestart(finalRun(now, "origin", DAMPED))),
   },
+  { ...COLD_CHAIN, pastEddington: false, when: (now) => now.start === "auto" },
   {
     name: "the nearest model alone",
     when: (now) => now.neighbours.length > (nearestOf(now) <= REACH ? 1 : 0),
@@ -106,17 +107,16 @@ export const LADDER: Remedy[] = [
   },
 ];
 
-/** A fixed list of runs, which ends at the first that fails and is not preparatory. */
+/** A fixed list of runs, which ends at the first whose result is of no use to the next. */
 function inTurn(runsOf: (now: Situation) => Run[]): Remedy["next"] {
   return (now, own) => {
     const runs = runsOf(now);
-    const goesOn = own.every(
-      ({ verdict }, i) =>
-        verdict.converged ||
-        runs[i]?.preparatory ||
-        (verdict.symptom === "flux" && runs[i]?.tuning === DRAFT),
-    );
-    return goesOn ? runs[own.length] : undefined;
+    const isUsable = ({ verdict }: Attempt, i: number) =>
+      verdict.converged ||
+      runs[i]?.preparatory ||
+      (verdict.symptom === "slow" && runs[i]?.step !== now.final) ||
+      (verdict.symptom === "flux" && runs[i]?.tuning === DRAFT);
+    return own.every(isUsable) ? runs[own.length] : undefined;
   };
 }
 

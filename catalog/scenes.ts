@@ -1,7 +1,5 @@
-import { createWriteStream } from "node:fs";
 import { mkdir, readdir, writeFile } from "node:fs/promises";
 import { dirname, join, normalize } from "node:path";
-import { pipeline } from "node:stream/promises";
 import { unzipSync } from "fflate";
 import { DamagedFile, InputError } from "../shared/errors.js";
 import { type FileRef, SpectrumFile } from "../shared/records.js";
@@ -9,9 +7,39 @@ import { readRecipe } from "../shared/store/recipes.js";
 import type { Store } from "../shared/store/store.js";
 import type { Story } from "./story.js";
 
-/** The inputs and logs of one run, by file name. */
+/** Room for the line list that a failed spectrum keeps. */
+const MOST_UNPACKED_BYTES = 2 ** 30;
+const PLAIN_NAME = /^\w[\w.+-]*$/;
+/** All that an engine's `run.sh` does: it links tables, and starts a program of the registered runtime. */
+const REPEAT_SCRIPT =
+  /^#!\/bin\/sh\ncd "\$\(dirname "\$0"\)" \|\| exit\nchmod \+x ((\w+)\/\2\.exe)\n(ln -sf data\/\w[\w.]* fort\.\d+\n)*\.\/\1 <input\.5 >repeated\.6\n$/;
+
+/**
+ * The inputs and logs of one run, by file name. A worker wrote them, and people run them; a worker has no right to
+ * supply programs, so a scene that would bring one is refused.
+ */
 export async function readScene(store: Store, scene: FileRef): Promise<Record<string, Uint8Array>> {
-  return unzipSync(await store.files.read(scene));
+  const refusal = (why: string) => new DamagedFile(`The stored run ${scene.name} is refused: ${why}.`);
+  let unpackedBytes = 0;
+  const files = unzipSync(await store.files.read(scene), {
+    filter({ name, originalSize }) {
+      unpackedBytes += originalSize;
+      if (unpackedBytes > MOST_UNPACKED_BYTES) throw refusal("it unpacks to more than 1 GiB");
+      if (!PLAIN_NAME.test(name)) throw refusal("it holds a path in place of a file's name");
+      return true;
+    },
+  });
+  // Some file systems ignore letter case.
+  const scripts = Object.entries(files).filter(([name]) => name.toLowerCase() === "run.sh");
+  if (!scripts.every(([, script]) => REPEAT_SCRIPT.test(Buffer.from(script).toString())))
+    throw refusal("its run.sh is not one that stargrid writes");
+  return files;
+}
+
+export async function requireEmptyFolder(out: string): Promise<void> {
+  if ((await readdir(out).catch(() => [])).length > 0) {
+    throw new InputError(`${out} is not empty. Name a new folder, so that nothing of yours is overwritten.`);
+  }
 }
 
 /**
@@ -27,24 +55,20 @@ export async function writeScenes(store: Store, story: Story, out: string): Prom
     })),
     ...(story.spectrum ? [{ folder: "spectrum", scene: SpectrumFile.Scene, step: story.spectrum }] : []),
   ];
-  if ((await readdir(out).catch(() => [])).length > 0) {
-    throw new InputError(`${out} is not empty. Name a new folder, so that nothing of yours is overwritten.`);
-  }
+  await requireEmptyFolder(out);
   const folders: string[] = [];
   for (const { folder, scene, step } of runs) {
     const file = step.files.find(({ name }) => name === scene);
     if (!file) continue;
-    const place = async (name: string) => {
-      if (normalize(name).startsWith(".."))
-        throw new DamagedFile(`${file.name} holds a path that leaves its folder.`);
+    const own = await readScene(store, file);
+    const write = async (name: string, content: Uint8Array | AsyncIterable<Uint8Array>) => {
+      if (normalize(name).startsWith("..")) throw new DamagedFile(`A stored file is named "${name}".`);
       await mkdir(dirname(join(out, folder, name)), { recursive: true });
-      return join(out, folder, name);
+      await writeFile(join(out, folder, name), content);
     };
-    for (const needed of (await readRecipe(store, step.recipe)).files) {
-      await pipeline(store.files.stream(needed), createWriteStream(await place(needed.name)));
-    }
-    for (const [name, content] of Object.entries(await readScene(store, file)))
-      await writeFile(await place(name), content);
+    for (const needed of (await readRecipe(store, step.recipe)).files)
+      await write(needed.name, store.files.stream(needed));
+    for (const [name, content] of Object.entries(own)) await write(name, content);
     folders.push(join(out, folder));
   }
   return folders;

@@ -3,9 +3,10 @@ import { join } from "node:path";
 import { fileNameFor, publishFile, publishFolder } from "../catalog/export/destination.js";
 import { type ExportReport, FORMATS } from "../catalog/export/export-grid.js";
 import type { ExportOptions, Watch } from "../catalog/export/options.js";
+import { requireEmptyFolder } from "../catalog/scenes.js";
 import type { Story } from "../catalog/story.js";
 import type { ExportStatus } from "../server/export-jobs.js";
-import { InputError, NotFoundError } from "../shared/errors.js";
+import { NotFoundError } from "../shared/errors.js";
 import type { ApiClient } from "../shared/wire-client.js";
 import { unzipFolder } from "../shared/wire-zip.js";
 import { gridPath, PATIENT } from "./remote.js";
@@ -51,9 +52,7 @@ export async function exportFromServer(
 
 /** What `writeScenes` does, through a server. Returns the folders. */
 export async function runsFromServer(client: ApiClient, story: Story, out: string): Promise<string[]> {
-  if ((await readdir(out).catch(() => [])).length > 0) {
-    throw new InputError(`${out} is not empty. Name a new folder, so that nothing of yours is overwritten.`);
-  }
+  await requireEmptyFolder(out);
   try {
     await saveZip(out, client.stream("GET", `/api/points/${encodeURIComponent(story.rec_id)}/runs`, PATIENT));
   } catch (error) {

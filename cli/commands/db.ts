@@ -6,6 +6,7 @@ import { interruptSignal } from "../interrupt.js";
 export function define(command: Command): void {
   command
     .description("hold the local servers up, and print a read-only MongoDB URL for your own queries")
+    .addHelpText("after", "\nExample:\n  stargrid db    # then give the URL to mongosh, in another terminal")
     .action(async () => {
       const { home, project, mongoUrl } = readSettings();
       if (mongoUrl) {

@@ -1,16 +1,10 @@
 import { setFlagsFromString } from "node:v8";
-import { type Command, Option } from "commander";
-import {
-  type ExportOptions,
-  exportOptionsSchema,
-  formatNameSchema,
-  parseOptions,
-} from "../../catalog/export/options.js";
+import type { Command } from "commander";
+import type { ExportOptions } from "../../catalog/export/options.js";
 import { counted } from "../../shared/counted.js";
 import { parseParamFilter } from "../../shared/wire-filter.js";
 import { interruptSignal } from "../interrupt.js";
 import { addObservationFlags, observationOf } from "../observation-flags.js";
-import { progressBar } from "../progress.js";
 import { connect, serverOption } from "../remote.js";
 import { withStore } from "../with-store.js";
 
@@ -21,9 +15,7 @@ export function define(command: Command): void {
     .description("write a grid's spectra, models or table of verdicts")
     .argument("<grid>", "the grid's name")
     .argument("[filter...]", "only some points: logg=5.4, teff=30000..35000")
-    .addOption(
-      new Option("--format <format>", "what to write").choices(formatNameSchema.options).default("ascii"),
-    )
+    .option("--format <format>", "ascii, fits, hdf5, ferre, tlusty or csv", "ascii")
     .requiredOption("--out <path>", "a folder for ascii, fits and tlusty; a file for hdf5, ferre and csv");
   addObservationFlags(command)
     .option("--json", "print the summary as JSON")
@@ -36,6 +28,7 @@ Examples:
   stargrid export sdb teff=30000..36000 --format ferre --out sdb.dat --resolution 2000 --normalize`,
     )
     .action(async (grid: string, words: string[], { out, json, server, ...flags }) => {
+      const { exportOptionsSchema, parseOptions } = await import("../../catalog/export/options.js");
       const options = parseOptions(exportOptionsSchema, {
         ...observationOf(flags),
         filter: parseParamFilter(words),
@@ -51,7 +44,7 @@ Examples:
 }
 
 async function write(server: string | undefined, grid: string, options: ExportOptions, out: string) {
-  const bar = progressBar("export");
+  const bar = (await import("../progress.js")).progressBar("export");
   const watch = { onProgress: bar.update, signal: interruptSignal() };
   try {
     if (server !== undefined) {

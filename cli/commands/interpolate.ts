@@ -1,11 +1,8 @@
 import { writeFile } from "node:fs/promises";
 import type { Command } from "commander";
-import { observationSchema, parseOptions } from "../../catalog/export/options.js";
 import { InputError } from "../../shared/errors.js";
-import { formatParams } from "../../shared/params.js";
 import { parseParamFilter, pointOf } from "../../shared/wire-filter.js";
 import { addObservationFlags, observationOf } from "../observation-flags.js";
-import { progressBar } from "../progress.js";
 import { withStore } from "../with-store.js";
 
 export function define(command: Command): void {
@@ -25,6 +22,7 @@ Examples:
   stargrid interpolate sdb --validate`,
     )
     .action(async (grid: string, words: string[], { out, validate, json, ...flags }) => {
+      const { observationSchema, parseOptions } = await import("../../catalog/export/options.js");
       const options = parseOptions(observationSchema, observationOf(flags));
       const filter = parseParamFilter(words);
       if (validate && out) throw new InputError("--validate prints its report, and takes no --out.");
@@ -54,6 +52,7 @@ async function writePoint(
     process.stdout.write(bytes);
   } else {
     const { SIGNATURE } = await import("../../catalog/export/provenance.js");
+    const { formatParams } = await import("../../shared/params.js");
     const name = fileNameFor(`${grid} ${formatParams(params).replaceAll("=", "")}`, ".txt");
     const path = await publishFile(out, name, SIGNATURE, (staged) => writeFile(staged, bytes));
     console.log(`Wrote the spectrum at ${formatParams(params)} to ${path}`);
@@ -64,6 +63,7 @@ async function writePoint(
 async function printValidation(grid: string, options: object, json: boolean) {
   const { validateGrid } = await import("../../catalog/export/interpolate.js");
   const { describeValidation } = await import("../../catalog/spectra/validation-text.js");
+  const { progressBar } = await import("../progress.js");
   const validation = await withStore((store, signal) => {
     const bar = progressBar("validate");
     return validateGrid(store, grid, options, { onProgress: bar.update, signal }).finally(bar.stop);

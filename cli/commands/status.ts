@@ -2,7 +2,6 @@ import type { Command } from "commander";
 import type { FailedPoint } from "../../catalog/failures.js";
 import type { GridStatus } from "../../catalog/status.js";
 import { connect, gridPath, type ServerFlag, serverOption } from "../remote.js";
-import { MOST_FAILURES, printJson, statusLine, statusNotes } from "../status-text.js";
 import { withStore } from "../with-store.js";
 
 export function define(command: Command): void {
@@ -13,12 +12,13 @@ export function define(command: Command): void {
     .addOption(serverOption())
     .addHelpText("after", "\nExample:\n  stargrid status sdb --json")
     .action(async (name: string | undefined, { json, server }: ServerFlag & { json?: boolean }) => {
+      const { MOST_FAILURES, printJson, statusLine, statusNotes } = await import("../status-text.js");
       if (name === undefined) {
         const grids = await readAll(server);
         const lines = grids.map((status) => [statusLine(status), status.blocked ?? []].flat().join("\n  "));
         return json ? printJson({ grids }) : console.log(lines.join("\n") || "There are no grids yet.");
       }
-      const { status, failures } = await readOne(server, name);
+      const { status, failures } = await readOne(server, name, MOST_FAILURES);
       if (json) printJson({ ...status, failures });
       else console.log([statusLine(status), ...statusNotes(status, failures)].join("\n"));
     });
@@ -31,16 +31,14 @@ async function readAll(server: string | undefined): Promise<GridStatus[]> {
   return (await client.call<{ grids: GridStatus[] }>("GET", "/api/grids")).grids;
 }
 
-async function readOne(server: string | undefined, name: string) {
+async function readOne(server: string | undefined, name: string, limit: number) {
   if (server !== undefined) {
     const client = await connect(server, "read");
     const status = await client.call<GridStatus>("GET", gridPath(name));
     const { failures } = await client.call<{ failures: FailedPoint[] }>(
       "GET",
       `${gridPath(name)}/failed-points`,
-      {
-        query: { limit: MOST_FAILURES },
-      },
+      { query: { limit } },
     );
     return { status, failures };
   }
@@ -50,6 +48,6 @@ async function readOne(server: string | undefined, name: string) {
     const { sampleCosts } = await import("../../catalog/sample-costs.js");
     const status = await gridStatus(store, name);
     await sampleCosts(store, name);
-    return { status, failures: await failedPoints(store, name, MOST_FAILURES) };
+    return { status, failures: await failedPoints(store, name, limit) };
   });
 }

@@ -1,11 +1,13 @@
 import { Argument, type Command } from "commander";
 import { readSettings } from "../../shared/settings.js";
-import { type Role, roleSchema } from "../../shared/wire.js";
+import type { Role } from "../../shared/wire.js";
+
+const ROLES: Role[] = ["control", "read", "worker"];
 
 export function define(command: Command): void {
   command
     .description("print a token of this machine's server")
-    .addArgument(new Argument("[role]", "what it allows").choices(roleSchema.options).default("control"))
+    .addArgument(new Argument("[role]", "what it allows").choices(ROLES).default("control"))
     .addHelpText("after", "\nExample:\n  stargrid token worker")
     .action(async (role: Role) => {
       const { loadTokens } = await import("../../server/tokens.js");

@@ -106,8 +106,8 @@ test("a point that brings its model needs only a spectrum, under any later setti
   await compute({ name: "other", axes: { teff: 30000, logg: 5.5 } });
   const { _id, rec_id, grid, revision, order, params, ...model } = await store.models.findOne();
   await compute(EMPTY);
-  await feed(store, [{ params, origin: "a.7", model: { ...model, key: "given", cpu_s: 0, imported: true } }]);
+  await feed(store, [{ params, origin: "a.7", model: { ...model, key: "given", cpu_s: 0 } }]);
   const changed = { ...EMPTY, model: { keywords: { ND: 50 } }, spectrum: { range: [4000, 4100] } };
   expect(await compute(changed)).toMatchObject({ points: 1, models: 1, spectra: 1 });
-  expect(await store.models.find({ grid: "g" }).toArray()).toMatchObject([{ key: "given", imported: true }]);
+  expect(await store.models.find({ grid: "g" }).toArray()).toMatchObject([{ key: "given", cpu_s: 0 }]);
 });

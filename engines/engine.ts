@@ -20,6 +20,8 @@ export interface Preparation {
   files: Record<string, string>;
   /** The memory that one run touches. */
   memoryMb: number;
+  /** What the user may not have meant, in sentences. */
+  warnings?: string[];
 }
 
 export interface PreparedGrid {

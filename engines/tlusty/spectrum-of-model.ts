@@ -19,9 +19,9 @@ export async function prepareSpectrumOf(
   const unread = [TLUSTY_PROGRAM, ...model.settings.deck.ions.flatMap((ion) => ion.files.slice(1, 3))];
   const shared = Object.entries(model.files).filter(([name]) => !unread.includes(name));
   return {
+    ...own,
     settings: { ...own.settings, model: model.settings },
     files: { ...Object.fromEntries(shared), ...own.files },
-    memoryMb: own.memoryMb,
   };
 }
 

@@ -4,7 +4,7 @@ import { spellValue } from "./keywords.js";
 import type { Deck, Ion } from "./model-settings.js";
 import { INPUT } from "./run-program.js";
 
-const KEYWORD_FILE = "keywords";
+export const KEYWORD_FILE = "keywords";
 /** The programs take a larger ABN as the sign of a depth-dependent abundance. */
 export const LARGEST_ABUNDANCE = 1e6;
 

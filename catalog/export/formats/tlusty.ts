@@ -1,5 +1,7 @@
 import { mkdir, symlink, writeFile } from "node:fs/promises";
 import { dirname, join, relative, sep } from "node:path";
+import { INPUT } from "../../../engines/tlusty/run-program.js";
+import { KEYWORD_FILE } from "../../../engines/tlusty/write-input.js";
 import { DamagedFile } from "../../../shared/errors.js";
 import { ModelFile } from "../../../shared/model-result.js";
 import type { ModelRecord } from "../../../shared/records.js";
@@ -30,12 +32,9 @@ async function writeModel({ store }: ExportJob, folder: string, model: ModelReco
   const scene = model.attempts.at(-1)?.scene;
   const inputs = scene ? await readScene(store, fileNamed(model.files, scene)) : {};
   for (const [name, content] of Object.entries(inputs)) await writeInside(folder, name, content);
-  const others = new Set([
-    ModelFile.Diagnostics,
-    ModelFile.Grey,
-    ...model.attempts.map((attempt) => attempt.scene),
-  ]);
-  for (const file of model.files.filter(({ name }) => !others.has(name))) {
+  // A worker names its files, so only those that we expect are written.
+  const names: string[] = [ModelFile.Atmosphere, ...(model.imported ? [INPUT, KEYWORD_FILE] : [])];
+  for (const file of model.files.filter(({ name }) => names.includes(name))) {
     await writeInside(folder, file.name, store.files.stream(file));
   }
 }

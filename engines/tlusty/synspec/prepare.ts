@@ -1,6 +1,5 @@
 import { InputError, SettingError } from "../../../shared/errors.js";
 import type { SpectrumSpec } from "../../../shared/grid-spec.js";
-import { log } from "../../../shared/log.js";
 import { abundanceAxis, ELEMENTS } from "../../../shared/params.js";
 import type { InputFiles, Preparation } from "../../engine.js";
 import { SYNSPEC_PROGRAM } from "../installation.js";
@@ -47,10 +46,11 @@ export async function prepareSpectrum(
   const { window, listWindow } = extentOf(asked);
   const additions = { abundances, abundanceChanges: template?.abundanceChanges ?? [] };
   const list = await readList(spec, controls, listWindow, inputs);
+  const warnings = list?.warnings ?? [];
   // A grid file without points is filled by imports, whose elements are their own.
   const isUnseen = "teff" in bounds && ![...elementsOf(deck, additions)].some((z) => list?.elements.get(z));
   if (isUnseen && list?.elements.size) {
-    log.warn(
+    warnings.push(
       `No element of ${spec.linelist} is in the models. Name some in spectrum.abundances to see their lines.`,
     );
   }
@@ -67,7 +67,7 @@ export async function prepareSpectrum(
       }),
   };
   const files = { ...(await installedFiles(controls, inputs)), ...(list && { [LINE_LIST]: list.path }) };
-  return { settings: { synspec }, files, memoryMb: MEMORY_MB };
+  return { settings: { synspec }, files, memoryMb: MEMORY_MB, warnings };
 }
 
 function refusal(key: string | string[], message: string): SettingError {
@@ -168,10 +168,9 @@ async function readList(
         `covers ${span}, and so misses the range ${range.join("–")} Å. Its wavelengths are read as nm.`,
       );
     }
-    if (Math.min(last, range[1]) - Math.max(first, range[0]) < (range[1] - range[0]) / 2) {
-      log.warn(`${linelist} covers only ${span} of the range ${range.join("–")} Å.`);
-    }
-    return { ...survey, path };
+    const isShort = Math.min(last, range[1]) - Math.max(first, range[0]) < (range[1] - range[0]) / 2;
+    const warnings = isShort ? [`${linelist} covers only ${span} of the range ${range.join("–")} Å.`] : [];
+    return { ...survey, path, warnings };
   });
 }
 

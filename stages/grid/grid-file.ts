@@ -7,7 +7,7 @@ import { readYamlFile, type YamlKind } from "./yaml-file.js";
 
 export const MAX_GRID_FILE_BYTES = 2 * 2 ** 20;
 /** The YAML parser takes about a kilobyte for each, however short. */
-const MAX_VALUES = 400_000;
+const MAX_VALUES = 200_000;
 
 const GRID_FILE: YamlKind = {
   notAMap: 'a grid file holds keys such as "name:" and "axes:"; "stargrid init" writes one',

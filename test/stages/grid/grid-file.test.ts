@@ -145,7 +145,7 @@ describe("limits", () => {
 
   test.each([
     ["too long", `${CLEAN}#${"x".repeat(2 ** 21)}`, "2 MiB"],
-    ["too dense", `points: [${"1,".repeat(400_000)}]`, "400,000 keys and values"],
+    ["too dense", `points: [${"1,".repeat(400_000)}]`, "200,000 keys and values"],
     ["too deep", `name: ${"[".repeat(50)}${"]".repeat(50)}`, "nested this deep"],
     ["in UTF-16", Buffer.from(CLEAN, "utf16le").toString(), "Save it as UTF-8"],
   ])("a file that is %s is refused", (_, text, cause) => {

@@ -2,6 +2,7 @@ import type { Document } from "mongodb";
 import { idsOf, inBatches } from "../shared/batches.js";
 import { Channel, type FileRef, type Progress } from "../shared/records.js";
 import { ROUTES, STAGES } from "../shared/routes.js";
+import { FED_COLLECTIONS } from "../shared/store/fed-points.js";
 import { oldestHold, openHold, withHold } from "../shared/store/holds.js";
 import type { Store } from "../shared/store/store.js";
 import { sweepFiles } from "../shared/store/sweep-files.js";
@@ -26,7 +27,8 @@ export async function purgeGrid(store: Store, name: string, revision: number): P
   // A worker that is publishing just now may store its result after the purge, and that must not name swept files.
   const running = { ...own, _ch001: Channel.Claimed, "_ch001_claim.node": { $exists: true } };
   if ((await store.points.findOne(running)) || (await store.models.findOne(running))) await openHold(store);
-  for (const stage of STAGES) await removeWithFiles(store, ROUTES[stage].output, own);
+  const collections = [...STAGES.map((stage) => ROUTES[stage].output), ...Object.values(FED_COLLECTIONS)];
+  for (const collection of collections) await removeWithFiles(store, collection, own);
   await store.grids.deleteOne({ _id: name, _is_enable: 0, revision });
   await releaseRecipes(store, name);
 }

@@ -57,7 +57,8 @@ export async function checkResults(store: Store, grid: GridRecord): Promise<Find
   return unchanged ? findings : [];
 }
 
-async function checkPointCount(store: Store, { _id, points, revision }: GridRecord): Promise<Finding[]> {
+async function checkPointCount(store: Store, { _id, points, revision, fed }: GridRecord): Promise<Finding[]> {
+  if (fed && fed.settled !== fed.batches) return []; // The count is not exact until a feeder has settled it.
   const stored = await store.points.countDocuments({ grid: _id, _is_enable: 1 });
   if (stored >= points) return [];
   return [
@@ -93,7 +94,8 @@ async function findBreaches(store: Store, stage: Stage, grid: string): Promise<M
     for (const result of batch) {
       const source = found.get(sourceId(result));
       if (source?._ch001 === Channel.Claimed) continue; // Publishing has yet to settle it.
-      if (source?._is_enable === 1 && wanted.get(source._id) === result._id) continue;
+      // A model shares its id with its point, also when it was imported and the point has no recipe.
+      if (source?._is_enable === 1 && (stage === "model" || wanted.get(source._id) === result._id)) continue;
       breaches.set(`extra ${result._id}`, { kind: "extra", source, result });
     }
   }

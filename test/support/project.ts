@@ -47,8 +47,8 @@ export async function newProject({
   afterTest(() => store.close());
 
   /** Starts the built command. Await it for its `exitCode`, `stdout` and `stderr`. */
-  function cli(args: string[], extraEnv: NodeJS.ProcessEnv = {}) {
-    const options = { cwd: folder, env: { ...env, ...extraEnv }, extendEnv: false, reject: false };
+  function cli(args: string[], extraEnv: NodeJS.ProcessEnv = {}, { ipc = false } = {}) {
+    const options = { cwd: folder, env: { ...env, ...extraEnv }, extendEnv: false, reject: false, ipc };
     const child = execa(process.execPath, [packagePath("bin", "stargrid.js"), ...args], options);
     afterTest(async () => {
       child.kill("SIGKILL");

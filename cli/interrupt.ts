@@ -4,6 +4,8 @@ import { constants } from "node:os";
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGUSR1", "SIGUSR2"] as const;
 /** A terminal and `npx` both pass one Ctrl-C on, so a signal this soon after the first is the same one. */
 const ECHO_MS = 1000;
+/** Silent servers would hold up each step of a shutdown for a deadline of its own. */
+const LAST_MS = 28_000;
 
 let controller: AbortController | undefined;
 
@@ -21,6 +23,7 @@ export function interruptSignal(): AbortSignal {
       const status = 128 + constants.signals[name];
       firstAt ||= performance.now();
       if (performance.now() - firstAt > ECHO_MS) process.exit(status);
+      setTimeout(() => process.exit(status), LAST_MS).unref();
       created.abort(Object.assign(new Error(`${name} received`, { cause: status }), { name: "AbortError" }));
     });
   }

@@ -32,7 +32,7 @@ export interface Broker extends Omit<Library, "read"> {
   takeLate(node: Lessee, stage: StageName, recId: string): Promise<Assignment | undefined>;
   recipe(id: string): Promise<Recipe>;
   /** The seconds within which most of a grid's latest records of a stage were done; 0 before the first. */
-  usualWallS?(stage: StageName, grid: string): Promise<number>;
+  usualWallS(stage: StageName, grid: string): Promise<number>;
   /** Throws unless the bytes match the file's length and hash. */
   download(file: FileRef): AsyncIterable<Uint8Array>;
   upload(name: string, content: Uint8Array): Promise<FileRef>;

@@ -104,7 +104,7 @@ function equip(broker: Broker, settings: Settings, options: WorkerOptions, shift
     cache: new FileCache(settings.home, (file) => broker.download(file)),
     recipe: briefly((id) => courier.persist(() => broker.recipe(id)), pollMs),
     usualWallS: briefly(
-      (stage, grid) => courier.persist(async () => (await broker.usualWallS?.(stage, grid)) ?? 0),
+      (stage, grid) => courier.persist(() => broker.usualWallS(stage, grid)),
       pollMs,
     ),
   };

@@ -50,7 +50,7 @@ export function faultsOf(rig, fleet, grids, random) {
     await pair.restart();
   };
   return {
-    kill: atAStep("kill", 12),
+    kill: atAStep("kill", 8),
     freeze: atAStep("freeze", 8),
     lose: atAStep("lose", 14),
     "freeze MongoDB": { needs: "servers", act: during(() => pair.freeze("mongo"), () => pair.thaw("mongo")) },

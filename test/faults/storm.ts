@@ -11,7 +11,7 @@ import { faultsOf } from "./fault-menu.js";
 import { newFleet } from "./fleet.js";
 import { gridOf, newRig } from "./rig.js";
 
-const FAULTS_IN_A_ROUND = 25;
+const FAULTS_IN_A_ROUND = 50;
 const GRIDS = ["a", "b"];
 const SETTLE_MS = 300_000;
 
@@ -29,7 +29,7 @@ function randomOf(seed) {
  * Strikes a working pipeline with faults that overlap. After each round it lets the pipeline settle, and requires
  * the invariants and the very results that the grids ask for. Returns how many faults of each kind there were.
  */
-export async function storm(seed, total) {
+export async function storm(seed, total, onSound = (_faults) => {}) {
   const env = { STARGRID_DEADLINE_S: "3", STARGRID_SILENCE_S: "3" };
   const rig = await newRig({ ownServers: true, env });
   const fleet = await newFleet(rig);
@@ -69,6 +69,7 @@ export async function storm(seed, total) {
     await grids.settle();
     await rig.expectSound();
     expect(fleet.crashes).toEqual([]);
+    onSound(sum());
     if (sum() < total) {
       await damageAndMend(rig, random);
       count("damage a stored file");

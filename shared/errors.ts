@@ -59,6 +59,9 @@ const SERVER_GOING_AWAY: unknown[] = [
   6, 7, 43, 89, 91, 175, 189, 237, 262, 9001, 10107, 11600, 11602, 13435, 13436,
 ];
 
+/** The driver passes a socket's own error on if it comes in mid-write. */
+const SOCKET_ERRORS: unknown[] = ["ECONNRESET", "ETIMEDOUT", "EHOSTUNREACH", "ENETUNREACH"];
+
 /** Tells an outage from a mistake. It goes by names, so that commands without a database need not load a driver. */
 export function isConnectionError(error: unknown): boolean {
   if (typeof error !== "object" || error === null) return false;
@@ -66,6 +69,9 @@ export function isConnectionError(error: unknown): boolean {
   return (
     CONNECTION_ERROR_NAMES.test(name) ||
     SERVER_GOING_AWAY.includes(errorCode(error)) ||
+    SOCKET_ERRORS.includes(errorCode(error)) ||
+    // A write to a socket that the server has closed. A broken pipe, as in `| head`, names its system call.
+    (errorCode(error) === "EPIPE" && !("syscall" in error)) ||
     isConnectionError(cause ?? errorResponse)
   );
 }

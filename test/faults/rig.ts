@@ -20,8 +20,9 @@ log.silent = !process.env.STARGRID_LOG;
 export const TRANSPORTS = ["direct", "http"];
 const SABOTEUR = `--import ${pathToFileURL(packagePath("test", "faults", "saboteur.js"))}`;
 
+/** A cold start takes exactly three runs, whatever the neighbours. */
 export function gridOf(name, teff, logg = 5.2) {
-  return { name, axes: { teff, logg }, spectrum: { range: [4000, 4010] } };
+  return { name, axes: { teff, logg }, model: { start: "cold" }, spectrum: { range: [4000, 4010] } };
 }
 
 /** A project whose workers use one transport. With `ownServers`, its `pair` of servers may be harmed. */

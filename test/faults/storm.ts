@@ -9,7 +9,7 @@ import { persist } from "../../shared/persist.js";
 import { until } from "../support/until.js";
 import { faultsOf } from "./fault-menu.js";
 import { newFleet } from "./fleet.js";
-import { gridOf, newRig } from "./rig.js";
+import { newRig } from "./rig.js";
 
 const FAULTS_IN_A_ROUND = 50;
 const GRIDS = ["a", "b"];
@@ -92,7 +92,7 @@ function wantedGrids(rig, random) {
     const first = front - random.below(5);
     const teff = [0, 1, 2].map((i) => 30000 + 10 * (first + i));
     const range = random.pick([4000, 4000, 4000, 5000]);
-    wanted[name] = { ...gridOf(name, teff, [5.2, 5.4]), spectrum: { range: [range, range + 10] } };
+    wanted[name] = { name, axes: { teff, logg: [5.2, 5.4] }, spectrum: { range: [range, range + 10] } };
     return rig.submit(wanted[name]);
   };
   const again = (name) => (wanted[name] ? rig.submit(wanted[name]) : move(name));

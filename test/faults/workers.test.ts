@@ -33,7 +33,7 @@ describe.each(TRANSPORTS)("a %s worker", (transport) => {
   test("that wakes with a result after another has taken its record publishes nothing", async () => {
     const rig = await begin();
     const sleeper = await frozen(rig, "outbox");
-    const { node: first } = (await point(rig))._ch001_claim;
+    const { _id: first } = await rig.store.nodes.findOne();
     await rig.standIn.steer([{ gate: true }]);
     rig.startWorker();
     const second = await until(async () => {
@@ -54,7 +54,7 @@ describe.each(TRANSPORTS)("a %s worker", (transport) => {
   test("that wakes with a result which nobody has taken delivers it late", async () => {
     const rig = await begin();
     const sleeper = await frozen(rig, "outbox");
-    await until(async () => (await point(rig))._ch001_attempts === 1);
+    await until(async () => (await point(rig))._ch001_attempts > 0);
     const runs = await rig.standIn.runs("tlusty");
     sleeper.kill("SIGCONT");
     expect(await rig.done("g")).toMatchObject(WHOLE);
@@ -65,6 +65,7 @@ describe.each(TRANSPORTS)("a %s worker", (transport) => {
   test("that wakes past its lease ends its program", async () => {
     const rig = await begin({ rules: [{ act: "hang", times: 1 }] });
     const sleeper = await frozen(rig, "program");
+    await rig.running(1);
     rig.startWorker();
     expect(await rig.done("g")).toMatchObject(WHOLE);
     const [{ pid }] = await rig.standIn.runs();

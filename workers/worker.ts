@@ -103,10 +103,7 @@ function equip(broker: Broker, settings: Settings, options: WorkerOptions, shift
     scratch: new Scratch(settings.scratch, broker.id),
     cache: new FileCache(settings.home, (file) => broker.download(file)),
     recipe: briefly((id) => courier.persist(() => broker.recipe(id)), pollMs),
-    usualWallS: briefly(
-      (stage, grid) => courier.persist(() => broker.usualWallS(stage, grid)),
-      pollMs,
-    ),
+    usualWallS: briefly((stage, grid) => courier.persist(() => broker.usualWallS(stage, grid)), pollMs),
   };
 }
 

@@ -15,21 +15,19 @@ export async function checkHashes(store: Store, quick: boolean): Promise<Finding
   const damaged = new Map<string, Damage>();
   for (const { collection, field } of FILE_NAMERS) {
     if (quick && field === "files" && collection.endsWith("_out")) continue;
-    const named = store.db
-      .collection(collection)
-      .aggregate<Omit<Damage, "collection" | "field">>([
-        { $match: { [`${field}.id`]: { $exists: true } } },
-        {
-          $project: {
-            _id: 0,
-            file: `$${field}`,
-            grids: { $ifNull: ["$grids", ["$grid"]] },
-            params: 1,
-            imported: 1,
-          },
+    const named = store.db.collection(collection).aggregate<Omit<Damage, "collection" | "field">>([
+      { $match: { [`${field}.id`]: { $exists: true } } },
+      {
+        $project: {
+          _id: 0,
+          file: `$${field}`,
+          grids: { $ifNull: ["$grids", ["$grid"]] },
+          params: 1,
+          imported: 1,
         },
-        { $unwind: "$file" },
-      ]);
+      },
+      { $unwind: "$file" },
+    ]);
     // In small batches, since the server drops a cursor that has waited ten minutes.
     for await (const batch of inBatches(named.batchSize(200), 200)) {
       const distinct = new Map(batch.map((item) => [item.file.id, item]));

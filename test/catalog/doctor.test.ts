@@ -35,18 +35,31 @@ async function damage(store, collection, filter, name) {
 
 const HARMS = {
   "a lost model": [({ models }) => models.deleteOne(AT), /marked done and has no model: teff=30000/],
-  "a disabled spectrum": [({ spectra }) => spectra.updateOne(AT, { $set: { _is_enable: 0 } }), /only a disabled spectrum/],
+  "a disabled spectrum": [
+    ({ spectra }) => spectra.updateOne(AT, { $set: { _is_enable: 0 } }),
+    /only a disabled spectrum/,
+  ],
   "a second spectrum": [
     async ({ spectra }) => spectra.insertOne({ ...(await spectra.findOne(AT)), _id: "twin" }),
     /still has a current spectrum/,
   ],
-  "a failure beside a result": [({ points }) => points.updateOne(AT, { $set: { _ch001: 3 } }), /marked failed and has a model/],
-  "a claim made by hand": [({ points }) => points.updateOne(AT, { $set: { _ch001: 1 } }), /_ch001: 1 and no claim: 1/],
+  "a failure beside a result": [
+    ({ points }) => points.updateOne(AT, { $set: { _ch001: 3 } }),
+    /marked failed and has a model/,
+  ],
+  "a claim made by hand": [
+    ({ points }) => points.updateOne(AT, { $set: { _ch001: 1 } }),
+    /_ch001: 1 and no claim: 1/,
+  ],
   "an orphan chunk": [
-    ({ db }) => db.collection("fs.chunks").insertOne({ files_id: new ObjectId(), n: 3, data: Buffer.alloc(1) }),
+    ({ db }) =>
+      db.collection("fs.chunks").insertOne({ files_id: new ObjectId(), n: 3, data: Buffer.alloc(1) }),
     /no record names: 1/,
   ],
-  "a damaged spectrum": [(store) => damage(store, store.spectra, AT, SpectrumFile.Spectrum), /spectrum.f64 of g at teff=30000/],
+  "a damaged spectrum": [
+    (store) => damage(store, store.spectra, AT, SpectrumFile.Spectrum),
+    /spectrum.f64 of g at teff=30000/,
+  ],
   "a damaged log": [(store) => damage(store, store.spectra, AT, SpectrumFile.Scene), /synspec.zip of g/],
   "a damaged program": [(store) => damage(store, store.recipes, {}, "tlusty/tlusty.exe"), /tlusty.exe of g/],
 };
@@ -57,7 +70,10 @@ test("the doctor finds each kind of harm, and its mending leads to a sound proje
   for (const [name, [harm, message]] of Object.entries(HARMS)) {
     await harm(rig.store);
     const found = await faults(rig.store);
-    expect([name, found.map(({ problem }) => problem).join(" ")]).toEqual([name, expect.stringMatching(message)]);
+    expect([name, found.map(({ problem }) => problem).join(" ")]).toEqual([
+      name,
+      expect.stringMatching(message),
+    ]);
     for (const { mend } of found) await mend();
     const stops = [rig.startWorker(), rig.startSniffers()];
     await rig.done("g");
@@ -74,10 +90,15 @@ test("doctor --mend has a damaged model computed again, for every grid that shar
   await damage(rig.store, rig.store.models, AT, ModelFile.Atmosphere);
   const before = await rig.cli(["doctor"]);
   expect(before.exitCode).toBe(1);
-  expect(before.stdout).toMatch(/ok +runtime\nok +servers\nFAULT +stored files: .*teff=30000.*\n +"stargrid doctor --mend"/);
+  expect(before.stdout).toMatch(
+    /ok +runtime\nok +servers\nFAULT +stored files: .*teff=30000.*\n +"stargrid doctor --mend"/,
+  );
 
   const mending = await rig.cli(["doctor", "--mend", "--json"]);
-  expect(JSON.parse(mending.stdout)).toMatchObject({ faults: 0, findings: expect.arrayContaining([expect.objectContaining({ level: "mended" })]) });
+  expect(JSON.parse(mending.stdout)).toMatchObject({
+    faults: 0,
+    findings: expect.arrayContaining([expect.objectContaining({ level: "mended" })]),
+  });
   rig.startWorker();
   rig.startSniffers();
   for (const grid of ["g", "h"]) expect(await rig.done(grid)).toMatchObject(WHOLE);

@@ -3,11 +3,6 @@ import { deleteGrid } from "../../catalog/delete.js";
 import { until } from "../support/until.js";
 import { gridOf, newRig } from "./rig.js";
 
-async function frozen(process) {
-  await until(() => process.struck().length > 0);
-  return process;
-}
-
 async function wakeAndStop(worker, rig) {
   const { _id } = await rig.store.nodes.findOne({ pid: worker.pid });
   const woken = new Date();
@@ -22,7 +17,8 @@ test("a result that is published after its grid was deleted and submitted anew d
   rig.startSniffers();
   await rig.submit(gridOf("g", 30000));
   const order = { act: "freeze", at: "grid_out.updateMany _ch001_claim.outcome" };
-  const sleeper = await frozen(rig.workerProcess({ order }));
+  const sleeper = rig.workerProcess({ order });
+  await sleeper.untilStruck();
   await deleteGrid(rig.store, "g");
   rig.startWorker();
   await rig.submit(gridOf("g", 35000));
@@ -51,7 +47,10 @@ test("a model that is published while its grid is being changed stays current", 
   const rig = await newRig({ rules: [{ gate: true }] });
   rig.startSniffers();
   await rig.submit(gridOf("g", 30000));
-  const worker = rig.workerProcess({ args: ["--stage", "model"], order: { act: "kill", at: "model_out.insertMany" } });
+  const worker = rig.workerProcess({
+    args: ["--stage", "model"],
+    order: { act: "kill", at: "model_out.insertMany" },
+  });
   rig.startWorker({ stages: ["grid", "spectrum"] });
   await rig.running(1);
   await rig.submit({ ...gridOf("g", 30000), spectrum: { range: [5000, 5010] } });
@@ -68,7 +67,8 @@ test("a deletion between a submission's steps leaves the new grid its programs",
   const rig = await newRig({ env: { STARGRID_LEASE_S: "30" } });
   await rig.compute(gridOf("g", 30000));
   const file = await rig.writeGrid(gridOf("g", 31000));
-  const submit = await frozen(rig.sabotaged(["submit", file], { act: "freeze", at: "meta.findOneAndUpdate" }));
+  const submit = rig.sabotaged(["submit", file], { act: "freeze", at: "meta.findOneAndUpdate" });
+  await submit.untilStruck();
   await deleteGrid(rig.store, "g");
   submit.kill("SIGCONT");
   expect((await submit).exitCode).toBe(0);

@@ -42,7 +42,10 @@ export function faultsOf(rig, fleet, grids, random) {
   const worker = () => random.pick(fleet.workers);
   const onDisk = (order, undo) => async () => {
     const role = worker();
-    await during(() => fleet.order(role, order), () => fleet.order(role, undo))();
+    await during(
+      () => fleet.order(role, order),
+      () => fleet.order(role, undo),
+    )();
   };
   const kill = (name) => async () => {
     await pair.kill(name);
@@ -53,8 +56,20 @@ export function faultsOf(rig, fleet, grids, random) {
     kill: atAStep("kill", 8),
     freeze: atAStep("freeze", 8),
     lose: atAStep("lose", 14),
-    "freeze MongoDB": { needs: "servers", act: during(() => pair.freeze("mongo"), () => pair.thaw("mongo")) },
-    "freeze Redis": { needs: "servers", act: during(() => pair.freeze("redis"), () => pair.thaw("redis")) },
+    "freeze MongoDB": {
+      needs: "servers",
+      act: during(
+        () => pair.freeze("mongo"),
+        () => pair.thaw("mongo"),
+      ),
+    },
+    "freeze Redis": {
+      needs: "servers",
+      act: during(
+        () => pair.freeze("redis"),
+        () => pair.thaw("redis"),
+      ),
+    },
     "kill MongoDB": { needs: "servers", act: kill("mongo") },
     "kill Redis": { needs: "servers", act: kill("redis") },
     "empty Redis": {
@@ -89,4 +104,3 @@ export function faultsOf(rig, fleet, grids, random) {
     "change a grid": { weight: 2, act: () => grids.move(random.pick(grids.names)) },
   };
 }
-

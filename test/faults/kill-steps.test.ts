@@ -44,8 +44,11 @@ test.each(TRANSPORTS)(
       await stop();
       return step;
     });
-    const wanted = transport === "http" ? [/take/, /POST files/, /commit/] : [/xreadgroup/, /fs.chunks/, /outcome/];
-    expect(steps).toEqual(expect.arrayContaining([...wanted, /outbox/, /program/].map(expect.stringMatching)));
+    const wanted =
+      transport === "http" ? [/take/, /POST files/, /commit/] : [/xreadgroup/, /fs.chunks/, /outcome/];
+    expect(steps).toEqual(
+      expect.arrayContaining([...wanted, /outbox/, /program/].map(expect.stringMatching)),
+    );
   },
   LONG_MS,
 );
@@ -61,7 +64,9 @@ test(
       const { grid } = await rig.submit(gridOf(`g${n}`, 30000 + n));
       const step = await fate(rig.sabotaged(["sniff", ...STAGES], order), isDone(rig, grid));
       const stops = STAGES.map((stage) =>
-        rig.inProcess((signal) => sniffForever(store, forwardSniffer(store, stage, { daemon: true }), signal)),
+        rig.inProcess((signal) =>
+          sniffForever(store, forwardSniffer(store, stage, { daemon: true }), signal),
+        ),
       );
       expect(await rig.done(grid)).toMatchObject({ models: 1, spectra: 1, failed: 0 });
       expect(await store.points.countDocuments({ _ch001_attempts: { $exists: true } })).toBe(0);
@@ -82,7 +87,12 @@ async function makeMess(rig, n) {
   await rig.compute({ name, axes: { teff: 30000 + n, logg: [5.2, 5.4, 5.6] } });
   const [model] = await store.models.find({ grid: name }).toArray();
   await store.models.deleteMany({ grid: name, _id: { $ne: model._id } });
-  await store.files.markLoose(await store.db.collection("fs.files").distinct("_id").then((ids) => ids.map(String)));
+  await store.files.markLoose(
+    await store.db
+      .collection("fs.files")
+      .distinct("_id")
+      .then((ids) => ids.map(String)),
+  );
   await store.points.updateMany({ grid: name }, { $set: { _ch001: 0 } });
   const { token, ids } = await claimReady(store.points, { grid: name }, 3);
   const started = [model._id, ids.find((id) => id !== model._id)].map((rec_id) => ({ rec_id, token }));

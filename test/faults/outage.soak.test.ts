@@ -17,7 +17,9 @@ async function outlast(transport, how) {
   await rig.running(1, "synspec");
   await rig.standIn.steer([{ step: "nl", sleepS: 240, times: 1 }]);
   await rig.submit(gridOf("runs", 31000));
-  const long = await until(async () => (await rig.standIn.runs()).find((run) => run.teff === 31000 && run.step === "nl"));
+  const long = await until(async () =>
+    (await rig.standIn.runs()).find((run) => run.teff === 31000 && run.step === "nl"),
+  );
 
   for (const server of ["mongo", "redis"]) await rig.pair[how](server);
   await rig.standIn.openGate();
@@ -26,7 +28,11 @@ async function outlast(transport, how) {
   if (how === "kill") await rig.pair.restart();
   else for (const server of ["mongo", "redis"]) rig.pair.thaw(server);
 
-  const ended = () => rig.status("runs").then(({ state }) => state === "done", () => false);
+  const ended = () =>
+    rig.status("runs").then(
+      ({ state }) => state === "done",
+      () => false,
+    );
   await until(ended, 240_000);
   for (const grid of ["waits", "runs"]) expect(await rig.done(grid)).toMatchObject({ spectra: 1, failed: 0 });
   expect(await rig.standIn.runs("synspec")).toHaveLength(2);

@@ -46,8 +46,9 @@ export async function newRig({ transport = "direct", rules, env = {}, ownServers
     });
     return Object.assign(child, {
       said: () => stderr,
-      struck: () => [...stderr.matchAll(/struck (?:\(\w+\) )?after: (.*)\n/g)].map(([, name]) => name),
+      struck: () => [...stderr.matchAll(/struck \(\w+\) after: (.*)\n/g)].map(([, name]) => name),
       acts: () => [...stderr.matchAll(/struck \((\w+)\)/g)].map(([, act]) => act),
+      untilStruck: () => until(() => stderr.includes("struck (")),
       order: (next) => child.connected && child.send(next, () => {}),
     });
   }
@@ -65,7 +66,9 @@ export async function newRig({ transport = "direct", rules, env = {}, ownServers
   function startWorker(options = {}) {
     if (!server) return project.startWorker(options);
     const client = new ApiClient(server.url, TOKENS.worker, store.settings.deadlineMs);
-    return project.inProcess((signal) => runRemoteWorker(client, store.settings, { slots: 2, ...options }, signal));
+    return project.inProcess((signal) =>
+      runRemoteWorker(client, store.settings, { slots: 2, ...options }, signal),
+    );
   }
 
   return {
@@ -111,7 +114,9 @@ export async function flaws(store) {
   if (found.length > 0) return found;
   for (const check of Object.values(invariants(store)))
     found.push(...(await check()).map(({ problem }) => problem));
-  const runFolders = readdirSync(scratch).flatMap((node) => tryTo(() => readdirSync(join(scratch, node))) || []);
+  const runFolders = readdirSync(scratch).flatMap(
+    (node) => tryTo(() => readdirSync(join(scratch, node))) || [],
+  );
   return [
     ...found,
     ...(await processesIn([scratch])).map((pid) => `process ${pid}`),

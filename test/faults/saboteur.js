@@ -37,7 +37,8 @@ process.channel?.unref();
 function step(what, losable = true) {
   const name = `${stage} ${what}`.trim();
   if (!order || (order.act === "lose" && !losable)) return false;
-  if (order.spare?.includes(name) || (order.at && !new RegExp(order.at).test(name)) || --order.after > 0) return false;
+  if (order.spare?.includes(name) || (order.at && !new RegExp(order.at).test(name)) || --order.after > 0)
+    return false;
   const { act } = order;
   order = undefined;
   writeSync(2, `struck (${act}) after: ${name}\n`);
@@ -54,7 +55,8 @@ function around(owner, method, wrapper) {
 
 /** Names an update by the first field that it writes, which tells a start from a commit or a release. */
 function purpose(method, [first, second]) {
-  const update = method === "bulkWrite" ? Object.values(first[0])[0].update : /update/i.test(method) && second;
+  const update =
+    method === "bulkWrite" ? Object.values(first[0])[0].update : /update/i.test(method) && second;
   return update ? Object.keys(Object.values([update].flat()[0])[0])[0] : "";
 }
 
@@ -62,7 +64,9 @@ const WRITES = "insertOne insertMany updateOne updateMany bulkWrite deleteOne de
 for (const method of WRITES.split(" ")) {
   around(Collection.prototype, method, async (call, args, { collectionName }) => {
     const result = await call();
-    const counts = ["insertedCount", "modifiedCount", "upsertedCount", "deletedCount"].map((key) => result?.[key]);
+    const counts = ["insertedCount", "modifiedCount", "upsertedCount", "deletedCount"].map(
+      (key) => result?.[key],
+    );
     const changed = method.endsWith("OneAndUpdate") || method === "insertOne" || counts.some(Boolean);
     const field = purpose(method, args);
     const routine = /^(nodes|log_sniffer)$/.test(collectionName) || field === "_ch001_claim.at";
@@ -100,7 +104,8 @@ around(http, "request", (call, [url, { method }]) => {
 
 for (const method of ["writeFile", "rename", "mkdir", "mkdtemp"]) {
   around(fs, method, async (call, [path]) => {
-    if (diskFull) throw Object.assign(new Error(`ENOSPC: no space left on device, ${path}`), { code: "ENOSPC" });
+    if (diskFull)
+      throw Object.assign(new Error(`ENOSPC: no space left on device, ${path}`), { code: "ENOSPC" });
     if (method === "rename" && /\/cache\//.test(path)) step("download", false);
     const result = await call();
     if (method === "writeFile" && /\/outbox\//.test(path)) step("outbox", false);
@@ -120,5 +125,6 @@ writeSync(2, "the saboteur is in place\n");
 const trueNow = Date.now;
 Date.now = () => trueNow() + skewMs;
 globalThis.Date = new Proxy(Date, {
-  construct: (target, args, subclass) => Reflect.construct(target, args.length > 0 ? args : [Date.now()], subclass),
+  construct: (target, args, subclass) =>
+    Reflect.construct(target, args.length > 0 ? args : [Date.now()], subclass),
 });

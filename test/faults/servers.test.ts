@@ -20,7 +20,12 @@ async function inMidRun(transport) {
 }
 
 async function expectEnd(rig) {
-  await until(() => rig.status("g").then(({ state }) => state === "done", () => false));
+  await until(() =>
+    rig.status("g").then(
+      ({ state }) => state === "done",
+      () => false,
+    ),
+  );
   expect(await rig.status("g")).toMatchObject(WHOLE);
   await rig.expectSound();
 }
@@ -43,24 +48,27 @@ test("a Redis that is emptied under running workers is filled again", async () =
   await expectEnd(rig);
 });
 
-test.each(TRANSPORTS)("a %s worker's results outlast a MongoDB that is killed, and then one that is frozen", async (transport) => {
-  const rig = await inMidRun(transport);
-  const waiting = () => filesIn(join(rig.store.settings.home, "outbox")).length;
-  await rig.pair.kill("mongo");
-  await rig.standIn.openGate();
-  await until(() => waiting() === 2);
-  await rig.standIn.closeGate();
-  await rig.pair.restart();
-  await rig.running(4, "synspec");
-  await until(() => waiting() === 0);
+test.each(TRANSPORTS)(
+  "a %s worker's results outlast a MongoDB that is killed, and then one that is frozen",
+  async (transport) => {
+    const rig = await inMidRun(transport);
+    const waiting = () => filesIn(join(rig.store.settings.home, "outbox")).length;
+    await rig.pair.kill("mongo");
+    await rig.standIn.openGate();
+    await until(() => waiting() === 2);
+    await rig.standIn.closeGate();
+    await rig.pair.restart();
+    await rig.running(4, "synspec");
+    await until(() => waiting() === 0);
 
-  rig.pair.freeze("mongo");
-  await rig.standIn.openGate();
-  await until(() => waiting() === 2);
-  await expect(rig.status("g")).rejects.toThrow(/timed out|timeout|cleared|interrupted/i);
-  rig.pair.thaw("mongo");
-  await expectEnd(rig);
-});
+    rig.pair.freeze("mongo");
+    await rig.standIn.openGate();
+    await until(() => waiting() === 2);
+    await expect(rig.status("g")).rejects.toThrow(/timed out|timeout|cleared|interrupted/i);
+    rig.pair.thaw("mongo");
+    await expectEnd(rig);
+  },
+);
 
 test("run ends on Ctrl-C though both servers are frozen, and the next run finishes", async () => {
   const rig = await newRig({ rules: [{ gate: true }], ownServers: true, env: { STARGRID_DEADLINE_S: "2" } });

@@ -50,7 +50,10 @@ export async function storm(seed, total, onSound = (_faults) => {}) {
     const errors = [];
     const begin = (name, act) => {
       const ending = act().catch((error) => isExpected(error) || errors.push(error));
-      busy.set(name, ending.finally(() => busy.delete(name)));
+      busy.set(
+        name,
+        ending.finally(() => busy.delete(name)),
+      );
     };
     for (const end = Math.min(total, sum() + FAULTS_IN_A_ROUND); sum() < end; ) {
       if (!busy.has("work")) begin("work", grids.keepBusy);
@@ -79,7 +82,8 @@ export async function storm(seed, total, onSound = (_faults) => {}) {
 }
 
 /** A command may meet an outage, or a grid that another has just stopped or deleted. */
-const isExpected = (error) => isConnectionError(error) || error instanceof InputError || error instanceof Fault;
+const isExpected = (error) =>
+  isConnectionError(error) || error instanceof InputError || error instanceof Fault;
 
 const patiently = (request) => persist(request, new AbortController().signal, 500);
 
@@ -111,7 +115,8 @@ function wantedGrids(rig, random) {
     again,
     async keepBusy() {
       const name = random.pick(GRIDS);
-      if (!(await rig.store.points.findOne({ grid: name, _is_enable: 1, _ch001: { $lt: 2 } }))) await move(name);
+      if (!(await rig.store.points.findOne({ grid: name, _is_enable: 1, _ch001: { $lt: 2 } })))
+        await move(name);
       await setTimeout(500);
     },
     async settle() {

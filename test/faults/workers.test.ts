@@ -24,15 +24,10 @@ describe.each(TRANSPORTS)("a %s worker", (transport) => {
     return rig;
   }
 
-  async function frozen(rig, at) {
-    const worker = rig.workerProcess({ order: { act: "freeze", at } });
-    await until(() => worker.struck().length > 0);
-    return worker;
-  }
-
   test("that wakes with a result after another has taken its record publishes nothing", async () => {
     const rig = await begin();
-    const sleeper = await frozen(rig, "outbox");
+    const sleeper = rig.workerProcess({ order: { act: "freeze", at: "outbox" } });
+    await sleeper.untilStruck();
     const { _id: first } = await rig.store.nodes.findOne();
     await rig.standIn.steer([{ gate: true }]);
     rig.startWorker();
@@ -53,7 +48,8 @@ describe.each(TRANSPORTS)("a %s worker", (transport) => {
 
   test("that wakes with a result which nobody has taken delivers it late", async () => {
     const rig = await begin();
-    const sleeper = await frozen(rig, "outbox");
+    const sleeper = rig.workerProcess({ order: { act: "freeze", at: "outbox" } });
+    await sleeper.untilStruck();
     await until(async () => (await point(rig))._ch001_attempts > 0);
     const runs = await rig.standIn.runs("tlusty");
     sleeper.kill("SIGCONT");
@@ -64,7 +60,8 @@ describe.each(TRANSPORTS)("a %s worker", (transport) => {
 
   test("that wakes past its lease ends its program", async () => {
     const rig = await begin({ rules: [{ act: "hang", times: 1 }] });
-    const sleeper = await frozen(rig, "program");
+    const sleeper = rig.workerProcess({ order: { act: "freeze", at: "program" } });
+    await sleeper.untilStruck();
     await rig.running(1);
     rig.startWorker();
     expect(await rig.done("g")).toMatchObject(WHOLE);
@@ -110,7 +107,9 @@ describe.each(TRANSPORTS)("a %s worker", (transport) => {
   test("with a full disk leaves service, charges no point, and comes back", async () => {
     const rig = await begin({ rules: [{ act: "disk-full" }], env: LONG_LEASE });
     rig.startWorker();
-    expect(await until(async () => /No node fits.*/.exec((await rig.status("g")).blocked)?.[0])).toMatch(/is full/);
+    expect(await until(async () => /No node fits.*/.exec((await rig.status("g")).blocked)?.[0])).toMatch(
+      /is full/,
+    );
     await rig.standIn.steer([]);
     expect(await rig.done("g")).toMatchObject(WHOLE);
     expect(await charged(rig)).toBe(0);
@@ -118,7 +117,10 @@ describe.each(TRANSPORTS)("a %s worker", (transport) => {
   });
 
   test("ends a hung program, and explains the point's failure", async () => {
-    const rig = await begin({ rules: [{ program: "synspec", act: "hang" }], env: { STARGRID_SILENCE_S: "2" } });
+    const rig = await begin({
+      rules: [{ program: "synspec", act: "hang" }],
+      env: { STARGRID_SILENCE_S: "2" },
+    });
     rig.startWorker();
     expect(await rig.done("g")).toMatchObject({ models: 1, spectra: 0, failed: 1 });
     expect((await rig.store.models.findOne())._ch001_failure.reason).toMatch(/hung|progress|silen/i);
@@ -161,12 +163,18 @@ describe.each(TRANSPORTS)("a %s worker", (transport) => {
     for (; deaths < MAX_ATTEMPTS - 1; deaths++) await rig.workerProcess();
     // However the deaths fell, both now face their last attempt.
     await until(async () => (await rig.status("g")).running === 0);
-    await rig.store.points.updateMany({ _ch001: { $lt: 2 } }, { $set: { _ch001_attempts: MAX_ATTEMPTS - 1 } });
+    await rig.store.points.updateMany(
+      { _ch001: { $lt: 2 } },
+      { $set: { _ch001_attempts: MAX_ATTEMPTS - 1 } },
+    );
     await rig.standIn.steer([rules[0], { teff: 31000, sleepS: 0.5 }]);
     await rig.workerProcess();
     rig.workerProcess();
     expect(await rig.done("g")).toMatchObject({ models: 1, failed: 1 });
-    expect((await point(rig, poison))._ch001_failure).toMatchObject({ kind: "crashed", reason: expect.stringMatching(/4 attempts/) });
+    expect((await point(rig, poison))._ch001_failure).toMatchObject({
+      kind: "crashed",
+      reason: expect.stringMatching(/4 attempts/),
+    });
     expect((await point(rig, innocent))._ch001).toBe(2);
     await rig.expectSound();
   });

@@ -2,7 +2,11 @@ import { describe, expect, test } from "@jest/globals";
 import { gridOf, isAlive, newRig, TRANSPORTS } from "../faults/rig.js";
 import { until } from "../support/until.js";
 
-const FREE = { _ch001: { $lt: 2 }, "_ch001_claim.node": { $exists: false }, _ch001_attempts: { $exists: false } };
+const FREE = {
+  _ch001: { $lt: 2 },
+  "_ch001_claim.node": { $exists: false },
+  _ch001_attempts: { $exists: false },
+};
 const env = { STARGRID_LEASE_S: "12" };
 
 describe.each(TRANSPORTS)("a %s worker in a batch job", (transport) => {
@@ -49,7 +53,9 @@ test("a worker whose time is up hands its work back free, and a busy one is not 
   const stop = rig.startWorker({ stages: ["grid"] });
   await until(() => rig.store.points.findOne({ _ch001: 1 }));
   await stop();
-  const { exitCode, stderr } = await rig.workerProcess({ args: ["--time-limit", "8s", "--exit-when-idle", "5s"] });
+  const { exitCode, stderr } = await rig.workerProcess({
+    args: ["--time-limit", "8s", "--exit-when-idle", "5s"],
+  });
   expect(exitCode).toBe(0);
   expect(stderr).toMatch(/its time is up/);
   expect(await rig.store.points.countDocuments(FREE)).toBe(1);

@@ -1,0 +1,56 @@
+import { readdirSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { expect, test } from "@jest/globals";
+import { FORMAT_VERSION } from "../../shared/store/format.js";
+import { newProject } from "../support/project.js";
+import { exportedNumbers, loadDatabase, STORED } from "./stored-database.js";
+
+const stored = readdirSync(STORED);
+
+async function open(file: string) {
+  // With no installation, a TLUSTY grid has only the programs that the database holds.
+  const project = await newProject({ env: { TLUSTY: "" } });
+  await project.store.db.dropDatabase();
+  const grids = await loadDatabase(project.store.db, join(STORED, file));
+  const json = async (...args: string[]) => JSON.parse((await project.cli([...args, "--json"])).stdout);
+  return { ...project, grids, json };
+}
+
+test("a database of the present format is among the stored ones", () => {
+  expect(stored).toContain(`format-${FORMAT_VERSION}.json.gz`);
+});
+
+test.each(stored)("%s opens whole: its counts, spectra, files and failure", async (file) => {
+  const { cli, json, folder, grids } = await open(file);
+  expect(grids.map(({ status }) => [status.spectra, status.failed])).toEqual([
+    [2, 0],
+    [2, 1],
+  ]);
+  for (const { name, status, numbers } of grids) {
+    expect(await json("status", name)).toMatchObject(status);
+    await cli(["export", name, "--format", "ascii", "--out", name]);
+    expect(await exportedNumbers(join(folder, name))).toEqual(numbers);
+  }
+  expect((await cli(["export", "nlte", "--format", "tlusty", "--out", "models"])).exitCode).toBe(0);
+  expect((await cli(["show", "nlte", "teff=34000"])).stdout).toMatch(/diverge/);
+  expect(await json("doctor")).toMatchObject({ faults: 0 });
+});
+
+// A changed key makes users compute again. Only new physics in the built-in engine justifies that: leave its grid out then.
+test.each(stored)("the grids of %s, run again, compute nothing", async (file) => {
+  const { cli, json, folder, grids, store } = await open(file);
+  await cli(["status"]); // A migration may add or change records.
+  const records = () =>
+    Promise.all(
+      [store.points, store.models, store.spectra].map((collection) =>
+        collection.find({}, { projection: { _is_enable: 1, _ch001_cnt: 1 }, sort: { _id: 1 } }).toArray(),
+      ),
+    );
+  const before = await records();
+  for (const { text, status } of grids) {
+    await writeFile(join(folder, "grid.yaml"), text);
+    expect(await json("run", "grid.yaml")).toMatchObject(status);
+  }
+  expect(await records()).toEqual(before);
+});

@@ -20,9 +20,13 @@ x-health: &health
   retries: 6
   start_period: 5m
 
+x-project: &project
+  STARGRID_PROJECT: ${STARGRID_PROJECT:-stargrid}
+
 x-pipeline: &pipeline
   <<: *service
   build: .
+  environment: *project
   networks: [stores]
   volumes:
     - secrets-stores:/secrets/stores:ro
@@ -40,7 +44,7 @@ services:
     logging:
       driver: none
     environment:
-      STARGRID_PROJECT: ${STARGRID_PROJECT:-stargrid}
+      <<: *project
       MONGO: mongo:27017
       REDIS: redis:6379
       HOST_SERVER: 127.0.0.1:${STARGRID_PORT:-8080}
@@ -100,6 +104,7 @@ services:
     # It signs in with the key file, over MongoDB's own loopback.
     network_mode: service:mongo
     entrypoint: [node, /app/deploy/compose/setup.js, /app/configs/quickstart.yaml]
+    environment: *project
     volumes:
       - secrets:/secrets/all:ro
       - secrets-mongo:/secrets/mongo:ro
@@ -112,6 +117,7 @@ services:
     <<: *pipeline
     command: [serve, --host, 0.0.0.0, --port, "8080"]
     environment:
+      <<: *project
       TLUSTY: ${TLUSTY:+/tlusty}
     healthcheck:
       <<: *health

@@ -32,13 +32,12 @@ const mongo = mongoUrls({ ...secrets, port: 1 });
 const storeUrls = (mongoAddress, redisAddress) => ({
   STARGRID_MONGO_URL: at(mongoAddress, mongo.mongoUrl),
   STARGRID_REDIS_URL: at(redisAddress, redisUrl({ password: secrets.redis, port: 1 }), ""),
-  STARGRID_PROJECT: env.STARGRID_PROJECT,
 });
 
 const FOR_THE_HOST = {
   link: `http://${env.HOST_SERVER}/#token=${secrets.control}\n`,
   reader: `${at(env.HOST_MONGO, mongo.readOnlyMongoUrl, env.STARGRID_PROJECT)}\n`,
-  env: lines(storeUrls(env.HOST_MONGO, env.HOST_REDIS)),
+  env: lines({ ...storeUrls(env.HOST_MONGO, env.HOST_REDIS), STARGRID_PROJECT: env.STARGRID_PROJECT }),
 };
 
 const asked = process.argv[2];

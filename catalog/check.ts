@@ -10,7 +10,7 @@ import { errorCode, InputError, messageOf, SettingError } from "../shared/errors
 import type { GridSpec } from "../shared/grid-spec.js";
 import { formatParams, type Params } from "../shared/params.js";
 import { type GridSurvey, paramsOf, surveyGrid } from "../stages/grid/expand.js";
-import { MAX_GRID_FILE_BYTES, parseGridFile } from "../stages/grid/grid-file.js";
+import { MAX_GRID_FILE_BYTES, type ParsedGrid, parseGridFile } from "../stages/grid/grid-file.js";
 
 const EXAMPLES = 5;
 
@@ -19,11 +19,15 @@ export interface CheckedGrid extends GridSurvey {
   prepared: PreparedGrid;
   /** Points at which the engine can have no model. They fail at once. */
   impossible: { count: number; examples: { params: Params; reason: string }[] };
+  warnings: string[];
 }
 
 /** All that can be known of a grid with no server and no computing. Throws `InputError`. */
 export async function checkGrid(text: string, fileName: string, inputs: InputFiles): Promise<CheckedGrid> {
-  const { spec, explain } = parseGridFile(text, fileName);
+  return checkParsed(parseGridFile(text, fileName), inputs);
+}
+
+export async function checkParsed({ spec, explain }: ParsedGrid, inputs: InputFiles): Promise<CheckedGrid> {
   try {
     const survey = surveyGrid(spec);
     if (survey.points === 0 && (spec.axes || spec.points.length > 0)) {
@@ -39,7 +43,7 @@ export async function checkGrid(text: string, fileName: string, inputs: InputFil
         `the lte engine has no model at ${counted(impossible.count)} of ${counted(survey.points)} points; remove them, or list them under "exclude:". The first is ${formatParams(example.params)}: ${example.reason}`,
       );
     }
-    return { ...survey, spec, prepared, impossible };
+    return { ...survey, spec, prepared, impossible, warnings: prepared.spectrum?.warnings ?? [] };
   } catch (error) {
     throw error instanceof SettingError ? explain(error) : error;
   }

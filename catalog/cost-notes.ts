@@ -41,12 +41,12 @@ export async function noteCosts(settings: Home, note: CostNote): Promise<void> {
   }
 }
 
-export interface Estimate {
-  cpu_s: number;
-  bytes: number;
-  /** How many earlier results it rests on. */
-  based_on: number;
-}
+export const estimateSchema = z.object({
+  cpu_s: z.number(),
+  bytes: z.number(),
+  based_on: z.number().describe("How many earlier results it rests on."),
+});
+export type Estimate = z.infer<typeof estimateSchema>;
 
 /** What a grid would cost if none of it were computed yet; null where nothing like it has been noted. */
 export async function estimateCosts(

@@ -6,7 +6,7 @@ import { listInstallation, SYNSPEC_PROGRAM, TLUSTY_PROGRAM } from "../engines/tl
 import type { Store } from "../shared/store/store.js";
 import { sha256Schema } from "../shared/wire.js";
 import { parseGridFile } from "../stages/grid/grid-file.js";
-import { checkGrid } from "./check.js";
+import { checkParsed } from "./check.js";
 import { registeredFiles, type Submission } from "./submit.js";
 import type { Uploads } from "./uploads.js";
 
@@ -56,7 +56,8 @@ export async function receiveGrid(
 ): Promise<Submission> {
   const inputs = uploadedInputs(uploads, files);
   let installation: Submission["installation"];
-  if (parseGridFile(text, file_name).spec.engine === "tlusty") {
+  const parsed = parseGridFile(text, file_name);
+  if (parsed.spec.engine === "tlusty") {
     installation = await installationFor(store, uploads, sent);
     inputs.installed = await lookUpIn(store, installation);
   }
@@ -64,7 +65,7 @@ export async function receiveGrid(
     text,
     fileName: file_name,
     inputs,
-    checked: await checkGrid(text, file_name, inputs),
+    checked: await checkParsed(parsed, inputs),
     installation,
   };
 }

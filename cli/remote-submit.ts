@@ -11,6 +11,7 @@ import { InputError } from "../shared/errors.js";
 import { readSettings } from "../shared/settings.js";
 import type { ApiClient } from "../shared/wire-client.js";
 import { PATIENT } from "./remote.js";
+import { printWarnings } from "./warnings.js";
 
 type Paths = Record<string, string>;
 
@@ -25,7 +26,8 @@ export async function submitThrough(client: ApiClient, path: string): Promise<Su
     locate: noting(own, locate),
     ...(installed && { installed: noting(used, installed) }),
   };
-  const { installation } = await prepareSubmission(text, path, inputs, tlusty);
+  const { installation, checked } = await prepareSubmission(text, path, inputs, tlusty);
+  printWarnings(checked.warnings);
   const sent: SentGrid = {
     text,
     file_name: path,

@@ -1,9 +1,17 @@
 import { localInputs, readGridFile } from "../catalog/check.js";
 import { prepareSubmission, type Submission } from "../catalog/submit.js";
 import { readSettings } from "../shared/settings.js";
+import { printWarnings } from "./warnings.js";
 
 /** Reads and checks a grid file on this machine. */
 export async function readSubmission(path: string): Promise<Submission> {
   const { tlusty } = readSettings();
-  return prepareSubmission(await readGridFile(path), path, localInputs(path, tlusty), tlusty);
+  const submission = await prepareSubmission(
+    await readGridFile(path),
+    path,
+    localInputs(path, tlusty),
+    tlusty,
+  );
+  printWarnings(submission.checked.warnings);
+  return submission;
 }

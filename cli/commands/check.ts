@@ -4,6 +4,7 @@ import type { Estimate } from "../../catalog/cost-notes.js";
 import { counted } from "../../shared/counted.js";
 import { formatDuration } from "../../shared/durations.js";
 import { readSettings } from "../../shared/settings.js";
+import { printWarnings } from "../warnings.js";
 
 export function define(command: Command): void {
   command
@@ -16,21 +17,13 @@ export function define(command: Command): void {
 
 async function check(file: string, options: { json?: boolean }): Promise<void> {
   const { checkGrid, localInputs, readGridFile } = await import("../../catalog/check.js");
-  const { estimateCosts } = await import("../../catalog/cost-notes.js");
+  const { reportCheck } = await import("../../catalog/check-report.js");
   const settings = readSettings();
   const checked = await checkGrid(await readGridFile(file), file, localInputs(file, settings.tlusty));
-  const { spec, points, axes, bounds, impossible, prepared } = checked;
-  const estimate = await estimateCosts(settings, {
-    engine: spec.engine,
-    family: prepared.model.family,
-    points: points - impossible.count,
-    range: spec.spectrum?.range,
-  });
-  if (options.json) {
-    const summary = { grid: spec.name, engine: spec.engine, points, axes, bounds, impossible, estimate };
-    console.log(JSON.stringify(summary));
-    return;
-  }
+  const report = await reportCheck(settings, checked);
+  const { engine, estimate, warnings } = report;
+  printWarnings(warnings);
+  if (options.json) return console.log(JSON.stringify(report));
   console.log(
     [
       ...(await describe(checked)),
@@ -38,7 +31,7 @@ async function check(file: string, options: { json?: boolean }): Promise<void> {
       ...describeEstimate("Spectra", estimate.spectra),
     ].join("\n"),
   );
-  if (spec.engine === "tlusty" && !settings.tlusty) {
+  if (engine === "tlusty" && !settings.tlusty) {
     console.error("TLUSTY is not set, so the programs and their atomic data were not checked.");
   }
 }

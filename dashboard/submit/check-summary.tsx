@@ -5,7 +5,7 @@ import { Facts, Notice } from "../widgets/card.js";
 import { AxisName, axisValue, Point, plural, signed } from "../widgets/quantities.js";
 
 export function CheckSummary({ report }: { report: CheckReport }) {
-  const { grid, engine, points, axes, bounds, impossible, estimate, replaces } = report;
+  const { grid, engine, points, axes, bounds, impossible, warnings, estimate, replaces } = report;
   const [example] = impossible.examples;
   const spans = axes.map((axis) => {
     const [low = 0, high = 0] = bounds[axis] ?? [];
@@ -36,6 +36,11 @@ export function CheckSummary({ report }: { report: CheckReport }) {
           ["Spectra", cost(estimate.spectra)],
         ]}
       />
+      {warnings.map((warning) => (
+        <Notice key={warning} tone="warning">
+          {warning}
+        </Notice>
+      ))}
       {example && (
         <Notice tone="warning">
           {plural(impossible.count, "point")} can have no model, and will fail at once. At{" "}

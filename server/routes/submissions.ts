@@ -1,12 +1,10 @@
 import { z } from "zod";
-import { estimateCosts } from "../../catalog/cost-notes.js";
+import { checkReportSchema, reportCheck } from "../../catalog/check-report.js";
 import { importModels, importReportSchema } from "../../catalog/import.js";
 import { sampleCosts } from "../../catalog/sample-costs.js";
 import { receiveGrid, sentGridSchema, uploadedInputs } from "../../catalog/sent-grid.js";
 import { submitGrid } from "../../catalog/submit.js";
 import { uploadSchema } from "../../catalog/uploads.js";
-import { engineNameSchema } from "../../shared/grid-spec.js";
-import { paramsSchema } from "../../shared/params.js";
 import type { Store } from "../../shared/store/store.js";
 import { sha256Schema } from "../../shared/wire.js";
 import { route } from "../route.js";
@@ -15,22 +13,10 @@ import { inGrid } from "./grids.js";
 /** Room for the largest line lists. */
 const UPLOAD_BYTES = 16 * 2 ** 30;
 
-const estimateSchema = z.object({ cpu_s: z.number(), bytes: z.number(), based_on: z.number() }).nullable();
-
-const checkReportSchema = z.object({
-  grid: z.string(),
-  engine: engineNameSchema,
-  points: z.number(),
-  axes: z.array(z.string()),
-  bounds: z.record(z.string(), z.tuple([z.number(), z.number()])),
-  impossible: z.object({
-    count: z.number(),
-    examples: z.array(z.object({ params: paramsSchema, reason: z.string() })),
-  }),
-  estimate: z.object({ models: estimateSchema, spectra: estimateSchema }),
+const checkAnswerSchema = checkReportSchema.extend({
   replaces: z.boolean().describe("A grid of this name exists, and submitting would replace it."),
 });
-export type CheckReport = z.infer<typeof checkReportSchema>;
+export type CheckReport = z.infer<typeof checkAnswerSchema>;
 
 /** Estimates go by notes that `run` and `status` leave, and a server's machine may never see either. */
 async function noteLatestCosts(store: Store): Promise<void> {
@@ -46,20 +32,12 @@ export const submissionRoutes = [
     summary: "Validate a grid file and count its points",
     body: sentGridSchema,
     takesText: true,
-    answer: checkReportSchema,
+    answer: checkAnswerSchema,
     async handle({ store, uploads, recent, body }) {
-      const { spec, points, axes, bounds, impossible, prepared } = (await receiveGrid(store, uploads, body))
-        .checked;
-      const { name, engine } = spec;
+      const { checked } = await receiveGrid(store, uploads, body);
       await recent.get(["costs"], () => noteLatestCosts(store));
-      const estimate = await estimateCosts(store.settings, {
-        engine,
-        family: prepared.model.family,
-        points: points - impossible.count,
-        range: spec.spectrum?.range,
-      });
-      const replaces = (await store.grids.countDocuments({ _id: name, _is_enable: 1 })) > 0;
-      return { grid: name, engine, points, axes, bounds, impossible, estimate, replaces };
+      const replaces = (await store.grids.countDocuments({ _id: checked.spec.name, _is_enable: 1 })) > 0;
+      return { ...(await reportCheck(store.settings, checked)), replaces };
     },
   }),
   route({
@@ -74,9 +52,13 @@ export const submissionRoutes = [
       points: z.number(),
       change: z.enum(["new", "changed", "unchanged"]),
       paused: z.boolean(),
+      warnings: checkReportSchema.shape.warnings,
     }),
-    handle: async ({ store, uploads, recent, body }) =>
-      submitGrid(store, await receiveGrid(store, uploads, body)).finally(() => recent.forget()),
+    async handle({ store, uploads, recent, body }) {
+      const submission = await receiveGrid(store, uploads, body);
+      const submitted = await submitGrid(store, submission).finally(() => recent.forget());
+      return { ...submitted, warnings: submission.checked.warnings };
+    },
   }),
   route({
     method: "post",

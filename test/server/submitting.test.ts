@@ -50,6 +50,20 @@ test("a name in a grid means an upload, and never a file of the server", async (
   expect(await project.store.db.collection("fs.files").countDocuments()).toBe(0);
 });
 
+test("a line list that covers little of the range is a warning, at every door", async () => {
+  const project = await newProject();
+  const { post, client, cli } = await newServer(project);
+  const upload = await client(TOKENS.control).call("POST", "/api/uploads", { content: Buffer.from(LINES) });
+  const sent = { text: stringify(withLines("l")), files: { l: upload.sha256 } };
+  for (const path of ["/api/check", "/api/grids"])
+    expect((await post(path, sent)).warnings).toContainEqual(expect.stringContaining("l covers only"));
+
+  writeFileSync(join(project.folder, "l"), LINES);
+  const file = await project.writeGrid(withLines("l"));
+  const runs = [project.cli(["check", file]), project.cli(["submit", file]), cli(["submit", file])];
+  for (const { stderr } of await Promise.all(runs)) expect(stderr.match(/l covers only/g)).toHaveLength(1);
+});
+
 test("a cut upload leaves nothing, and an unused one goes after a day", async () => {
   const project = await newProject();
   const folder = join(project.env.STARGRID_HOME, "uploads", project.env.STARGRID_PROJECT);

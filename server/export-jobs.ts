@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { createReadStream } from "node:fs";
-import { mkdir, rm, stat } from "node:fs/promises";
+import { mkdir, rm, stat, statfs } from "node:fs/promises";
 import { basename, join } from "node:path";
 import type { Response } from "express";
 import { z } from "zod";
@@ -16,6 +16,9 @@ const MOST_RUNNING = 4;
 const MOST_KEPT = 12;
 const IDLE_MS = 600_000;
 const LINK_MS = 60_000;
+/** The local database lies on the same disk, and MongoDB ends when it cannot write. */
+const SPARE_DISK_BYTES = 2 ** 29;
+const DISK_CHECK_MS = 200;
 
 export const exportStatusSchema = z.object({
   id: z.string(),
@@ -58,7 +61,10 @@ export class ExportJobs {
   private readonly jobs = new Map<string, Job>();
   private readonly links = new Map<string, string>();
 
-  constructor({ home }: Settings) {
+  constructor(
+    { home }: Settings,
+    private readonly spareDiskBytes = SPARE_DISK_BYTES,
+  ) {
     this.folder = join(home, "exports");
   }
 
@@ -135,7 +141,18 @@ export class ExportJobs {
     const folder = join(this.folder, status.id);
     await mkdir(folder, { recursive: true, mode: 0o700 });
     const onProgress = (done: number, total: number) => Object.assign(status, { done, total });
-    const { path, report } = await produce(folder, { onProgress, signal });
+    const diskFull = new AbortController();
+    const checkDisk = async () => {
+      const { bavail, bsize, blocks } = await statfs(folder);
+      if (blocks === 0 || bavail * bsize >= this.spareDiskBytes) return;
+      diskFull.abort(
+        new Refusal("busy", "The server's disk has no room for this export. Ask for less at a time."),
+      );
+    };
+    await checkDisk();
+    const timer = setInterval(() => checkDisk().catch(() => {}), DISK_CHECK_MS);
+    const watch = { onProgress, signal: AbortSignal.any([signal, diskFull.signal]) };
+    const { path, report } = await produce(folder, watch).finally(() => clearInterval(timer));
     const isFolder = (await stat(path)).isDirectory();
     Object.assign(status, { state: "done", report, file_name: basename(path) + (isFolder ? ".zip" : "") });
     return { path, isFolder };

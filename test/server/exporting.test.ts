@@ -12,6 +12,7 @@ import { expect, test } from "@jest/globals";
 import { unzipSync } from "fflate";
 import { exportGrid } from "../../catalog/export/export-grid.js";
 import { exportFromServer } from "../../cli/remote-export.js";
+import { ExportJobs } from "../../server/export-jobs.js";
 import { unzipFolder, zipFolder } from "../../shared/wire-zip.js";
 import { newServer, TOKENS } from "../support/api.js";
 import { newProject } from "../support/project.js";
@@ -74,6 +75,18 @@ test("one request fetches an export or a spectrum, and a link without a token se
   expect((await request("GET", `/${url}`, { token: "" })).status).toBe(404);
   await server.close();
   expect(readdirSync(kept)).toEqual([]);
+});
+
+test("an export ends before it fills the disk that the database shares", async () => {
+  const { store, kept } = await computed();
+  const jobs = new ExportJobs(store.settings, Number.POSITIVE_INFINITY);
+  const { id } = jobs.start((folder, watch) => exportGrid(store, "a/b", {}, join(folder, "out"), watch));
+  expect(await jobs.status(id, 20_000)).toMatchObject({
+    state: "failed",
+    error: expect.stringContaining("no room"),
+  });
+  expect(readdirSync(join(kept, id))).toEqual([]);
+  await jobs.close();
 });
 
 test("an archive's link that leaves its folder is refused", async () => {

@@ -6,6 +6,7 @@ import which from "which";
 import { Fault } from "../errors.js";
 import { log } from "../log.js";
 import { packagePath } from "../package-root.js";
+import { childEnv } from "./child-env.js";
 import { withLock } from "./lock.js";
 import type { ServerName } from "./state.js";
 
@@ -74,7 +75,14 @@ async function installOnce(cache: string, proof: string, what: string, install: 
 
 async function runInstaller(program: string, args: string[], env: NodeJS.ProcessEnv): Promise<void> {
   const { execa } = await import("execa");
-  const options = { cwd: "/", env, extendEnv: false, stdin: "ignore", all: true, reject: false } as const;
+  const options = {
+    cwd: "/",
+    env: childEnv(env),
+    extendEnv: false,
+    stdin: "ignore",
+    all: true,
+    reject: false,
+  } as const;
   const run = await execa(program, args, options);
   if (!run.failed) return;
   const said = run.all?.split("\n").slice(-15).join("\n") ?? "";

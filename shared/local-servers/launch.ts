@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { closeSync, openSync, readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Fault } from "../errors.js";
+import { childEnv } from "./child-env.js";
 import { freshLog, lastWords } from "./logs.js";
 import { end, identify } from "./processes.js";
 import { newPort, type ServerName, type State, writeState } from "./state.js";
@@ -30,7 +31,7 @@ export async function launch(folder: string, state: State, name: ServerName, bin
       cwd: folder,
       detached: true,
       stdio: ["ignore", output, output],
-      env: { ...process.env, LC_ALL: "C" },
+      env: { ...childEnv(), LC_ALL: "C" },
     });
     closeSync(output);
     child.unref();

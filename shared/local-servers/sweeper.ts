@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { packagePath } from "../package-root.js";
+import { childEnv } from "./child-env.js";
 import type { KnownProcess } from "./processes.js";
 
 const SCRIPT = 'last=; while read -r line; do last=$line; done; exec "$@" "$last"';
@@ -10,6 +11,7 @@ export function startSweeper(folder: string) {
   const shell = spawn("/bin/sh", ["-c", SCRIPT, "stargrid-sweeper", ...sweep], {
     cwd: "/",
     detached: true,
+    env: childEnv(),
     stdio: ["pipe", "ignore", "ignore"],
   });
   const ended = new Promise((resolve) => shell.once("close", resolve));

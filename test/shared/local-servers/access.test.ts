@@ -9,6 +9,7 @@ import { countStars, ping, saveStar, stateOf, withMongo } from "../../support/se
 
 let pair;
 beforeAll(async () => {
+  process.env.STARGRID_WORKER_TOKEN = "not-for-the-servers";
   pair = await privatePair();
   await saveStar(pair);
 });
@@ -66,4 +67,10 @@ test("passwords are in private files, and on no command line and in no log", () 
   for (const secret of [mongo.password, mongo.reader_password, redis.password, read("mongo.key")]) {
     expect(visible).not.toContain(secret);
   }
+});
+
+test("the servers inherit no token", () => {
+  const environment = execFileSync("ps", ["eww", "-p", `${pair.pid("mongo")}`]).toString();
+  expect(environment).toContain("LC_ALL=C");
+  expect(environment.includes("not-for-the-servers")).toBe(false);
 });

@@ -4,7 +4,7 @@ import { Option } from "commander";
 import { positiveInteger } from "./arguments.js";
 
 /** The cores that this process may use. Node 20 minds the affinity mask, but not a container's CPU quota. */
-export function usableCores(): number {
+function usableCores(): number {
   let quota = Number.NaN;
   try {
     const [allowed, period] = readFileSync("/sys/fs/cgroup/cpu.max", "utf8").split(" ");

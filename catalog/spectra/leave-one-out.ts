@@ -5,7 +5,7 @@ import { findSuspects, type Line } from "./suspects.js";
 import { fractionAlong, type Located, simplexWeights } from "./weights.js";
 
 /** The relative error of the flux, with a point left out and interpolated from others. */
-export interface Miss {
+interface Miss {
   /** The axis along which it was interpolated; null if from a simplex of scattered points. */
   axis: string | null;
   /** Over wavelength. */

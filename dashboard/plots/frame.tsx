@@ -5,7 +5,7 @@ import { useCell } from "../shell/cell.js";
 import { colour, theme } from "../shell/theme.js";
 import type { Range } from "./ranges.js";
 
-export interface Axis {
+interface Axis {
   label: string;
   range: Range;
   reversed?: boolean;

@@ -4,6 +4,7 @@ import { gzipSync } from "node:zlib";
 import { expect, test } from "@jest/globals";
 import { localInputs } from "../../catalog/check.js";
 import { deleteGrid } from "../../catalog/delete.js";
+import { checkResults } from "../../catalog/doctor/results.js";
 import { exportGrid } from "../../catalog/export/export-grid.js";
 import { importModels } from "../../catalog/import.js";
 import { pairFiles } from "../../catalog/import-files.js";
@@ -152,13 +153,14 @@ test("another model at the same parameters replaces the first only on request, w
     { file: "b.7", reason: expect.stringContaining("from a.7") },
   ]);
   expect(await bring(other, { replace: true })).toMatchObject({ replaced: 1 });
-  for (const priority of [{ spectrum }, { spectrum: { range: [4000, 4200] } }])
-    expect(await compute({ name: "old", points: [], ...priority })).toMatchObject({
+  for (const change of [{ spectrum }, { spectrum: { range: [4000, 4200] } }])
+    expect(await compute({ name: "old", points: [], ...change })).toMatchObject({
       points: 1,
       models: 1,
       spectra: 1,
     });
   expect(await store.models.distinct("imported_from", { _is_enable: 1 })).toEqual(["b.7"]);
+  expect(await checkResults(store, await store.grids.findOne())).toEqual([]);
 });
 
 test.each(["before", "after"])(

@@ -66,10 +66,15 @@ export async function countGrid(store: Store, grid: GridRecord): Promise<GridCou
   return (await survey(store, grid)).counts;
 }
 
-/** Revival is the one move against the flow, and a look can miss it; a second look cannot. */
+/** Revival is the one move against the flow, and a look can miss it. So a doubtful "done" must be seen twice. */
 async function survey(store: Store, grid: GridRecord) {
-  const first = await look(store, grid);
-  return first.counts.state === "done" && first.counts.failed > 0 ? look(store, grid) : first;
+  for (let before: GridCounts | undefined; ; ) {
+    const seen = await look(store, grid);
+    const { state, failed, finished, points } = seen.counts;
+    const isDoubtful = state === "done" && (failed > 0 || finished < points);
+    if (!isDoubtful || (before?.failed === failed && before.finished === finished)) return seen;
+    before = seen.counts;
+  }
 }
 
 /** Stages are read in the order that records flow, so that no open work slips between them. */

@@ -9,7 +9,8 @@ import type { Story } from "./story.js";
 
 /** Room for the line list that a failed spectrum keeps. */
 const MOST_UNPACKED_BYTES = 2 ** 30;
-const PLAIN_NAME = /^\w[\w.+-]*$/;
+/** The programs lie in other folders. */
+const PLAIN_NAME = /^(data\/)?\w[\w.+-]*$/;
 /** All that an engine's `run.sh` does: it links tables, and starts a program of the registered runtime. */
 const REPEAT_SCRIPT =
   /^#!\/bin\/sh\ncd "\$\(dirname "\$0"\)" \|\| exit\nchmod \+x ((\w+)\/\2\.exe)\n(ln -sf data\/\w[\w.]* fort\.\d+\n)*\.\/\1 <input\.5 >repeated\.6\n$/;

@@ -20,5 +20,6 @@ test("a worker's scene cannot bring a program, or a script of its own", async ()
     readScene(store, await store.files.write("1.zip", zipSync({ ...scenes[0], [name]: Buffer.from(text) })));
   await expect(readWith("run.sh", `${scripts[0]}echo more\n`)).rejects.toThrow("its run.sh");
   await expect(readWith("RUN.sh", "echo other\n")).rejects.toThrow("its run.sh");
+  expect(Object.keys(await readWith("data/he1prf.dat", "a table"))).toContain("data/he1prf.dat");
   await expect(readWith("tlusty/tlusty.exe", "other")).rejects.toThrow("holds a path");
 });

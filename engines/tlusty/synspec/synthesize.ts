@@ -12,6 +12,7 @@ import { writeInput } from "../write-input.js";
 import { composition, elementsOf, explicitTrace } from "./composition.js";
 import { fort19 } from "./fort19.js";
 import { fittedToLines, formatFort55, formatFort56 } from "./fort55.js";
+import { HELIUM_TABLE, heliumTableUpTo, lineFormingDensity } from "./helium-table.js";
 import { readOutput } from "./read-output.js";
 import { LINE_LIST, type SynspecSettings, synspecSettingsSchema } from "./settings.js";
 
@@ -19,7 +20,6 @@ const MODEL = "fort.8";
 const LINES = "fort.19";
 const FLUX = "fort.7";
 const CONTINUUM = "fort.17";
-const HELIUM_TABLE = "data/he1prf.dat";
 /** The scene of a good run leaves out a list longer than this, which would else be stored for every point. */
 const SCENE_LIST_BYTES = 256 * 1024;
 /** SYNSPEC misreads these: it renormalises wrongly to another reference atom, and the others override `fort.55`. */
@@ -57,6 +57,9 @@ export async function synthesize(
     if (error instanceof InputError) return { reason: error.message, cpuS: 0, scene: {} };
     throw error;
   }
+  const { [HELIUM_TABLE]: heliumTable, ...otherFiles } = context.files;
+  const ownTable = heliumTable && (await denseHeliumTable(heliumTable, request));
+  if (ownTable) inputs[HELIUM_TABLE] = ownTable;
   const lines = fort19(settings, context.files[LINE_LIST], elements, mixture.markerLogShare);
   return withLineList(lines, context, async (list) => {
     const run = await runProgram(
@@ -64,11 +67,11 @@ export async function synthesize(
         program: SYNSPEC_PROGRAM,
         inputs,
         // Version 51 reads this table from a unit that it never opens.
-        aliases: HELIUM_TABLE in context.files ? { "fort.67": HELIUM_TABLE } : {},
+        aliases: heliumTable ? { "fort.67": HELIUM_TABLE } : {},
         outputs: [FLUX, CONTINUUM],
         env: { GFORTRAN_UNBUFFERED_PRECONNECTED: "n" },
       },
-      { ...context, files: { ...context.files, [LINES]: list } },
+      { ...context, files: { ...(ownTable ? otherFiles : context.files), [LINES]: list } },
     );
     const result = resultOf(run, settings);
     const failed = "reason" in result && run.ending !== "aborted";
@@ -102,6 +105,11 @@ function inputsOf(request: SpectrumRequest, settings: SynspecSettings, model: Mo
     "fort.55": formatFort55(settings, depths, settings.vturb ?? params.vturb ?? 0),
     ...(changes.length > 0 && { "fort.56": formatFort56(changes) }),
   };
+}
+
+async function denseHeliumTable(path: string, { atmosphere, params }: SpectrumRequest) {
+  const electrons = lineFormingDensity(parseAtmosphere(atmosphere), params.teff);
+  return heliumTableUpTo(await readFile(path, "latin1"), electrons);
 }
 
 async function withLineList<T>(

@@ -87,3 +87,25 @@ describe("for a subdwarf of 35,000 K", () => {
     expect(absorbed(stirred)).toBeGreaterThan(1.2 * absorbed(still));
   });
 });
+
+describe("He I 4471 at densities beyond SYNSPEC's table", () => {
+  const range = [4400, 4560];
+  const residuals = ({ flux, continuum }: Spectrum) => flux.map((value, i) => value / (continuum[i] ?? 0));
+
+  test.each([
+    ["a hot white dwarf with hydrogen and helium", { teff: 40000, logg: 8.5, loghe: -1 }],
+    ["a hot helium-rich white dwarf", { teff: 60000, logg: 8, loghe: 1 }],
+  ])("has no emission in %s", async (_star, point) => {
+    const spectrum = await spectrumOf(await lteModel(tlusty, point), { range });
+    expect(Math.max(...residuals(spectrum))).toBeLessThan(1);
+    expect(deepest(spectrum, 4472.7).depth).toBeGreaterThan(0.03);
+  });
+
+  test("keeps its wings in a DB white dwarf, with no gap before the forbidden line at 4517 Å", async () => {
+    const request = await lteModel(tlusty, { teff: 25000, logg: 8, loghe: 2 });
+    const spectrum = await spectrumOf(request, { range });
+    const depths = [4490, 4500, 4510, 4530, 4550].map((at) => deepest(spectrum, at).depth);
+    expect(depths).toEqual(depths.toSorted((a, b) => b - a));
+    expect(deepest(spectrum, 4510).depth).toBeGreaterThan(0.11);
+  });
+});

@@ -10,8 +10,12 @@ import type { Broker } from "./broker.js";
 import type { Leases } from "./leases.js";
 import type { Outbox, Parcel } from "./outbox.js";
 
+const recordOf = ({ stage, rec_id }: Claim) => `${stage} ${rec_id}`;
+
 /** Gets checkpoints and outcomes into the database, through outages and lost leases. */
 export class Courier {
+  private readonly underWay = new Map<string, Promise<void>>();
+
   constructor(
     private readonly broker: Broker,
     private readonly node: Lessee,
@@ -36,9 +40,18 @@ export class Courier {
   /** If this throws, the parcel stays in the outbox for the next start. */
   async deliver(parcel: Parcel): Promise<void> {
     // An outcome with no files took no computing worth a write to disk.
-    const name = parcel.outcome.files.length > 0 ? await this.outbox.keep(parcel) : undefined;
-    await this.send(parcel);
-    if (name) await this.outbox.discard(name);
+    if (parcel.outcome.files.length === 0) return this.send(parcel);
+    const delivery = this.outbox.keep(parcel).then(async (name) => {
+      await this.send(parcel);
+      await this.outbox.discard(name);
+    });
+    this.underWay.set(recordOf(parcel.claim), delivery);
+    await delivery.finally(() => this.underWay.delete(recordOf(parcel.claim)));
+  }
+
+  /** After an outage a worker may be given a record whose result it is still trying to deliver. */
+  deliveryFor(claim: Claim): Promise<void> | undefined {
+    return this.underWay.get(recordOf(claim))?.catch(() => {});
   }
 
   /** Delivers what an earlier worker left on this disk. */

@@ -50,15 +50,7 @@ export async function runJob(shop: Workshop, assignment: Assignment, signal: Abo
   const { claim, record } = assignment;
   let release: Release | undefined;
   try {
-    const recipe = await shop.recipe(record.next_recipe ?? "");
-    if (shop.shift.isLimited) shop.shift.requireTimeFor(await shop.usualWallS(claim.stage, record.grid));
-    const free = shop.capacity.admit(assignment, recipe);
-    if (free) {
-      await shop.shift.whileBusy(async () => {
-        const outcome = await compute(shop, assignment, recipe, signal).finally(free);
-        await shop.courier.deliver({ claim, recipe: recipe._id, node: shop.node._id, outcome });
-      });
-    } else release = { backoffMs: periods(shop.settings.leaseMs).pollMs };
+    release = await attempt(shop, assignment, signal);
   } catch (error) {
     release = signal.aborted || isConnectionError(error) ? {} : await blame(shop, assignment, error, signal);
   }
@@ -71,6 +63,26 @@ export async function runJob(shop: Workshop, assignment: Assignment, signal: Abo
   } finally {
     shop.leases.drop(claim);
   }
+}
+
+/** Returns how to hand the claim back, unless an outcome was delivered. */
+async function attempt(
+  shop: Workshop,
+  assignment: Assignment,
+  signal: AbortSignal,
+): Promise<Release | undefined> {
+  const { claim, record } = assignment;
+  const delivery = shop.courier.deliveryFor(claim);
+  if (delivery) return delivery.then(() => ({}));
+  const recipe = await shop.recipe(record.next_recipe ?? "");
+  if (shop.shift.isLimited) shop.shift.requireTimeFor(await shop.usualWallS(claim.stage, record.grid));
+  const free = shop.capacity.admit(assignment, recipe);
+  if (!free) return { backoffMs: periods(shop.settings.leaseMs).pollMs };
+  await shop.shift.whileBusy(async () => {
+    const outcome = await compute(shop, assignment, recipe, signal).finally(free);
+    await shop.courier.deliver({ claim, recipe: recipe._id, node: shop.node._id, outcome });
+  });
+  return undefined;
 }
 
 async function compute(shop: Workshop, assignment: Assignment, recipe: Recipe, signal: AbortSignal) {

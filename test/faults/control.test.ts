@@ -1,7 +1,7 @@
-import { expect, test } from "@jest/globals";
+import { expect } from "@jest/globals";
 import { deleteGrid } from "../../catalog/delete.js";
-import { until } from "../support/until.js";
-import { gridOf, newRig } from "./rig.js";
+import { concurrentTest } from "../support/project.js";
+import { gridOf, newRig, until } from "./rig.js";
 
 async function wakeAndStop(worker, rig) {
   const { _id } = await rig.store.nodes.findOne({ pid: worker.pid });
@@ -12,24 +12,27 @@ async function wakeAndStop(worker, rig) {
   await worker;
 }
 
-test("a result that is published after its grid was deleted and submitted anew does not join the new grid", async () => {
-  const rig = await newRig();
-  rig.startSniffers();
-  await rig.submit(gridOf("g", 30000));
-  const order = { act: "freeze", at: "grid_out.updateMany _ch001_claim.outcome" };
-  const sleeper = rig.workerProcess({ order });
-  await sleeper.untilStruck();
-  await deleteGrid(rig.store, "g");
-  rig.startWorker();
-  await rig.submit(gridOf("g", 35000));
-  await rig.done("g");
-  await wakeAndStop(sleeper, rig);
-  await rig.expectSound();
-  expect(await rig.store.models.distinct("params.teff")).toEqual([35000]);
-  expect(await rig.status("g")).toMatchObject({ state: "done", models: 1, spectra: 1 });
-});
+concurrentTest(
+  "a result that is published after its grid was deleted and submitted anew does not join the new grid",
+  async () => {
+    const rig = await newRig();
+    rig.startSniffers();
+    await rig.submit(gridOf("g", 30000));
+    const order = { act: "freeze", at: "grid_out.updateMany _ch001_claim.outcome" };
+    const sleeper = rig.workerProcess({ order });
+    await sleeper.untilStruck();
+    await deleteGrid(rig.store, "g");
+    rig.startWorker();
+    await rig.submit(gridOf("g", 35000));
+    await rig.done("g");
+    await wakeAndStop(sleeper, rig);
+    await rig.expectSound();
+    expect(await rig.store.models.distinct("params.teff")).toEqual([35000]);
+    expect(await rig.status("g")).toMatchObject({ state: "done", models: 1, spectra: 1 });
+  },
+);
 
-test("points of a replaced grid that are stored late do not keep it from ending", async () => {
+concurrentTest("points of a replaced grid that are stored late do not keep it from ending", async () => {
   const rig = await newRig();
   rig.startSniffers();
   rig.startWorker();
@@ -43,7 +46,7 @@ test("points of a replaced grid that are stored late do not keep it from ending"
   await rig.expectSound();
 });
 
-test("a model that is published while its grid is being changed stays current", async () => {
+concurrentTest("a model that is published while its grid is being changed stays current", async () => {
   const rig = await newRig({ rules: [{ gate: true }] });
   rig.startSniffers();
   await rig.submit(gridOf("g", 30000));
@@ -63,7 +66,7 @@ test("a model that is published while its grid is being changed stays current", 
   await rig.expectSound();
 });
 
-test("a deletion between a submission's steps leaves the new grid its programs", async () => {
+concurrentTest("a deletion between a submission's steps leaves the new grid its programs", async () => {
   const rig = await newRig({ env: { STARGRID_LEASE_S: "30" } });
   await rig.compute(gridOf("g", 30000));
   const file = await rig.writeGrid(gridOf("g", 31000));
@@ -77,7 +80,7 @@ test("a deletion between a submission's steps leaves the new grid its programs",
   expect(await rig.done("g")).toMatchObject({ models: 1, spectra: 1, failed: 0 });
 });
 
-test("a submission that is killed half way leaves no file behind", async () => {
+concurrentTest("a submission that is killed half way leaves no file behind", async () => {
   const rig = await newRig();
   const file = await rig.writeGrid(gridOf("g", 30000));
   await rig.sabotaged(["submit", file], { act: "kill", at: "meta.findOneAndUpdate" });
@@ -87,7 +90,7 @@ test("a submission that is killed half way leaves no file behind", async () => {
   await rig.expectSound();
 });
 
-test("an upload that goes on after it was swept is swept again", async () => {
+concurrentTest("an upload that goes on after it was swept is swept again", async () => {
   const rig = await newRig();
   const chunks = rig.store.db.collection("fs.chunks");
   async function* slowly() {

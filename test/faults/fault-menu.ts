@@ -4,7 +4,7 @@ import { setTimeout } from "node:timers/promises";
 import { Redis } from "ioredis";
 import { pauseGrid, resumeGrid, stopGrid } from "../../catalog/control.js";
 import { deleteGrid } from "../../catalog/delete.js";
-import { until } from "../support/until.js";
+import { until } from "./rig.js";
 
 /** Two faults that need the same thing do not overlap. */
 export function faultsOf(rig, fleet, grids, random) {

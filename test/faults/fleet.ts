@@ -1,8 +1,8 @@
 import { setTimeout } from "node:timers/promises";
 import { dashboardLink, remoteEnv, TOKENS } from "../support/api.js";
 import { afterTest } from "../support/project.js";
-import { until } from "../support/until.js";
 import { silenceable } from "./proxy.js";
+import { until } from "./rig.js";
 
 /** Each role of a pipeline as a process under the saboteur, started again whenever it ends. */
 export async function newFleet(rig) {

@@ -1,14 +1,12 @@
-import { expect, test } from "@jest/globals";
+import { expect } from "@jest/globals";
 import { claimReady } from "../../shared/channel/claim.js";
 import { startQueued } from "../../shared/channel/start.js";
 import { STAGES } from "../../shared/routes.js";
 import { forwardSniffer } from "../../sniffers/forward.js";
 import { patrolSniffer } from "../../sniffers/patrol.js";
 import { sniffForever } from "../../sniffers/sniffer.js";
-import { until } from "../support/until.js";
-import { gridOf, newRig, TRANSPORTS } from "./rig.js";
-
-const LONG_MS = 900_000;
+import { concurrentTest } from "../support/project.js";
+import { gridOf, newRig, TRANSPORTS, until } from "./rig.js";
 
 /** Repeats a trial, whose victim dies at a step that none has died at, until a victim lives. Returns the steps. */
 async function atEveryStep(trial) {
@@ -30,9 +28,8 @@ async function fate(victim, isIdle) {
 
 const isDone = (rig, name) => async () => (await rig.status(name)).state === "done";
 
-test.each(TRANSPORTS)(
-  "a %s worker killed at any step loses nothing",
-  async (transport) => {
+for (const transport of TRANSPORTS)
+  concurrentTest(`a ${transport} worker killed at any step loses nothing`, async () => {
     const rig = await newRig({ transport });
     rig.startSniffers();
     const steps = await atEveryStep(async (order, n) => {
@@ -49,35 +46,27 @@ test.each(TRANSPORTS)(
     expect(steps).toEqual(
       expect.arrayContaining([...wanted, /outbox/, /program/].map(expect.stringMatching)),
     );
-  },
-  LONG_MS,
-);
+  });
 
-test(
-  "a sniffer killed at any step loses nothing",
-  async () => {
-    const rig = await newRig();
-    const { store } = rig;
-    rig.startWorker();
-    rig.inProcess((signal) => sniffForever(store, patrolSniffer(store), signal));
-    const steps = await atEveryStep(async (order, n) => {
-      const { grid } = await rig.submit(gridOf(`g${n}`, 30000 + n));
-      const step = await fate(rig.sabotaged(["sniff", ...STAGES], order), isDone(rig, grid));
-      const stops = STAGES.map((stage) =>
-        rig.inProcess((signal) =>
-          sniffForever(store, forwardSniffer(store, stage, { daemon: true }), signal),
-        ),
-      );
-      expect(await rig.done(grid)).toMatchObject({ models: 1, spectra: 1, failed: 0 });
-      expect(await store.points.countDocuments({ _ch001_attempts: { $exists: true } })).toBe(0);
-      await rig.expectSound();
-      await Promise.all(stops.map((stop) => stop()));
-      return step;
-    });
-    expect(steps.length).toBeGreaterThanOrEqual(2 * STAGES.length);
-  },
-  LONG_MS,
-);
+concurrentTest("a sniffer killed at any step loses nothing", async () => {
+  const rig = await newRig();
+  const { store } = rig;
+  rig.startWorker();
+  rig.inProcess((signal) => sniffForever(store, patrolSniffer(store), signal));
+  const steps = await atEveryStep(async (order, n) => {
+    const { grid } = await rig.submit(gridOf(`g${n}`, 30000 + n));
+    const step = await fate(rig.sabotaged(["sniff", ...STAGES], order), isDone(rig, grid));
+    const stops = STAGES.map((stage) =>
+      rig.inProcess((signal) => sniffForever(store, forwardSniffer(store, stage, { daemon: true }), signal)),
+    );
+    expect(await rig.done(grid)).toMatchObject({ models: 1, spectra: 1, failed: 0 });
+    expect(await store.points.countDocuments({ _ch001_attempts: { $exists: true } })).toBe(0);
+    await rig.expectSound();
+    await Promise.all(stops.map((stop) => stop()));
+    return step;
+  });
+  expect(steps.length).toBeGreaterThanOrEqual(2 * STAGES.length);
+});
 
 /** Leaves one of each thing that the patrol mends, all long overdue. */
 async function makeMess(rig, n) {
@@ -110,23 +99,19 @@ async function makeMess(rig, n) {
   return name;
 }
 
-test(
-  "a patrol killed at any step loses nothing",
-  async () => {
-    const rig = await newRig();
-    const steps = await atEveryStep(async (order, n) => {
-      const grid = await makeMess(rig, n);
-      const victim = rig.sabotaged(["sniff", "patrol", "--once"], order);
-      await victim;
-      const stops = [rig.startSniffers(), rig.startWorker()];
-      expect(await rig.done(grid)).toMatchObject({ models: 3, failed: 0 });
-      await rig.expectSound();
-      await Promise.all(stops.map((stop) => stop()));
-      expect(await rig.store.models.countDocuments({ grid: "doomed" })).toBe(0);
-      return victim.struck()[0];
-    });
-    const wanted = [/model_out.insertMany/, /overdue_at/, /grids.deleteOne/, /fs.chunks.deleteMany/];
-    expect(steps).toEqual(expect.arrayContaining(wanted.map(expect.stringMatching)));
-  },
-  LONG_MS,
-);
+concurrentTest("a patrol killed at any step loses nothing", async () => {
+  const rig = await newRig();
+  const steps = await atEveryStep(async (order, n) => {
+    const grid = await makeMess(rig, n);
+    const victim = rig.sabotaged(["sniff", "patrol", "--once"], order);
+    await victim;
+    const stops = [rig.startSniffers(), rig.startWorker()];
+    expect(await rig.done(grid)).toMatchObject({ models: 3, failed: 0 });
+    await rig.expectSound();
+    await Promise.all(stops.map((stop) => stop()));
+    expect(await rig.store.models.countDocuments({ grid: "doomed" })).toBe(0);
+    return victim.struck()[0];
+  });
+  const wanted = [/model_out.insertMany/, /overdue_at/, /grids.deleteOne/, /fs.chunks.deleteMany/];
+  expect(steps).toEqual(expect.arrayContaining(wanted.map(expect.stringMatching)));
+});

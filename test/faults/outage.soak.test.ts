@@ -1,8 +1,7 @@
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { expect, test } from "@jest/globals";
-import { until } from "../support/until.js";
-import { filesIn, gridOf, newRig, TRANSPORTS } from "./rig.js";
+import { filesIn, gridOf, newRig, TRANSPORTS, until } from "./rig.js";
 
 const OUTAGE_MS = 180_000;
 const DEFAULTS = { STARGRID_LEASE_S: "", STARGRID_DEADLINE_S: "", STARGRID_SILENCE_S: "" };

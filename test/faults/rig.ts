@@ -13,9 +13,12 @@ import { runRemoteWorker } from "../../workers/http-broker.js";
 import { newServer, remoteEnv, TOKENS } from "../support/api.js";
 import { afterTest, newProject } from "../support/project.js";
 import { privatePair } from "../support/servers.js";
-import { until } from "../support/until.js";
+import { until as untilWithin } from "../support/until.js";
 
 log.silent = !process.env.STARGRID_LOG;
+
+/** Recovery takes several leases, and far longer on a starved machine. */
+export const until = (look, timeoutMs = 240_000) => untilWithin(look, timeoutMs);
 
 export const TRANSPORTS = ["direct", "http"];
 const SABOTEUR = `--import ${pathToFileURL(packagePath("test", "faults", "saboteur.js"))}`;
@@ -30,7 +33,7 @@ export async function newRig({ transport = "direct", rules, env = {}, ownServers
   const pair = ownServers ? await privatePair() : undefined;
   if (pair) afterTest(() => pair.release());
   const urls = pair && { STARGRID_MONGO_URL: pair.mongoUrl, STARGRID_REDIS_URL: pair.redisUrl };
-  const project = await newProject({ rules, env: { STARGRID_LEASE_S: "2", ...urls, ...env } });
+  const project = await newProject({ rules, env: { STARGRID_LEASE_S: "3", ...urls, ...env } });
   const { store } = project;
   const server = transport === "http" ? await newServer(project) : undefined;
   // A test that fails must not leave its servers frozen.

@@ -1,8 +1,8 @@
 import { join } from "node:path";
-import { expect, test } from "@jest/globals";
+import { expect } from "@jest/globals";
 import { Redis } from "ioredis";
-import { until } from "../support/until.js";
-import { filesIn, gridOf, newRig, TRANSPORTS } from "./rig.js";
+import { concurrentTest } from "../support/project.js";
+import { filesIn, gridOf, newRig, TRANSPORTS, until } from "./rig.js";
 
 const GRID = gridOf("g", [30000, 31000, 32000], [5.2, 5.4]);
 const WHOLE = { models: 6, spectra: 6, failed: 0 };
@@ -10,7 +10,7 @@ const WHOLE = { models: 6, spectra: 6, failed: 0 };
 /** Spectra wait at the gate in the one worker's slots, and more work is queued behind them. */
 async function inMidRun(transport) {
   const rules = [{ program: "synspec", gate: true }];
-  const rig = await newRig({ transport, rules, ownServers: true, env: { STARGRID_DEADLINE_S: "3" } });
+  const rig = await newRig({ transport, rules, ownServers: true, env: { STARGRID_DEADLINE_S: "5" } });
   rig.startSniffers();
   await rig.submit(GRID);
   rig.workerProcess();
@@ -30,7 +30,7 @@ async function expectEnd(rig) {
   await rig.expectSound();
 }
 
-test("results are recorded while Redis is dead, and it comes back empty", async () => {
+concurrentTest("results are recorded while Redis is dead, and it comes back empty", async () => {
   const rig = await inMidRun("direct");
   await rig.pair.kill("redis");
   await rig.standIn.openGate();
@@ -39,7 +39,7 @@ test("results are recorded while Redis is dead, and it comes back empty", async 
   await expectEnd(rig);
 });
 
-test("a Redis that is emptied under running workers is filled again", async () => {
+concurrentTest("a Redis that is emptied under running workers is filled again", async () => {
   const rig = await inMidRun("http");
   const redis = new Redis(rig.pair.redisUrl);
   await redis.flushall();
@@ -48,30 +48,31 @@ test("a Redis that is emptied under running workers is filled again", async () =
   await expectEnd(rig);
 });
 
-test.each(TRANSPORTS)(
-  "a %s worker's results outlast a MongoDB that is killed, and then one that is frozen",
-  async (transport) => {
-    const rig = await inMidRun(transport);
-    const waiting = () => filesIn(join(rig.store.settings.home, "outbox")).length;
-    await rig.pair.kill("mongo");
-    await rig.standIn.openGate();
-    await until(() => waiting() === 2);
-    await rig.standIn.closeGate();
-    await rig.pair.restart();
-    await rig.running(4, "synspec");
-    await until(() => waiting() === 0);
+for (const transport of TRANSPORTS)
+  concurrentTest(
+    `a ${transport} worker's results outlast a MongoDB that is killed, and then one that is frozen`,
+    async () => {
+      const rig = await inMidRun(transport);
+      const waiting = () => filesIn(join(rig.store.settings.home, "outbox")).length;
+      await rig.pair.kill("mongo");
+      await rig.standIn.openGate();
+      await until(() => waiting() === 2);
+      await rig.standIn.closeGate();
+      await rig.pair.restart();
+      await rig.running(4, "synspec");
+      await until(() => waiting() === 0);
 
-    rig.pair.freeze("mongo");
-    await rig.standIn.openGate();
-    await until(() => waiting() === 2);
-    await expect(rig.status("g")).rejects.toThrow(/timed out|timeout|cleared|interrupted/i);
-    rig.pair.thaw("mongo");
-    await expectEnd(rig);
-  },
-);
+      rig.pair.freeze("mongo");
+      await rig.standIn.openGate();
+      await until(() => waiting() === 2);
+      await expect(rig.status("g")).rejects.toThrow(/timed out|timeout|cleared|interrupted/i);
+      rig.pair.thaw("mongo");
+      await expectEnd(rig);
+    },
+  );
 
-test("run ends on Ctrl-C though both servers are frozen, and the next run finishes", async () => {
-  const rig = await newRig({ rules: [{ gate: true }], ownServers: true, env: { STARGRID_DEADLINE_S: "2" } });
+concurrentTest("run ends on Ctrl-C though both servers are frozen, and the next run finishes", async () => {
+  const rig = await newRig({ rules: [{ gate: true }], ownServers: true, env: { STARGRID_DEADLINE_S: "5" } });
   const file = await rig.writeGrid(GRID);
   const run = rig.cli(["run", file]);
   await rig.running(1);

@@ -6,10 +6,9 @@ import { checkHashes } from "../../catalog/doctor/files.js";
 import { failedPoints } from "../../catalog/failures.js";
 import { Fault, InputError, isConnectionError } from "../../shared/errors.js";
 import { persist } from "../../shared/persist.js";
-import { until } from "../support/until.js";
 import { faultsOf } from "./fault-menu.js";
 import { newFleet } from "./fleet.js";
-import { newRig } from "./rig.js";
+import { newRig, until } from "./rig.js";
 
 const FAULTS_IN_A_ROUND = 50;
 const GRIDS = ["a", "b"];
@@ -30,7 +29,7 @@ function randomOf(seed) {
  * the invariants and the very results that the grids ask for. Returns how many faults of each kind there were.
  */
 export async function storm(seed, total, onSound = (_faults) => {}) {
-  const env = { STARGRID_DEADLINE_S: "3", STARGRID_SILENCE_S: "3" };
+  const env = { STARGRID_LEASE_S: "2", STARGRID_DEADLINE_S: "3", STARGRID_SILENCE_S: "3" };
   const rig = await newRig({ ownServers: true, env });
   const fleet = await newFleet(rig);
   const random = randomOf(seed);

@@ -1,6 +1,7 @@
+import { AsyncLocalStorage } from "node:async_hooks";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { afterEach } from "@jest/globals";
+import { afterEach, test } from "@jest/globals";
 import { execa } from "execa";
 import { stringify } from "yaml";
 import { localInputs } from "../../catalog/check.js";
@@ -17,16 +18,37 @@ import { tempFolder, testEnv } from "./servers.js";
 import { makeStandIn, type Rule } from "./stand-in.js";
 import { until } from "./until.js";
 
-const releasers: (() => unknown)[] = [];
+type Releasers = (() => unknown)[];
+const shared: Releasers = [];
+const own = new AsyncLocalStorage<Releasers>();
+const CONCURRENT_TIMEOUT_MS = 1_800_000;
+/** More at once would starve the sniffers that share this process. */
+const lanes = [Promise.resolve(), Promise.resolve()];
+let concurrent = 0;
 
 /** Runs after the current test, latest first. */
 export function afterTest(release: () => unknown): void {
-  releasers.push(release);
+  (own.getStore() ?? shared).push(release);
 }
 
-afterEach(async () => {
+async function releaseAll(releasers: Releasers) {
   for (const release of releasers.splice(0).reverse()) await release();
-});
+}
+
+afterEach(() => releaseAll(shared));
+
+/** For a test that mostly waits: it runs beside others of its file, and releases only what it started itself. */
+export function concurrentTest(name: string, body: () => Promise<void>): void {
+  const releasers: Releasers = [];
+  const run = () => own.run(releasers, body).finally(() => releaseAll(releasers));
+  const lane = concurrent++ % lanes.length;
+  const inTurn = () => {
+    const running = lanes[lane].then(run);
+    lanes[lane] = running.catch(() => {});
+    return running;
+  };
+  test.concurrent(name, inTurn, CONCURRENT_TIMEOUT_MS);
+}
 
 /**
  * A project of the test's own on the real servers, with the stand-in programs as its TLUSTY and a short lease.
@@ -48,7 +70,14 @@ export async function newProject({
 
   /** Starts the built command. Await it for its `exitCode`, `stdout` and `stderr`. */
   function cli(args: string[], extraEnv: NodeJS.ProcessEnv = {}, { ipc = false } = {}) {
-    const options = { cwd: folder, env: { ...env, ...extraEnv }, extendEnv: false, reject: false, ipc };
+    const options = {
+      cwd: folder,
+      env: { ...env, ...extraEnv },
+      extendEnv: false,
+      reject: false,
+      ipc,
+      forceKillAfterDelay: false,
+    };
     const child = execa(process.execPath, [packagePath("bin", "stargrid.js"), ...args], options);
     afterTest(async () => {
       child.kill("SIGKILL");
@@ -88,7 +117,7 @@ export async function newProject({
     until(async () => {
       const now = await status(name);
       return now.state === "done" && now;
-    });
+    }, 240_000);
 
   async function submit(grid: object) {
     const inputs = localInputs(join(folder, "grid.yaml"), settings.tlusty);

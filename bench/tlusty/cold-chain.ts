@@ -18,7 +18,7 @@ import { type BenchGrid, type BenchPoint, measured, type Tally } from "./grid.js
 /** A user's script: each step in its own folder, from the fort.7 of the one before. */
 const SCRIPT = `for step in "$1"/*; do
   [ -n "$last" ] && cp "$last/fort.7" "$step/fort.8"
-  (cd "$step" && ./${TLUSTY_PROGRAM} <${INPUT} >log 2>&1)
+  (cd "$step" && ./${TLUSTY_PROGRAM} <${INPUT} >log 2>errors)
   last=$step
 done
 `;

@@ -6,8 +6,9 @@ import { DAMPED, DRAFT, divisionAt, FULL_CONVECTION, PLAIN, QUICK, RYBICKI } fro
 
 /** From further than this, in safe steps, a seed is no better than the cold chain. */
 export const REACH = 4.5;
-/** From nearer than this, a seed needs no draft. */
-const CLOSE = 2.2;
+/** A seed needs no draft if one neighbour is nearer than this, and there are enough to show the trends. */
+const CLOSE = 1.9;
+const ENOUGH = 8;
 /** A first iteration that changes anything by more than this had a poor start. */
 const POOR_START = 0.35;
 const UNSTABLE: Symptom[] = ["not_finite", "runaway", "stalled", "hung"];
@@ -146,7 +147,7 @@ function quickRuns(now: Situation, from: Source, seedDistance = Infinity): Run[]
   if (now.convection) return [finalRun(now, from, PLAIN)];
   if (now.final.lte || !now.final.lines) return [finalRun(now, from)];
   const quick = { ...finalRun(now, from, QUICK), linearised: true };
-  if (seedDistance <= CLOSE) return withRestart(quick);
+  if (seedDistance <= CLOSE && now.neighbours.length >= ENOUGH) return withRestart(quick);
   return [
     { ...quick, tuning: DRAFT, draftAbove: -Infinity },
     { ...quick, from: "latest" },

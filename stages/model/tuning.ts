@@ -14,5 +14,5 @@ export function divisionAt(tauRoss: number): Keywords {
 
 /** Keeps the first Jacobian, and over-relaxes the populations, which ALI moves only part of the way. */
 export const QUICK = { ITEK: 1, ORELAX: 1.25 };
-/** Gets near the solution from afar. It never ends a chain. */
-export const DRAFT = { ...QUICK, ITEK: 3, CHMAX: 0.1 };
+/** Gets near the solution from afar, where over-relaxation would overshoot. It never ends a chain. */
+export const DRAFT = { ITEK: 3, CHMAX: 0.1 };

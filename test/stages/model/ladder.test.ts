@@ -74,7 +74,9 @@ test("a failed lte step is tried again with Rybicki's scheme", () => {
 
 test("a run that began far from its solution is run again from its result", () => {
   const sourcesAfter = (firstChange) =>
-    climb(() => undefined, { seeds: [near], firstChange }).runs.map(({ from }) => from);
+    climb(() => undefined, { seeds: new Array(8).fill({ ...point, loghe: 0.5 }), firstChange }).runs.map(
+      ({ from }) => from,
+    );
   expect([sourcesAfter(0.1), sourcesAfter(2)]).toEqual([["neighbours"], ["neighbours", "latest"]]);
 });
 

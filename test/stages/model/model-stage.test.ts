@@ -14,16 +14,16 @@ async function setUp(rules: Rule[] = []) {
   return { standIn, ...stageJobs(standIn.dir) };
 }
 
-test("the first point runs the chain with a draft, and one between two others only the last step", async () => {
+test("the first point runs the chain, and one between two others only the last step and its draft", async () => {
   const { solve } = await setUp();
   expect(stepsOf(await solve(at(30000)))).toEqual(["lte ok", "nc ok", "nl ok", "nl ok"]);
   await solve(at(34000));
   const between = await solve(at(32000));
-  expect(stepsOf(between)).toEqual(["nl ok"]);
+  expect(stepsOf(between)).toEqual(["nl ok", "nl ok"]);
   const { seeds, attempts } = modelResultSchema.parse(between.data);
   expect(seeds.map(({ weight }) => weight.toFixed(1))).toEqual(["0.5", "0.5"]);
-  expect(between.cpu_s).toBe(attempts[0].cpu_s);
-  expect(Object.keys(unzipSync(between.file("1-nl.zip")))).toEqual(
+  expect(between.cpu_s).toBe(attempts[0].cpu_s + attempts[1].cpu_s);
+  expect(Object.keys(unzipSync(between.file("2-nl.zip")))).toEqual(
     expect.arrayContaining(["fort.8", "input.5", "linearised-he2.dat", "run.sh"]),
   );
 });

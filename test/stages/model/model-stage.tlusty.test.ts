@@ -11,8 +11,10 @@ test("a seeded model has the cold chain's depths and temperatures, in fewer iter
   await solve(at(40000));
   const seeded = await solve(at(38000));
   const cold = await solve(at(38000), { model: { start: "cold" } });
-  expect(seeded.attempts).toHaveLength(1);
-  expect(seeded.data.history.length).toBeLessThan(cold.data.history.length / 2);
+  expect(seeded.attempts.map(({ step }) => step)).toEqual(["nl", "nl"]);
+  expect(seeded.attempts.flatMap(({ history }) => history).length).toBeLessThan(
+    0.7 * cold.data.history.length,
+  );
   const [ours, stock] = [seeded, cold].map(({ atmosphere }) => parseAtmosphere(atmosphere));
   expect(ours.mass).toEqual(stock.mass);
   for (let i = 0; i < ours.values.length; i += ours.columns) {

@@ -19,7 +19,7 @@ export interface ProgramRequest {
   program: string;
   /** The files to write, `INPUT` among them. */
   inputs: Record<string, string | Uint8Array>;
-  /** Further names for files of the context: `{"fort.67": "data/he1prf.dat"}`. */
+  /** Copies of files of the context: `{"fort.67": "data/he1prf.dat"}`. */
   aliases?: Record<string, string>;
   /** The files to read back. A change in one of them, or in the log, counts as progress. */
   outputs: string[];
@@ -69,11 +69,9 @@ export async function runProgram(request: ProgramRequest, context: RunContext): 
 }
 
 async function furnish(folder: string, request: ProgramRequest, files: Record<string, string>) {
-  const links = [
-    ...Object.entries(files).map(([name, path]) => [name, resolve(path)] as const),
-    ...Object.entries(request.aliases ?? {}),
-  ];
-  const names = [...links.map(([name]) => name), ...Object.keys(request.inputs)];
+  const links = Object.entries(files).map(([name, path]) => [name, resolve(path)] as const);
+  const aliases = Object.entries(request.aliases ?? {});
+  const names = [...[...links, ...aliases].map(([name]) => name), ...Object.keys(request.inputs)];
   const odd = [...names, request.program, ...Object.values(request.aliases ?? {})].find(
     (name) => !PLAIN_PATH.test(name),
   );
@@ -86,6 +84,9 @@ async function furnish(folder: string, request: ProgramRequest, files: Record<st
     Object.entries(request.inputs).map(([name, data]) => writeFile(join(folder, name), data)),
   );
   await Promise.all(links.map(([name, target]) => symlink(target, join(folder, name))));
+  // gfortran opens a unit that the program never opened for writing too, which only root may do to a cached file.
+  for (const [name, target] of aliases)
+    await writeFile(join(folder, name), await readFile(join(folder, target)), { flag: "wx" });
 }
 
 async function runWatched(folder: string, request: ProgramRequest, context: RunContext) {
@@ -170,7 +171,7 @@ function sceneOf(request: ProgramRequest, log: Buffer, stderr: string): Scene {
     "#!/bin/sh",
     'cd "$(dirname "$0")" || exit',
     `chmod +x ${request.program}`,
-    ...Object.entries(request.aliases ?? {}).map(([name, target]) => `ln -sf ${target} ${name}`),
+    ...Object.entries(request.aliases ?? {}).map(([name, target]) => `cat ${target} >${name}`),
     `./${request.program} <${INPUT} >repeated.6\n`,
   ];
   return {

@@ -1,6 +1,5 @@
-import { expect } from "@jest/globals";
+import { expect, test } from "@jest/globals";
 import { deleteGrid } from "../../catalog/delete.js";
-import { concurrentTest } from "../support/project.js";
 import { gridOf, newRig, until } from "./rig.js";
 
 async function wakeAndStop(worker, rig) {
@@ -12,27 +11,24 @@ async function wakeAndStop(worker, rig) {
   await worker;
 }
 
-concurrentTest(
-  "a result that is published after its grid was deleted and submitted anew does not join the new grid",
-  async () => {
-    const rig = await newRig();
-    rig.startSniffers();
-    await rig.submit(gridOf("g", 30000));
-    const order = { act: "freeze", at: "grid_out.updateMany _ch001_claim.outcome" };
-    const sleeper = rig.workerProcess({ order });
-    await sleeper.untilStruck();
-    await deleteGrid(rig.store, "g");
-    rig.startWorker();
-    await rig.submit(gridOf("g", 35000));
-    await rig.done("g");
-    await wakeAndStop(sleeper, rig);
-    await rig.expectSound();
-    expect(await rig.store.models.distinct("params.teff")).toEqual([35000]);
-    expect(await rig.status("g")).toMatchObject({ state: "done", models: 1, spectra: 1 });
-  },
-);
+test("a result that is published after its grid was deleted and submitted anew does not join the new grid", async () => {
+  const rig = await newRig();
+  rig.startSniffers();
+  await rig.submit(gridOf("g", 30000));
+  const order = { act: "freeze", at: "grid_out.updateMany _ch001_claim.outcome" };
+  const sleeper = rig.workerProcess({ order });
+  await sleeper.untilStruck();
+  await deleteGrid(rig.store, "g");
+  rig.startWorker();
+  await rig.submit(gridOf("g", 35000));
+  await rig.done("g");
+  await wakeAndStop(sleeper, rig);
+  await rig.expectSound();
+  expect(await rig.store.models.distinct("params.teff")).toEqual([35000]);
+  expect(await rig.status("g")).toMatchObject({ state: "done", models: 1, spectra: 1 });
+});
 
-concurrentTest("points of a replaced grid that are stored late do not keep it from ending", async () => {
+test("points of a replaced grid that are stored late do not keep it from ending", async () => {
   const rig = await newRig();
   rig.startSniffers();
   rig.startWorker();
@@ -46,7 +42,7 @@ concurrentTest("points of a replaced grid that are stored late do not keep it fr
   await rig.expectSound();
 });
 
-concurrentTest("a model that is published while its grid is being changed stays current", async () => {
+test("a model that is published while its grid is being changed stays current", async () => {
   const rig = await newRig({ rules: [{ gate: true }] });
   rig.startSniffers();
   await rig.submit(gridOf("g", 30000));
@@ -66,7 +62,7 @@ concurrentTest("a model that is published while its grid is being changed stays 
   await rig.expectSound();
 });
 
-concurrentTest("a deletion between a submission's steps leaves the new grid its programs", async () => {
+test("a deletion between a submission's steps leaves the new grid its programs", async () => {
   const rig = await newRig({ env: { STARGRID_LEASE_S: "30" } });
   await rig.compute(gridOf("g", 30000));
   const file = await rig.writeGrid(gridOf("g", 31000));
@@ -80,7 +76,7 @@ concurrentTest("a deletion between a submission's steps leaves the new grid its 
   expect(await rig.done("g")).toMatchObject({ models: 1, spectra: 1, failed: 0 });
 });
 
-concurrentTest("a submission that is killed half way leaves no file behind", async () => {
+test("a submission that is killed half way leaves no file behind", async () => {
   const rig = await newRig();
   const file = await rig.writeGrid(gridOf("g", 30000));
   await rig.sabotaged(["submit", file], { act: "kill", at: "meta.findOneAndUpdate" });
@@ -90,7 +86,7 @@ concurrentTest("a submission that is killed half way leaves no file behind", asy
   await rig.expectSound();
 });
 
-concurrentTest("an upload that goes on after it was swept is swept again", async () => {
+test("an upload that goes on after it was swept is swept again", async () => {
   const rig = await newRig();
   const chunks = rig.store.db.collection("fs.chunks");
   async function* slowly() {

@@ -1,11 +1,10 @@
-import { expect } from "@jest/globals";
+import { expect, test } from "@jest/globals";
 import { claimReady } from "../../shared/channel/claim.js";
 import { startQueued } from "../../shared/channel/start.js";
 import { STAGES } from "../../shared/routes.js";
 import { forwardSniffer } from "../../sniffers/forward.js";
 import { patrolSniffer } from "../../sniffers/patrol.js";
 import { sniffForever } from "../../sniffers/sniffer.js";
-import { concurrentTest } from "../support/project.js";
 import { gridOf, newRig, TRANSPORTS, until } from "./rig.js";
 
 /** Repeats a trial, whose victim dies at a step that none has died at, until a victim lives. Returns the steps. */
@@ -29,7 +28,7 @@ async function fate(victim, isIdle) {
 const isDone = (rig, name) => async () => (await rig.status(name)).state === "done";
 
 for (const transport of TRANSPORTS)
-  concurrentTest(`a ${transport} worker killed at any step loses nothing`, async () => {
+  test(`a ${transport} worker killed at any step loses nothing`, async () => {
     const rig = await newRig({ transport });
     rig.startSniffers();
     const steps = await atEveryStep(async (order, n) => {
@@ -48,7 +47,7 @@ for (const transport of TRANSPORTS)
     );
   });
 
-concurrentTest("a sniffer killed at any step loses nothing", async () => {
+test("a sniffer killed at any step loses nothing", async () => {
   const rig = await newRig();
   const { store } = rig;
   rig.startWorker();
@@ -99,7 +98,7 @@ async function makeMess(rig, n) {
   return name;
 }
 
-concurrentTest("a patrol killed at any step loses nothing", async () => {
+test("a patrol killed at any step loses nothing", async () => {
   const rig = await newRig();
   const steps = await atEveryStep(async (order, n) => {
     const grid = await makeMess(rig, n);

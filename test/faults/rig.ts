@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { expect } from "@jest/globals";
+import { expect, jest } from "@jest/globals";
 import { invariants } from "../../catalog/doctor/invariants.js";
 import { processesIn } from "../../catalog/doctor/machine.js";
 import { sourceOf } from "../../shared/channel/channel.js";
@@ -15,6 +15,7 @@ import { afterTest, newProject } from "../support/project.js";
 import { privatePair } from "../support/servers.js";
 import { until as untilWithin } from "../support/until.js";
 
+jest.setTimeout(1_800_000);
 log.silent = !process.env.STARGRID_LOG;
 
 /** Recovery takes several leases, and far longer on a starved machine. */

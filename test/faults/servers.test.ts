@@ -1,7 +1,6 @@
 import { join } from "node:path";
-import { expect } from "@jest/globals";
+import { expect, test } from "@jest/globals";
 import { Redis } from "ioredis";
-import { concurrentTest } from "../support/project.js";
 import { filesIn, gridOf, newRig, TRANSPORTS, until } from "./rig.js";
 
 const GRID = gridOf("g", [30000, 31000, 32000], [5.2, 5.4]);
@@ -30,7 +29,7 @@ async function expectEnd(rig) {
   await rig.expectSound();
 }
 
-concurrentTest("results are recorded while Redis is dead, and it comes back empty", async () => {
+test("results are recorded while Redis is dead, and it comes back empty", async () => {
   const rig = await inMidRun("direct");
   await rig.pair.kill("redis");
   await rig.standIn.openGate();
@@ -39,7 +38,7 @@ concurrentTest("results are recorded while Redis is dead, and it comes back empt
   await expectEnd(rig);
 });
 
-concurrentTest("a Redis that is emptied under running workers is filled again", async () => {
+test("a Redis that is emptied under running workers is filled again", async () => {
   const rig = await inMidRun("http");
   const redis = new Redis(rig.pair.redisUrl);
   await redis.flushall();
@@ -49,29 +48,26 @@ concurrentTest("a Redis that is emptied under running workers is filled again", 
 });
 
 for (const transport of TRANSPORTS)
-  concurrentTest(
-    `a ${transport} worker's results outlast a MongoDB that is killed, and then one that is frozen`,
-    async () => {
-      const rig = await inMidRun(transport);
-      const waiting = () => filesIn(join(rig.store.settings.home, "outbox")).length;
-      await rig.pair.kill("mongo");
-      await rig.standIn.openGate();
-      await until(() => waiting() === 2);
-      await rig.standIn.closeGate();
-      await rig.pair.restart();
-      await rig.running(4, "synspec");
-      await until(() => waiting() === 0);
+  test(`a ${transport} worker's results outlast a MongoDB that is killed, and then one that is frozen`, async () => {
+    const rig = await inMidRun(transport);
+    const waiting = () => filesIn(join(rig.store.settings.home, "outbox")).length;
+    await rig.pair.kill("mongo");
+    await rig.standIn.openGate();
+    await until(() => waiting() === 2);
+    await rig.standIn.closeGate();
+    await rig.pair.restart();
+    await rig.running(4, "synspec");
+    await until(() => waiting() === 0);
 
-      rig.pair.freeze("mongo");
-      await rig.standIn.openGate();
-      await until(() => waiting() === 2);
-      await expect(rig.status("g")).rejects.toThrow(/timed out|timeout|cleared|interrupted/i);
-      rig.pair.thaw("mongo");
-      await expectEnd(rig);
-    },
-  );
+    rig.pair.freeze("mongo");
+    await rig.standIn.openGate();
+    await until(() => waiting() === 2);
+    await expect(rig.status("g")).rejects.toThrow(/timed out|timeout|cleared|interrupted/i);
+    rig.pair.thaw("mongo");
+    await expectEnd(rig);
+  });
 
-concurrentTest("run ends on Ctrl-C though both servers are frozen, and the next run finishes", async () => {
+test("run ends on Ctrl-C though both servers are frozen, and the next run finishes", async () => {
   const rig = await newRig({ rules: [{ gate: true }], ownServers: true, env: { STARGRID_DEADLINE_S: "5" } });
   const file = await rig.writeGrid(GRID);
   const run = rig.cli(["run", file]);

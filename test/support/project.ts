@@ -1,7 +1,6 @@
-import { AsyncLocalStorage } from "node:async_hooks";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { afterEach, test } from "@jest/globals";
+import { afterEach } from "@jest/globals";
 import { execa } from "execa";
 import { stringify } from "yaml";
 import { localInputs } from "../../catalog/check.js";
@@ -18,37 +17,16 @@ import { tempFolder, testEnv } from "./servers.js";
 import { makeStandIn, type Rule } from "./stand-in.js";
 import { until } from "./until.js";
 
-type Releasers = (() => unknown)[];
-const shared: Releasers = [];
-const own = new AsyncLocalStorage<Releasers>();
-const CONCURRENT_TIMEOUT_MS = 1_800_000;
-/** More at once would starve the sniffers that share this process. */
-const lanes = [Promise.resolve(), Promise.resolve()];
-let concurrent = 0;
+const releasers: (() => unknown)[] = [];
 
 /** Runs after the current test, latest first. */
 export function afterTest(release: () => unknown): void {
-  (own.getStore() ?? shared).push(release);
+  releasers.push(release);
 }
 
-async function releaseAll(releasers: Releasers) {
+afterEach(async () => {
   for (const release of releasers.splice(0).reverse()) await release();
-}
-
-afterEach(() => releaseAll(shared));
-
-/** For a test that mostly waits: it runs beside others of its file, and releases only what it started itself. */
-export function concurrentTest(name: string, body: () => Promise<void>): void {
-  const releasers: Releasers = [];
-  const run = () => own.run(releasers, body).finally(() => releaseAll(releasers));
-  const lane = concurrent++ % lanes.length;
-  const inTurn = () => {
-    const running = lanes[lane].then(run);
-    lanes[lane] = running.catch(() => {});
-    return running;
-  };
-  test.concurrent(name, inTurn, CONCURRENT_TIMEOUT_MS);
-}
+});
 
 /**
  * A project of the test's own on the real servers, with the stand-in programs as its TLUSTY and a short lease.

@@ -10,6 +10,7 @@ import { fileNamed } from "../../catalog/query.js";
 import { readScene } from "../../catalog/scenes.js";
 import { findPoint, storySchema, tellStory } from "../../catalog/story.js";
 import { NotFoundError } from "../../shared/errors.js";
+import type { FileRef } from "../../shared/records.js";
 import type { Store } from "../../shared/store/store.js";
 import { route } from "../route.js";
 import { sendChunks } from "../send-file.js";
@@ -22,6 +23,8 @@ const inFile = inPoint.extend({
     .describe("A name from the point's story: model.7, diagnostics.json, spectrum.f64, or a scene."),
 });
 
+const isScene = ({ name }: FileRef) => name.endsWith(".zip");
+
 async function fileOf(store: Store, { point, file }: z.infer<typeof inFile>) {
   const { model, spectrum } = await tellStory(store, await pointById(store, point));
   return fileNamed([...model.files, ...(spectrum?.files ?? [])], file);
@@ -29,8 +32,7 @@ async function fileOf(store: Store, { point, file }: z.infer<typeof inFile>) {
 
 async function sceneOf(store: Store, params: z.infer<typeof inFile>) {
   const file = await fileOf(store, params);
-  if (!file.name.endsWith(".zip"))
-    throw new NotFoundError(`${file.name} is not a scene, and holds no files.`);
+  if (!isScene(file)) throw new NotFoundError(`${file.name} is not a scene, and holds no files.`);
   return new Map(Object.entries(await readScene(store, file)));
 }
 
@@ -89,6 +91,7 @@ export const pointRoutes = [
     answer: ["application/octet-stream"],
     async handle({ store, params, response, gone }) {
       const file = await fileOf(store, params);
+      if (isScene(file)) await readScene(store, file); // It refuses one that is not safe to run.
       response.attachment(file.name).type("bin").set("ETag", `"${file.sha256}"`);
       if (response.req.fresh) response.status(304).end();
       else await sendChunks(response, store.files.stream(file), gone);

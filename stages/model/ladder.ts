@@ -1,3 +1,4 @@
+import { eddingtonGamma } from "../../engines/eddington.js";
 import type { Keywords } from "../../shared/grid-spec.js";
 import type { Attempt, Symptom } from "../../shared/model-result.js";
 import type { Remedy, Run, Situation, Source } from "./plan.js";
@@ -11,6 +12,9 @@ const CLOSE = 1.9;
 const ENOUGH = 8;
 /** A first iteration that changes anything by more than this had a poor start. */
 const POOR_START = 0.35;
+/** A share of gravity at which radiation pressure is within the tolerance of a model. */
+const SLIGHT_RADIATION = 1e-3;
+
 const UNSTABLE: Symptom[] = ["not_finite", "runaway", "stalled", "hung"];
 
 /** A failed early step can still lead to a good model. */
@@ -103,7 +107,8 @@ export const LADDER: Remedy[] = [
       const anchor = own[0]?.seeds[0]?.params ?? now.neighbours[0]?.coords;
       const params = anchor && nextStone(anchor, now.point, own);
       const from = own.some(({ verdict }) => verdict.converged) ? "stone" : "nearest";
-      return params && { ...finalRun(now, from, { NITER: 60 }), linearised: true, params };
+      const tuning = now.convection ? FULL_CONVECTION : { NITER: 60 };
+      return params && { ...finalRun(now, from, tuning), linearised: true, params };
     },
   },
 ];
@@ -111,7 +116,7 @@ export const LADDER: Remedy[] = [
 /** A fixed list of runs, which ends at the first whose result is of no use to the next. */
 function inTurn(runsOf: (now: Situation) => Run[]): Remedy["next"] {
   return (now, own) => {
-    const runs = runsOf(now);
+    const runs = runsOf(now).flatMap((run) => neverEndingOnRybicki(now, run));
     const isUsable = ({ verdict }: Attempt, i: number) =>
       verdict.converged ||
       runs[i]?.preparatory ||
@@ -119,6 +124,15 @@ function inTurn(runsOf: (now: Situation) => Run[]): Remedy["next"] {
       (verdict.symptom === "flux" && runs[i]?.tuning === DRAFT);
     return own.every(isUsable) ? runs[own.length] : undefined;
   };
+}
+
+/** Where radiation pressure matters, TLUSTY 205's Rybicki scheme converges to another model than the default does. */
+function neverEndingOnRybicki(now: Situation, run: Run): Run[] {
+  const isRybicki = (run.tuning?.IFRYB ?? (now.convection && run.step.lte ? 1 : 0)) === 1;
+  // No other scheme holds a convection zone in LTE.
+  const isHarmless = now.convection && eddingtonGamma(now.point) < SLIGHT_RADIATION;
+  if (!isRybicki || isHarmless || run.step !== now.final || run.preparatory) return [run];
+  return [{ ...run, preparatory: true }, finalRun(now, "latest", now.convection ? FULL_CONVECTION : PLAIN)];
 }
 
 function chainOf({ chain }: Situation, adapt: (run: Run) => Run | Run[]): Run[] {
@@ -154,7 +168,6 @@ function quickRuns(now: Situation, from: Source, seedDistance = Infinity): Run[]
   ];
 }
 
-/** Rybicki's scheme tests only the temperature, so it never ends an NLTE chain. */
 function rybickiUnlessFinal(now: Situation, run: Run): Run | Run[] {
   if (run.step !== now.final) return { ...run, tuning: RYBICKI, preparatory: true };
   return run.step.lte ? { ...run, tuning: RYBICKI } : quickRuns(now, run.from);

@@ -10,17 +10,17 @@ import { LADDER } from "../../../stages/model/ladder.js";
 import { isBinding } from "../../../stages/model/plan.js";
 
 const point = { teff: 20000, logg: 5, loghe: 1 };
-const chain = coldChain({ lte: false, lines: true });
 
 /** Climbs the ladder with `symptomOf` in place of TLUSTY, and returns each run with its remedy. */
-function climb(symptomOf, { start = "auto", seeds = [] as Params[], firstChange = 0.1 } = {}) {
+function climb(symptomOf, { start = "auto", seeds = [] as Params[], firstChange = 0.1, lte = false } = {}) {
   const neighbours = seeds.map((coords) => ({ coords, distance: scaledDistance(point, coords) }));
+  const chain = coldChain({ lte, lines: !lte });
   const has = { latest: true, origin: false };
   const now = {
     point,
     start,
     chain,
-    final: chain[2],
+    final: chain[chain.length - 1],
     convection: false,
     neighbours,
     attempts: [],
@@ -78,6 +78,12 @@ test("a run that began far from its solution is run again from its result", () =
       ({ from }) => from,
     );
   expect([sourcesAfter(0.1), sourcesAfter(2)]).toEqual([["neighbours"], ["neighbours", "latest"]]);
+});
+
+test("an LTE model that needed Rybicki's scheme ends on a run without it", () => {
+  const { runs, solved } = climb((_, n) => n === 0 && "runaway", { lte: true });
+  expect(solved).toBe(true);
+  expect(runs.map(({ tuning }) => tuning?.IFRYB)).toEqual([undefined, 1, undefined]);
 });
 
 test("a slow run is continued from where it ended", () => {

@@ -15,6 +15,7 @@ import { formatParams } from "../../shared/params.js";
 import type { Store } from "../../shared/store/store.js";
 import { pointOf } from "../../shared/wire-filter.js";
 import { exportStatusSchema, type Produce } from "../export-jobs.js";
+import { limitPixels } from "../pixel-limit.js";
 import { type Call, DONE, doneSchema, route } from "../route.js";
 import { inGrid } from "./grids.js";
 import { inPoint } from "./points.js";
@@ -46,6 +47,7 @@ async function exporting(
   options: z.input<typeof exportOptionsSchema>,
 ): Promise<Produce> {
   await findGrid(store, grid);
+  await limitPixels(store, grid, options);
   const name = fileNameFor(grid, FORMATS[options.format ?? "ascii"].file?.extension ?? "");
   return async (folder, watch) => {
     const { path, ...report } = await exportGrid(store, grid, options, join(folder, name), watch);
@@ -142,6 +144,7 @@ export const exportRoutes = [
     query: observationQuery.extend({ format: z.enum(["ascii", "fits"]).default("ascii") }),
     answer: ["text/plain", "application/fits"],
     async handle({ store, params: { grid }, filter, query: { format, ...observation }, response }) {
+      await limitPixels(store, grid, observation);
       const { params, spectrum, facts, plan } = await interpolateGrid(
         store,
         grid,
@@ -162,8 +165,10 @@ export const exportRoutes = [
     filtered: true,
     query: observationQuery,
     answer: z.object({ points: z.array(z.unknown()), notes: z.array(z.string()) }),
-    handle: ({ store, params, filter, query, gone }) =>
-      validateGrid(store, params.grid, { ...query, filter }, { signal: gone }),
+    async handle({ store, params, filter, query, gone }) {
+      await limitPixels(store, params.grid, query);
+      return validateGrid(store, params.grid, { ...query, filter }, { signal: gone });
+    },
   }),
   route({
     method: "get",

@@ -77,6 +77,15 @@ test("one request fetches an export or a spectrum, and a link without a token se
   expect(readdirSync(kept)).toEqual([]);
 });
 
+test("a reader cannot ask for millions of pixels that hold no detail", async () => {
+  const project = await newProject();
+  await project.compute({ name: "g", axes: { teff: 30000, logg: 5.2 }, spectrum: { range: [4000, 4300] } });
+  const { get, request } = await newServer(project);
+  for (const view of ["export", "spectrum", "validation"])
+    await expect(get(`/api/grids/g/${view}?step=0.0001`)).rejects.toThrow("at most 2,000,000 pixels");
+  expect((await request("GET", "/api/grids/g/spectrum?step=0.0001&range=4100..4101")).status).toBe(200);
+});
+
 test("an export ends before it fills the disk that the database shares", async () => {
   const { store, kept } = await computed();
   const jobs = new ExportJobs(store.settings, Number.POSITIVE_INFINITY);

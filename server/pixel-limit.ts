@@ -1,0 +1,27 @@
+import { type ObservationOptions, observationSchema, parseOptions } from "../catalog/export/options.js";
+import { planObservation } from "../catalog/spectra/observe.js";
+import { counted } from "../shared/counted.js";
+import { InputError } from "../shared/errors.js";
+import type { Store } from "../shared/store/store.js";
+
+const MOST_PIXELS = 2_000_000;
+
+/** A step far below the stored one adds no detail, and would let any reader fill the memory that all clients share. */
+export async function limitPixels(
+  store: Store,
+  grid: string,
+  { range, step, log_step, medium }: ObservationOptions,
+): Promise<void> {
+  const stored = (step ?? log_step) && (await store.spectra.findOne({ grid, _is_enable: 1 }));
+  if (!stored) return;
+  const { mesh } = planObservation(
+    parseOptions(observationSchema, { range, step, log_step, medium }),
+    stored,
+  );
+  const most = Math.max(MOST_PIXELS, 2 * stored.samples);
+  if (mesh && mesh.count > most) {
+    throw new InputError(
+      `The server resamples these spectra to at most ${counted(most)} pixels. Take a larger step or a shorter range.`,
+    );
+  }
+}

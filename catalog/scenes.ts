@@ -12,11 +12,11 @@ const MOST_UNPACKED_BYTES = 2 ** 30;
 /** The programs lie in other folders. */
 const PLAIN_NAME = /^(data\/)?\w[\w.+-]*$/;
 /**
- * All that an engine's `run.sh` does: it copies tables, and starts a program of the registered runtime. Stored scenes
- * outlive a change to that script, so add to this pattern and take nothing away.
+ * All that an engine's `run.sh` does: it copies or links tables, and starts a program of the registered runtime.
+ * Stored scenes outlive a change to that script, so add to this pattern and take nothing away.
  */
 const REPEAT_SCRIPT =
-  /^#!\/bin\/sh\ncd "\$\(dirname "\$0"\)" \|\| exit\nchmod \+x ((\w+)\/\2\.exe)\n(cat data\/\w[\w.]* >fort\.\d+\n)*\.\/\1 <input\.5 >repeated\.6\n$/;
+  /^#!\/bin\/sh\ncd "\$\(dirname "\$0"\)" \|\| exit\nchmod \+x ((\w+)\/\2\.exe)\n(cat data\/\w[\w.]* >fort\.\d+\n|ln -sf data\/\w[\w.]* fort\.\d+\n)*\.\/\1 <input\.5 >repeated\.6\n$/;
 
 /**
  * The inputs and logs of one run, by file name. A worker wrote them, and people run them; a worker has no right to

@@ -25,21 +25,27 @@ const PORT = 8080;
 const SITES = 4;
 const TAKEN_BACK = /leases taken back (\d+)/;
 /** From a small hydrogen and helium model to one with C, N and O. Longer ones only load the database less. */
-const MODEL_S = [6, 10, 13, 18, 30, 55, 90, 150];
+const MODEL_S = [10, 13, 18, 30, 55, 90, 150];
 const TEFFS = Array.from({ length: 80 }, (_, i) => 25000 + 250 * i);
+const LOGGS = Array.from({ length: 25 }, (_, i) => (100 + i) / 20);
+/** The times are dealt over both axes, so that any part of the grid has its share of each. */
+const dealt = (axis: number[], hand: number) => axis.filter((_, i) => i % MODEL_S.length === hand);
 const RULES: Rule[] = [
   { step: "lte", sleepS: 0.3 },
   { step: "nc", sleepS: 0.4 },
-  ...MODEL_S.map((sleepS, i) => ({
-    step: "nl" as const,
-    teff: TEFFS.filter((_, j) => j % MODEL_S.length === i),
-    sleepS,
-  })),
+  ...MODEL_S.flatMap((_, i) =>
+    MODEL_S.map((_, j) => ({
+      step: "nl" as const,
+      teff: dealt(TEFFS, i),
+      logg: dealt(LOGGS, j),
+      sleepS: MODEL_S[(i + j + 3) % MODEL_S.length],
+    })),
+  ),
   { program: "synspec", sleepS: 1.2 },
 ];
 const GRID = stringify({
   name: "scale",
-  axes: { teff: TEFFS, logg: { from: 5, to: 6.2, step: 0.05 }, loghe: { from: -4, to: -1, step: 0.25 } },
+  axes: { teff: TEFFS, logg: LOGGS, loghe: { from: -4, to: -1, step: 0.25 } },
   spectrum: { range: [3800, 6800] },
 });
 
@@ -61,9 +67,17 @@ async function bench(rig: Rig, store: Store, projectEnv: NodeJS.ProcessEnv): Pro
   const children: ResultPromise[] = [];
   const start = (args: string[], before: string[] = []) => {
     const STARGRID_HOME = mkdtempSync(join(rig.home, "node-"));
-    const env = { ...projectEnv, ...tokens, STARGRID_HOME, STARGRID_LOG: "error" };
+    const env = {
+      ...projectEnv,
+      ...tokens,
+      STARGRID_HOME,
+      STARGRID_SCRATCH: rig.home,
+      STARGRID_LOG: "error",
+    };
     const [program, ...rest] = [...before, process.execPath, STARGRID, ...args];
-    children.push(execa(program!, rest, { env, stderr: "inherit", reject: false }));
+    children.push(
+      execa(program!, rest, { env, stderr: "inherit", reject: false, forceKillAfterDelay: 60_000 }),
+    );
     return children.at(-1)!.pid!;
   };
   try {

@@ -1,8 +1,10 @@
 // The lte engine against TLUSTY's lte step and SYNSPEC. It prints the tables of docs/lte-engine.md.
-//   TLUSTY=… npx tsx bench/lte-accuracy.ts [REFERENCES.json]
-// With a file name, it also stores the reference's measures at every point.
+//   TLUSTY=… [MENDED_TLUSTY=…] npx tsx bench/lte-accuracy.ts [REFERENCES.json]
+// MENDED_TLUSTY is an installation with the three corrections that the page lists.
+// With a file name, it also stores the references' measures at every point.
 import { writeFile } from "node:fs/promises";
 import { eddingtonGamma } from "../engines/eddington.js";
+import { PRESETS } from "../engines/tlusty/presets.js";
 import type { Params } from "../shared/params.js";
 import { differences, LIMITS, type Measures, measure, type Quantity } from "./lte-measures.js";
 import { modelAndSpectrum } from "./lte-runs.js";
@@ -16,15 +18,37 @@ const SEEN = [
   [55000, 4.5, -1], [60000, 7.5, -2.5], [60000, 8, 1], [80000, 5, -5], [80000, 6, 2], [80000, 8.5, -1],
 ].map(([teff, logg, loghe]) => ({ teff, logg, loghe }) as Params);
 
-/** Points first computed after that: a Halton sequence over the whole range, below the Eddington limit. */
-const UNSEEN = Array.from({ length: 16 }, (_, i) => ({
+/** A Halton sequence over the whole range, below the Eddington limit. */
+const SEQUENCE = Array.from({ length: 30 }, (_, i) => ({
   teff: 500 * Math.round((15000 * (80 / 15) ** halton(i + 1, 2)) / 500),
   logg: Math.round(35 + 50 * halton(i + 1, 3)) / 10,
   loghe: Math.round(-50 + 70 * halton(i + 1, 5)) / 10,
 })).filter((point) => eddingtonGamma(point) < 1);
+const SETS = {
+  "Points first computed with the final physics": SEQUENCE.slice(16, 22),
+  "Points used while the physics was chosen": [...SEEN, ...SEQUENCE.slice(0, 16)].sort(
+    (a, b) => a.teff - b.teff || a.logg - b.logg,
+  ),
+};
 
-/** Enough for TLUSTY's own quadrature to have converged; the preset has 50. */
-const FINE_FREQUENCIES = 1000;
+/** Enough frequencies for TLUSTY's own quadrature to have converged; the preset has 50. */
+const FINE = { ...PRESETS.hhe, frequencies: 1000 };
+/**
+ * By charge: all levels of he1.dat, and the record IUPSUM, ICUP, MODEFF, NFF. That asks for Gaunt factors in
+ * free-free absorption, and for the bound-free absorption of the levels from n = NFF up.
+ */
+const WHOLE_HELIUM = [
+  { levels: 24, nonstandard: 1, extra: [0, 16, 2, 9] },
+  { nonstandard: 1, extra: [0, 32, 2, 15] },
+];
+const MENDED = {
+  folder: process.env.MENDED_TLUSTY,
+  deck: {
+    ...FINE,
+    ions: FINE.ions.map((ion) => ({ ...ion, ...(ion.element === 2 && WHOLE_HELIUM[ion.charge]) })),
+  },
+  keywords: { IOPADD: 1 },
+};
 const QUANTITIES = Object.keys(LIMITS) as Quantity[];
 
 function halton(index: number, base: number): number {
@@ -36,36 +60,53 @@ async function measured(...args: Parameters<typeof modelAndSpectrum>) {
   return result && measure(result.model.diagnostics!, result.spectrum);
 }
 
-/** Prints a row, and says whether it is within all limits. */
-function compare(label: string, ours: Measures, reference: Measures | undefined): boolean {
+function isWithin(ours: Measures, reference: Measures | undefined): boolean {
+  const found = reference && differences(ours, reference);
+  return found !== undefined && QUANTITIES.every((name) => Math.abs(found[name] ?? 0) <= LIMITS[name]);
+}
+
+function printRow(label: string, ours: Measures, reference: Measures | undefined): void {
   if (!reference) {
     console.log(`| ${label} | TLUSTY does not converge |`);
-    return false;
+    return;
   }
   const found = differences(ours, reference);
-  const misses = (quantity: Quantity) => Math.abs(found[quantity] ?? 0) > LIMITS[quantity];
-  const cells = QUANTITIES.map((quantity) => {
-    const text = found[quantity] === undefined ? "" : (100 * found[quantity]).toFixed(1);
-    return misses(quantity) ? `**${text}**` : text;
+  const cells = QUANTITIES.map((name) => {
+    const text = found[name] === undefined ? "" : (100 * found[name]).toFixed(1);
+    return Math.abs(found[name] ?? 0) > LIMITS[name] ? `**${text}**` : text;
   });
   console.log(`| ${label} | ${cells.join(" | ")} |`);
-  return !QUANTITIES.some(misses);
+}
+
+/** A point's stock row always; the others where there is a miss to explain or to own. */
+async function compareAt(point: Params) {
+  const label = `${point.teff}, ${point.logg}, ${point.loghe}`;
+  const result = await modelAndSpectrum("lte", point);
+  if (!result) throw new Error(`The lte engine does not converge at ${label}.`);
+  const ours = measure(result.model.diagnostics!, result.spectrum);
+  // The start hands TLUSTY a mass scale that resolves ionisation fronts.
+  const [stock, mended] = await Promise.all([
+    measured("tlusty", point),
+    MENDED.folder ? measured("tlusty", point, { ...MENDED, start: result.model.atmosphere }) : undefined,
+  ]);
+  printRow(label, ours, stock);
+  const fine = isWithin(ours, stock) ? stock : await measured("tlusty", point, { deck: FINE });
+  if (fine !== stock) printRow("… fine", ours, fine);
+  const within = { stock: isWithin(ours, stock), fine: isWithin(ours, fine), mended: isWithin(ours, mended) };
+  if (MENDED.folder && !(within.fine && within.mended)) printRow("… mended", ours, mended);
+  return { point, reference: stock, mended, within };
 }
 
 const references = [];
-for (const [title, points] of Object.entries({ Unseen: UNSEEN, Seen: SEEN })) {
-  console.log(`\n${title}\n\n| Teff, log g, log He/H | ${QUANTITIES.join(" | ")} |`);
+for (const [title, points] of Object.entries(SETS)) {
+  console.log(`\n### ${title}\n\n| Teff, log g, log He/H | ${QUANTITIES.join(" | ")} |`);
   console.log(`|---|${"--:|".repeat(QUANTITIES.length)}`);
-  let within = 0;
-  for (const point of points) {
-    const label = `${point.teff}, ${point.logg}, ${point.loghe}`;
-    const [ours, reference] = await Promise.all([measured("lte", point), measured("tlusty", point)]);
-    if (!ours) throw new Error(`The lte engine does not converge at ${label}.`);
-    references.push({ point, reference });
-    if (compare(label, ours, reference)) within++;
-    else compare("… fine", ours, await measured("tlusty", point, { frequencies: FINE_FREQUENCIES }));
-  }
-  console.log(`\n${within} of ${points.length} points are within all limits.`);
+  for (const point of points) references.push(await compareAt(point));
+}
+for (const name of ["stock", "fine", "mended"] as const) {
+  const count = references.filter(({ within }) => within[name]).length;
+  if (name !== "mended" || MENDED.folder)
+    console.log(`\n${name}: ${count} of ${references.length} within all limits`);
 }
 if (process.argv[2]) {
   const brief = (_: string, value: unknown) =>

@@ -2,7 +2,7 @@ import { tmpdir } from "node:os";
 import type { StepResult } from "../engines/engine.js";
 import { loadEngine } from "../engines/registry.js";
 import { listInstallation } from "../engines/tlusty/installation.js";
-import { PRESETS } from "../engines/tlusty/presets.js";
+import type { Deck } from "../engines/tlusty/model-settings.js";
 import { type EngineName, gridSpecSchema, type Keywords, type SpectrumSpec } from "../shared/grid-spec.js";
 import type { Params } from "../shared/params.js";
 import { readSettings } from "../shared/settings.js";
@@ -10,13 +10,19 @@ import type { Spectrum } from "../shared/spectrum.js";
 
 const OPTICAL = [3800, 6800];
 
-/** The grid's `spectrum`, and TLUSTY's NFREAD in place of the preset's. */
-type Choices = Partial<SpectrumSpec> & { frequencies?: number };
+/** The grid's `spectrum`, and what TLUSTY is given in place of the preset, `$TLUSTY` and a grey start. */
+type Choices = Partial<SpectrumSpec> & {
+  deck?: Deck;
+  keywords?: Keywords;
+  folder?: string;
+  start?: Uint8Array;
+};
 
 /** One engine on one point, without the pipeline. TLUSTY's chain is cut to its lte step. */
-export async function engineAt(name: EngineName, point: Params, { frequencies, ...spectrum }: Choices = {}) {
+export async function engineAt(name: EngineName, point: Params, choices: Choices = {}) {
+  const { deck, keywords = {}, folder = readSettings().tlusty, start: seed, ...spectrum } = choices;
   const engine = await loadEngine(name);
-  const installation = name === "tlusty" ? await listInstallation(readSettings().tlusty) : {};
+  const installation = name === "tlusty" ? await listInstallation(folder) : {};
   const chain = [{ name: "lte", lte: true, lines: false }];
   const grid = gridSpecSchema.parse({
     name: "bench",
@@ -30,11 +36,11 @@ export async function engineAt(name: EngineName, point: Params, { frequencies, .
     locate: async () => undefined,
     installed: async (file) => installation[file],
   });
-  if (frequencies) Object.assign(prepared.model.settings, { deck: { ...PRESETS.hhe, frequencies } });
+  if (deck) Object.assign(prepared.model.settings, { deck, keywords });
   const params = { ...prepared.model.defaults, ...point };
   const common = { scratch: tmpdir(), signal: new AbortController().signal, silenceMs: 60_000 };
   return {
-    model(tuning: Keywords = {}, start?: Uint8Array): Promise<StepResult> {
+    model(tuning: Keywords = {}, start = seed): Promise<StepResult> {
       const step = engine.chain(prepared.model.settings)[0]!;
       return engine.runStep(
         { params, step, start, tuning, userKeywords: {} },

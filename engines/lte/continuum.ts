@@ -1,6 +1,6 @@
 import { BOLTZMANN, LIGHT, PLANCK, RYDBERG_HZ, THOMSON } from "../constants.js";
 import { HE_I, IONS, type Ion, isKeptWhole, type Level } from "./atoms.js";
-import { freeFreeGaunt } from "./cross-sections.js";
+import { freeFreeGaunt, negativeHeliumFreeFree } from "./cross-sections.js";
 import type { Gas } from "./gas.js";
 import { dissolvingDensity, type Microfield } from "./microfield.js";
 
@@ -82,6 +82,8 @@ export class Continuum {
   private readonly microfields: Microfield[];
   private readonly freeFreeSingle: number;
   private readonly freeFreeDouble: number;
+  /** Neutral helium atoms in a gram, times the electron density. */
+  private readonly heliumEncounters: number;
 
   constructor(readonly gas: Gas) {
     const { temperatureK, electrons, densityGCm3, species } = gas;
@@ -107,6 +109,7 @@ export class Continuum {
     const freeFree = (3.692e8 * electrons) / (Math.sqrt(temperatureK) * densityGCm3);
     this.freeFreeSingle = freeFree * (gas.protons + gas.heliumIons);
     this.freeFreeDouble = freeFree * gas.alphas * 4;
+    this.heliumEncounters = (species[IONS.indexOf(HE_I)]!.populations[0]! * electrons) / densityGCm3;
   }
 
   /** Bound-free and free-free absorption, before stimulated emission is taken off. */
@@ -117,6 +120,7 @@ export class Continuum {
     const u = hz * this.perHz;
     const single = this.freeFreeSingle * freeFreeGaunt(cubeRootOfRydbergs, u);
     const double = this.freeFreeDouble * freeFreeGaunt(cubeRootOfRydbergs * Math.cbrt(1 / 4), u);
+    sum += (this.heliumEncounters * negativeHeliumFreeFree(hz, this.gas.temperatureK)) / (1 - Math.exp(-u));
     return sum + (single + double) / (hz * hz * hz);
   }
 

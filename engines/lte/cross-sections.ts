@@ -50,3 +50,15 @@ export function freeFreeGaunt(cubeRootOfRydbergs: number, u: number): number {
   const logarithm = 5.96 - (Math.sqrt(3) / Math.PI) * (Math.log(52480) + 1.5 * Math.log(u / r));
   return Math.max(expansion, Math.log(Math.exp(logarithm) + Math.E));
 }
+
+/**
+ * Free-free absorption by an electron near a neutral helium atom (He⁻) in cm⁵, with stimulated emission taken off:
+ * the fit of Carbon, Gingerich & Latham (1969) to John (1968), as in ATLAS (Kurucz 1970, SAO Special Report 309).
+ */
+export function negativeHeliumFreeFree(hz: number, temperatureK: number): number {
+  const x = 1 / hz;
+  const a = 3.397e-46 + x * (-5.216e-31 + x * 7.039e-15);
+  const b = -4.116e-42 + x * (1.067e-26 + x * 8.135e-11);
+  const c = 5.081e-37 + x * (-8.724e-23 - x * 5.659e-8);
+  return a * temperatureK + b + c / temperatureK;
+}

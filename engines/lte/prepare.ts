@@ -5,7 +5,7 @@ import { mediumSchema } from "../../shared/spectrum.js";
 import type { PreparedGrid } from "../engine.js";
 
 /** It enters every key. Raise it with any change to the physics or the numerics, so that old results are not reused. */
-const PHYSICS_VERSION = 3;
+const PHYSICS_VERSION = 4;
 
 export const DEFAULTS = { loghe: -1, vturb: 0 };
 

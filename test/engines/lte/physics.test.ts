@@ -18,14 +18,15 @@ const SUBDWARF = { teff: 35000, logg: 5.8, loghe: -1 };
 const integral = (xs, ys) =>
   ys.reduce((sum, y, i) => (i ? sum + ((xs[i] - xs[i - 1]) * (y + ys[i - 1])) / 2 : 0), 0);
 const deepest = ({ wavelength, flux }) => wavelength[flux.indexOf(Math.min(...flux))];
-// Measures of our own runs of TLUSTY 205 and SYNSPEC 51, as bench/lte-accuracy.ts stores them.
+// Measures of our own runs of TLUSTY 205 and SYNSPEC 51, as bench/lte-accuracy.ts stores them. Two
+// helium-rich points have those of the mended programs (docs/lte-engine.md).
 const references = JSON.parse(readFileSync(packagePath("test/engines/lte/fixtures/references.json"), "utf8"));
 
 test.each(references)(
   "at $point it agrees with TLUSTY's lte step and SYNSPEC",
-  async ({ point, reference }) => {
+  async ({ point, reference, mended }) => {
     const { diagnostics, spectrum } = await compute(point, {});
-    const found = Object.entries(differences(measure(diagnostics, spectrum), reference));
+    const found = Object.entries(differences(measure(diagnostics, spectrum), reference ?? mended));
     expect(found.length).toBeGreaterThanOrEqual(5);
     expect(found.filter(([quantity, difference]) => !(Math.abs(difference) <= LIMITS[quantity]))).toEqual([]);
   },

@@ -11,7 +11,7 @@ import type { Store } from "../shared/store/store.js";
 import { tallyResults } from "../shared/store/tally.js";
 import { findGrid } from "./query.js";
 
-export const gridCountsSchema = z.object({
+const gridCountsSchema = z.object({
   grid: z.string(),
   engine: engineNameSchema,
   /** "failed": the grid could not be expanded. A grid with failed points is "done". */

@@ -6,7 +6,7 @@ grid:
   source: grids
 model:
   source: grid_out
-  filter: {}              # a MongoDB query; records that do not match are left waiting
+  filter: {} # a MongoDB query; records that do not match are left waiting
   batch_size: 10000
   stream_limit: 100000
   channel: _ch001
@@ -20,17 +20,17 @@ patrol:
 inbox:
   enabled: false
   source: file
-  path: ~/stargrid-inbox  # a file or a folder; a relative path starts beside this file
+  path: ~/stargrid-inbox # a file or a folder; a relative path starts beside this file
   grid: targets
 
 catalogue:
   enabled: false
   source: collection
-  url_env: CATALOGUE_MONGO_URL    # the variable that holds the URL and its password
+  url_env: CATALOGUE_MONGO_URL # the variable that holds the URL and its password
   database: survey
   collection: stars
-  filter: {class: {$in: [sdB, sdO]}, fit.Teff: {$gte: 25000, $lte: 45000}}
-  fields: {teff: fit.Teff, logg: fit.logg, loghe: -2}
+  filter: { class: { $in: [sdB, sdO] }, fit.Teff: { $gte: 25000, $lte: 45000 } }
+  fields: { teff: fit.Teff, logg: fit.logg, loghe: -2 }
   grid: targets
 
 upstream:
@@ -41,7 +41,7 @@ upstream:
   collection: step1_mongo_out
   channel: _ch002
   key: rec_id
-  filter: {quality: good}
+  filter: { quality: good }
   batch_size: 1000
   stream_limit: 5000
   timeout_s: 300

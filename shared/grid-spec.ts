@@ -39,7 +39,7 @@ export type Step = z.infer<typeof stepSchema>;
 
 export const startSchema = z.enum(["auto", "cold", "seed"]);
 
-export const modelSpecSchema = z.strictObject({
+const modelSpecSchema = z.strictObject({
   atoms: z.enum(["hhe", "hhecno"]).optional().describe("Preset model atoms; hhe if there is no template."),
   template: fileName.optional().describe("Your own .5 file in place of a preset, relative to the grid file."),
   start: startSchema
@@ -64,7 +64,7 @@ export type ModelSpec = z.infer<typeof modelSpecSchema>;
 const keysAmong = (names: string[]) => ({ propertyNames: { enum: names } });
 const wavelength = z.number().positive();
 
-export const spectrumSpecSchema = z.strictObject({
+const spectrumSpecSchema = z.strictObject({
   range: z
     .tuple([wavelength, wavelength], { error: "two wavelengths in Å, such as [3800, 6800]" })
     .describe("The first and the last wavelength, in Å."),

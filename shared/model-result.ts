@@ -17,7 +17,7 @@ export const symptomSchema = z.enum([
 ]);
 export type Symptom = z.infer<typeof symptomSchema>;
 
-export const verdictSchema = z.union([
+const verdictSchema = z.union([
   z.object({ converged: z.literal(true) }),
   z.object({ converged: z.literal(false), symptom: symptomSchema, reason: z.string() }),
 ]);

@@ -33,7 +33,7 @@ export function whyOutOfRange(axis: string, value: number): string | undefined {
 }
 
 const intervalSchema = z.strictObject({ min: z.number().optional(), max: z.number().optional() });
-export const conditionSchema = z.union([z.number(), z.array(z.number()).min(1), intervalSchema], {
+const conditionSchema = z.union([z.number(), z.array(z.number()).min(1), intervalSchema], {
   error: "a number, a list of numbers, or {min: …, max: …}",
 });
 export type Condition = z.infer<typeof conditionSchema>;

@@ -125,7 +125,7 @@ const fedSchema = z.object({
 });
 
 /** A record of `grids`. Its id is its name. */
-export const gridRecordSchema = z.object({
+const gridRecordSchema = z.object({
   ...channelFields,
   engine: engineNameSchema,
   state: z.enum(GridState),
@@ -161,7 +161,7 @@ const pointFields = {
 };
 
 /** A record of `grid_out`: a point that wants a model. */
-export const pointRecordSchema = z.object({
+const pointRecordSchema = z.object({
   ...pointFields,
   spectrum_recipe: z.string().nullable(),
   /** For a failed point: how often a new neighbour revived it, and the model counts when one was last sought. */

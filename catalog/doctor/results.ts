@@ -44,7 +44,9 @@ export async function checkResults(store: Store, grid: GridRecord): Promise<Find
   for (const stage of ["model", "spectrum"] as const) {
     const breaches = await seenTwice(() => findBreaches(store, stage, grid._id));
     for (const [kind, group] of groupBy(breaches.values(), (breach) => breach.kind)) {
-      const points = group.map(({ source, result }) => formatParams((source ?? result)?.params ?? {}));
+      const points = group
+        .flatMap(({ source, result }) => (source ?? result)?.params ?? [])
+        .map(formatParams);
       findings.push({
         level: "fault",
         problem: `In ${grid._id}, a point ${BREACHES[kind].what} ${stage}: ${some(points)}.`,

@@ -4,6 +4,8 @@ import { pipeline } from "node:stream/promises";
 import { Binary, type Collection, type Db, GridFSBucket, ObjectId } from "mongodb";
 import { DamagedFile } from "../errors.js";
 import type { FileRef } from "../records.js";
+import { insertNew } from "./insert-new.js";
+import { serverTime } from "./server-time.js";
 
 export type Content = Uint8Array | AsyncIterable<Uint8Array>;
 
@@ -106,13 +108,19 @@ export class FileStore {
     return Buffer.concat(chunks);
   }
 
-  async markLoose(ids: string[]): Promise<void> {
+  /** Deleting a large grid marks millions, so this is two commands rather than an upsert for each. */
+  async markLoose(files: string[]): Promise<void> {
+    const ids = [...new Set(files)];
     if (ids.length === 0) return;
-    await this.loose.bulkWrite(
-      ids.map((_id) => ({
-        updateOne: { filter: { _id }, update: { $currentDate: { at: true } }, upsert: true },
-      })),
-      { ordered: false },
+    const { matchedCount } = await this.loose.updateMany(
+      { _id: { $in: ids } },
+      { $currentDate: { at: true } },
+    );
+    if (matchedCount === ids.length) return;
+    const at = await serverTime({ db: this.db });
+    await insertNew(
+      this.loose,
+      ids.map((_id) => ({ _id, at })),
     );
   }
 

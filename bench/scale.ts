@@ -52,7 +52,9 @@ const GRID = stringify({
 if (values.inside) {
   await execa`ip link set lo up`;
   const rig = await openRig();
-  await rig.withProject((store, env) => bench(rig, store, env)).finally(rig.close);
+  await rig
+    .withProject((store, env) => bench(rig, store, { ...env, STARGRID_SCRATCH: rig.home }))
+    .finally(rig.close);
 } else {
   // All of it runs in a network of its own, so the machine's is not touched and cannot reach the server.
   const asRoot = process.getuid?.() === 0 ? [] : ["--map-root-user"];
@@ -71,7 +73,7 @@ async function bench(rig: Rig, store: Store, projectEnv: NodeJS.ProcessEnv): Pro
       ...projectEnv,
       ...tokens,
       STARGRID_HOME,
-      STARGRID_SCRATCH: rig.home,
+
       STARGRID_LOG: "error",
     };
     const [program, ...rest] = [...before, process.execPath, STARGRID, ...args];

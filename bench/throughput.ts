@@ -14,7 +14,7 @@ import { during, expandGrid, gridText, IDLE_STAGES, median, type Rig, timedMs, u
 
 const RECORDS = 30_000;
 const ROUNDS = 3;
-const CONCURRENCIES = [100, 300, 1000, 3000];
+const CONCURRENCIES = [100, 1000, 3000, 10_000];
 
 /** Stored results per second, against BullMQ storing the same record in the same collection, with the same indexes. */
 export async function benchThroughput(rig: Rig): Promise<void> {

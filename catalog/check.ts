@@ -43,7 +43,13 @@ export async function checkParsed({ spec, explain }: ParsedGrid, inputs: InputFi
         `the lte engine has no model at ${counted(impossible.count)} of ${counted(survey.points)} points; remove them, or list them under "exclude:". The first is ${formatParams(example.params)}: ${example.reason}`,
       );
     }
-    return { ...survey, spec, prepared, impossible, warnings: prepared.spectrum?.warnings ?? [] };
+    return {
+      ...survey,
+      spec,
+      prepared,
+      impossible,
+      warnings: [prepared.model, prepared.spectrum].flatMap((part) => part?.warnings ?? []),
+    };
   } catch (error) {
     throw error instanceof SettingError ? explain(error) : error;
   }

@@ -18,7 +18,7 @@ import { usualWallS } from "../shared/store/usual-cost.js";
 import type { Assignment, Broker } from "./broker.js";
 
 /** Several smaller takes keep the worker and the server busy at the same time. */
-const MOST_TAKEN = 500;
+const MOST_TAKEN = 1000;
 
 const startedAs = new WeakMap<Claim, ChannelRecord>();
 

@@ -1,8 +1,8 @@
-import { setFlagsFromString } from "node:v8";
 import type { Command } from "commander";
 import type { ExportOptions } from "../../catalog/export/options.js";
 import { counted } from "../../shared/counted.js";
 import { parseParamFilter } from "../../shared/wire-filter.js";
+import { collectFrugally } from "../collector.js";
 import { interruptSignal } from "../interrupt.js";
 import { addObservationFlags, observationOf } from "../observation-flags.js";
 import { connect, serverOption } from "../remote.js";
@@ -33,8 +33,7 @@ Examples:
         ...observationOf(flags),
         filter: parseParamFilter(words),
       });
-      // Megabytes of buffers pass through a small heap. V8 would mark it every few spectra, for a third of the CPU.
-      setFlagsFromString("--no-incremental-marking");
+      collectFrugally();
       const report = await write(server, grid, options, out);
       const { written, results, engine, path } = report;
       const summary = `Wrote ${counted(written)} ${written === 1 ? ONE[results] : results} (engine ${engine}) to ${path}`;

@@ -4,12 +4,15 @@ import { abundanceAxis, ELEMENTS } from "../../shared/params.js";
 import type { InputFiles, PreparedGrid } from "../engine.js";
 import { TLUSTY_PROGRAM, versionOf } from "./installation.js";
 import { checkKeywords, keywordSetsOf } from "./keyword-checks.js";
-import { microturbulenceOf, spellValue } from "./keywords.js";
+import { keywordValue, microturbulenceOf, spellValue } from "./keywords.js";
 import { findFiles, TABLES_OF_208, tablesFor, withNamesInRun } from "./model-files.js";
 import { type Deck, familyOf, levelCount, type ModelSettings } from "./model-settings.js";
 import { PRESETS } from "./presets.js";
 import { logRatio, SOLAR_205 } from "./solar-abundances.js";
 import { coldChain, type ModelSource, readTemplate } from "./template.js";
+
+const RYBICKI_WARNING =
+  "The last step is LTE with IFRYB=1. Where radiation pressure matters, TLUSTY 205 then converges to another model than with its default scheme. Compare a point with IFRYB=0.";
 
 type Bounds = Record<string, [number, number]>;
 export type PreparedModel = PreparedGrid["model"] & { settings: ModelSettings };
@@ -49,11 +52,18 @@ export async function prepareModel(
   }
   const ownTables = version === 208 ? await findFiles(TABLES_OF_208, undefined, inputs) : undefined;
 
+  const final = chain.at(-1);
+  const endsOnRybicki = [{}, ...grid.overrides.map(({ keywords }) => keywords)].some(
+    (keywords) =>
+      final?.lte &&
+      keywordValue({ ...source.keywords, ...model.keywords, ...keywords, ...final.keywords }, "IFRYB") > 0,
+  );
   const deck = withNamesInRun(source.deck);
   return {
     settings: { deck, keywords: { ...source.keywords, ...convection }, chain },
     files: { ...ownTables?.files, ...files, ...(program && { [TLUSTY_PROGRAM]: program }) },
     memoryMb: memoryOf(deck),
+    warnings: endsOnRybicki ? [RYBICKI_WARNING] : [],
     family: familyOf(deck),
     defaults: { ...source.abundances, vturb: microturbulenceOf({ ...source.keywords, ...model.keywords }) },
   };

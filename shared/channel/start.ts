@@ -16,7 +16,7 @@ export function startQueued(
   node: Lessee,
 ): Promise<ChannelRecord[]> {
   const ids = hints.map(({ rec_id }) => rec_id);
-  return openLeases(store, stage, ids, holding(hints), node, 0);
+  return openLeases(store, stage, ids, holding(hints), node, false);
 }
 
 /** Opens a lease for a result that comes late, unless another worker has started on the record or finished it. */
@@ -32,7 +32,7 @@ export async function startLate(
     [id],
     { _id: id, $or: [{ _ch001: READY }, QUEUED, { "_ch001_claim.node": node._id, ...UNCOMMITTED }] },
     node,
-    1,
+    true,
   );
   return record;
 }
@@ -43,19 +43,19 @@ async function openLeases(
   ids: string[],
   condition: Document,
   node: Lessee,
-  acknowledgements: number,
+  alsoClaims: boolean,
 ): Promise<ChannelRecord[]> {
   const source = sourceOf(store, stage);
   const token = randomUUID();
   const { modifiedCount } = await source.updateMany(condition, {
     $set: {
-      _ch001: Channel.Claimed,
+      ...(alsoClaims && { _ch001: Channel.Claimed }),
       "_ch001_claim.token": token,
       "_ch001_claim.node": node._id,
       "_ch001_claim.lease_ms": node.lease_ms,
     },
     $currentDate: { "_ch001_claim.at": true, "_ch001_claim.started_at": true },
-    $inc: { _ch001_cnt: acknowledgements },
+    ...(alsoClaims && { $inc: { _ch001_cnt: 1 } }),
   });
   if (modifiedCount === 0) return [];
   const records = await source

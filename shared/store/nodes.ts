@@ -19,8 +19,14 @@ export async function recordDeparture(store: Store, node: string): Promise<void>
   store.streams.bell.ring("patrol");
 }
 
+/** Every sniffer pass asks this, so `running` is cut to its first item: enough to tell busy from idle. */
 export function onlineNodes(store: Store, stage?: StageName): Promise<NodeRecord[]> {
-  return store.nodes.find({ left: false, $expr: ONLINE, ...(stage && { stages: stage }) }).toArray();
+  return store.nodes
+    .find(
+      { left: false, $expr: ONLINE, ...(stage && { stages: stage }) },
+      { projection: { running: { $slice: 1 } } },
+    )
+    .toArray();
 }
 
 /** Why none of the nodes that serve a stage can take a grid's work; undefined if one can, or there are none. */

@@ -1,0 +1,10 @@
+import { setFlagsFromString } from "node:v8";
+
+/**
+ * Megabytes of buffers pass through a small heap, which V8 then marks again and again on its helper threads, on
+ * cores that the programs need. Call this after the imports: a change of flags voids Node's own compiled code.
+ */
+export function collectFrugally(): void {
+  setFlagsFromString("--no-incremental-marking");
+  setFlagsFromString("--no-parallel-scavenge");
+}

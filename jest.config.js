@@ -7,6 +7,8 @@ const common = {
 
 export default {
   testTimeout: 120_000,
+  // The fault tests mostly wait, so even two cores gain from three at once. CI prefers an undisturbed run.
+  maxWorkers: process.env.CI ? 1 : 3,
   globalSetup: "<rootDir>/test/support/global-setup.js",
   globalTeardown: "<rootDir>/test/support/global-teardown.js",
   reporters: ["default", "<rootDir>/test/support/closing-line.js"],

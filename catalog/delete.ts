@@ -61,7 +61,7 @@ export async function removeWithFiles(store: Store, name: string, filter: Docume
     // Marked before, so that a crash leaks nothing; and after, because a worker may have begun to reuse them between.
     await withHold(store, async () => {
       await store.files.markLoose(ids);
-      await collection.deleteMany({ ...filter, _id: idsOf(batch) });
+      await collection.deleteMany({ ...filter, _id: idsOf(batch) }, { hint: { _id: 1 } });
       await store.files.markLoose(ids);
     });
   }

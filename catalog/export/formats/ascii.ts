@@ -1,10 +1,8 @@
-import { writeFile } from "node:fs/promises";
 import type { Spectrum } from "../../../shared/spectrum.js";
 import { tableText } from "../../spectra/number-text.js";
 import type { ObservingPlan } from "../../spectra/observe.js";
-import { writeFolder } from "../folder-index.js";
-import type { Format } from "../format.js";
-import { type Fact, fluxMeaning, gridFacts, recordFacts } from "../provenance.js";
+import { filePerSpectrum } from "../file-per-spectrum.js";
+import { type Fact, fluxMeaning } from "../provenance.js";
 
 export function asciiBytes(spectrum: Spectrum, facts: Fact[], plan: ObservingPlan): Buffer {
   const lines = [
@@ -17,11 +15,4 @@ export function asciiBytes(spectrum: Spectrum, facts: Fact[], plan: ObservingPla
   return Buffer.concat([Buffer.from(header), tableText(spectrum)]);
 }
 
-export const ascii: Format = {
-  results: "spectra",
-  write: (job) =>
-    writeFolder(job, job.spectra, ".txt", (path, { record, params, spectrum }) => {
-      const facts = [...gridFacts(record.grid, record.engine, job.plan), ...recordFacts(params, record)];
-      return writeFile(path, asciiBytes(spectrum, facts, job.plan), { flag: "wx" });
-    }),
-};
+export const ascii = filePerSpectrum(".txt", asciiBytes);

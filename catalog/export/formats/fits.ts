@@ -1,9 +1,7 @@
-import { writeFile } from "node:fs/promises";
 import type { Spectrum } from "../../../shared/spectrum.js";
 import type { ObservingPlan } from "../../spectra/observe.js";
-import { writeFolder } from "../folder-index.js";
-import type { Format } from "../format.js";
-import { type Fact, fluxMeaning, fluxUnit, gridFacts, recordFacts } from "../provenance.js";
+import { filePerSpectrum } from "../file-per-spectrum.js";
+import { type Fact, fluxMeaning, fluxUnit } from "../provenance.js";
 
 // The FITS Standard 4.0: header cards in §4, long strings in §4.2.1.2, binary tables in §7.3.
 const BLOCK = 2880;
@@ -80,11 +78,4 @@ export function fitsBytes(spectrum: Spectrum, facts: Fact[], plan: ObservingPlan
   ]);
 }
 
-export const fits: Format = {
-  results: "spectra",
-  write: (job) =>
-    writeFolder(job, job.spectra, ".fits", (path, { record, params, spectrum }) => {
-      const facts = [...gridFacts(record.grid, record.engine, job.plan), ...recordFacts(params, record)];
-      return writeFile(path, fitsBytes(spectrum, facts, job.plan), { flag: "wx" });
-    }),
-};
+export const fits = filePerSpectrum(".fits", fitsBytes);

@@ -20,7 +20,6 @@ import { countsLine } from "./status-text.js";
 const REDRAW_MS = 100;
 /** The share of the time left, at the pace so far, that may pass between two looks. */
 const LOOK_SHARE = 0.1;
-const SLOWEST_REDRAW_MS = 2000;
 
 /** Submits a grid, and runs the sniffers and a worker until it ends or `signal` aborts. */
 export async function runGrid(
@@ -62,8 +61,7 @@ async function watch(store: Store, name: string, signal: AbortSignal): Promise<s
       first ??= { atMs: began, finished: counts.finished };
       const eachMs = (began - first.atMs) / Math.max(1, counts.finished - first.finished);
       const leftMs = eachMs * (counts.points - counts.finished - counts.running);
-      const redrawMs = Math.min(SLOWEST_REDRAW_MS, LOOK_SHARE * leftMs);
-      const restMs = Math.min(pollMs, Math.max(REDRAW_MS, redrawMs, countingMs));
+      const restMs = Math.min(pollMs, Math.max(REDRAW_MS, LOOK_SHARE * leftMs, countingMs));
       const paused = counts.state === "paused" ? ` (paused: "stargrid resume" goes on)` : "";
       bar.update(counts.finished, counts.points, countsLine(counts) + paused);
       if (await hasEnded(store, counts)) return counts.blocked;

@@ -1,3 +1,4 @@
+import { buffer } from "node:stream/consumers";
 import type { Claim } from "../shared/channel/channel.js";
 import type { Lessee } from "../shared/channel/start.js";
 import { isConnectionError, messageOf } from "../shared/errors.js";
@@ -10,11 +11,15 @@ import type { Broker } from "./broker.js";
 import type { Leases } from "./leases.js";
 import type { Outbox, Parcel } from "./outbox.js";
 
+const RECENT = { files: 32, bytesEach: 2 ** 20 };
+
 const recordOf = ({ stage, rec_id }: Claim) => `${stage} ${rec_id}`;
 
 /** Gets checkpoints and outcomes into the database, through outages and lost leases. */
 export class Courier {
   private readonly underWay = new Map<string, Promise<void>>();
+  /** The last small uploads, by id: the next jobs want them as seeds, or for a spectrum. */
+  private readonly recent = new Map<string, Uint8Array>();
 
   constructor(
     private readonly broker: Broker,
@@ -27,6 +32,10 @@ export class Courier {
   /** Waits out an outage, unless the worker is stopping. */
   persist<T>(request: () => Promise<T>): Promise<T> {
     return persist(request, this.stopping, Math.min(60_000, periods(this.node.lease_ms).beatMs));
+  }
+
+  async read(file: FileRef): Promise<Uint8Array> {
+    return this.recent.get(file.id) ?? this.persist(() => buffer(this.broker.download(file)));
   }
 
   async save(claim: Claim, { data, cpu_s, files }: Checkpoint): Promise<FileRef[]> {
@@ -96,9 +105,13 @@ export class Courier {
 
   private upload(files: OutputFile[]): Promise<FileRef[]> {
     return Promise.all(
-      files.map((file) =>
-        "content" in file ? this.persist(() => this.broker.upload(file.name, file.content)) : file,
-      ),
+      files.map(async (file) => {
+        if (!("content" in file)) return file;
+        const stored = await this.persist(() => this.broker.upload(file.name, file.content));
+        if (stored.length <= RECENT.bytesEach) this.recent.set(stored.id, file.content);
+        for (const oldest of [...this.recent.keys()].slice(0, -RECENT.files)) this.recent.delete(oldest);
+        return stored;
+      }),
     );
   }
 }

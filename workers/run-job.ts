@@ -1,4 +1,3 @@
-import { buffer } from "node:stream/consumers";
 import { setTimeout } from "node:timers/promises";
 import type { Release } from "../shared/channel/release.js";
 import type { Lessee } from "../shared/channel/start.js";
@@ -110,7 +109,7 @@ async function compute(shop: Workshop, assignment: Assignment, recipe: Recipe, s
       timeLimitMs: recipe.time_limit_s && recipe.time_limit_s * 1000,
     },
     library: {
-      read: (file) => courier.persist(() => buffer(broker.download(file))),
+      read: (file) => courier.read(file),
       nearest: (...query) => courier.persist(() => broker.nearest(...query)),
       addPoints: (...points) => courier.persist(() => broker.addPoints(...points)),
     },

@@ -6,7 +6,7 @@ import type { RunContext } from "../engine.js";
 
 /** A program may be silent for this many of its own longest pauses, where that is more than `silenceMs`. */
 const PAUSES_ALLOWED = 5;
-const POLL_MS = { least: 200, most: 5000 };
+const POLL_MS = { least: 500, most: 5000 };
 
 /** Is given each new piece of a growing file, and ends the run by returning true. */
 export interface Follower {

@@ -3,12 +3,15 @@ import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { Binary, type Collection, type Db, GridFSBucket, ObjectId } from "mongodb";
 import { coalesce } from "../batches.js";
+import { sha256 } from "../digest.js";
 import { DamagedFile } from "../errors.js";
 import type { FileRef } from "../records.js";
 import { insertNew } from "./insert-new.js";
 import { serverTime } from "./server-time.js";
 
 export type Content = Uint8Array | AsyncIterable<Uint8Array>;
+
+const CHUNK_BYTES = 2 ** 20;
 
 /** Passes a file's bytes on, and throws at the end unless they are the ones that its record names. */
 export async function* verified(
@@ -37,7 +40,7 @@ export class FileStore {
   private readonly bucket: GridFSBucket;
 
   constructor(private readonly db: Db) {
-    this.bucket = new GridFSBucket(db, { chunkSizeBytes: 2 ** 20 });
+    this.bucket = new GridFSBucket(db, { chunkSizeBytes: CHUNK_BYTES });
     this.loose = db.collection("loose_files");
   }
 
@@ -45,7 +48,8 @@ export class FileStore {
   async write(name: string, content: Content): Promise<FileRef> {
     const id = new ObjectId();
     await this.announce(id);
-    return this.put(id, name, content);
+    const isOneChunk = content instanceof Uint8Array && content.length > 0 && content.length <= CHUNK_BYTES;
+    return isOneChunk ? this.putSmall({ id, name, content }) : this.put(id, name, content);
   }
 
   /** A result's files set out together, and are listed in one write. */
@@ -56,6 +60,32 @@ export class FileStore {
     );
     return ids;
   });
+
+  /** The driver would take two writes for each file. These are its documents, in its order. */
+  private readonly putSmall = coalesce(
+    async (files: { id: ObjectId; name: string; content: Uint8Array }[]) => {
+      const common = { chunkSize: CHUNK_BYTES, uploadDate: new Date() };
+      await this.db
+        .collection("fs.chunks")
+        .insertMany(files.map(({ id, content }) => ({ files_id: id, n: 0, data: content })));
+      await this.db
+        .collection("fs.files")
+        .insertMany(
+          files.map(({ id, name, content }) => ({
+            _id: id,
+            length: content.length,
+            ...common,
+            filename: name,
+          })),
+        );
+      return files.map(({ id, name, content }) => ({
+        name,
+        id: id.toHexString(),
+        length: content.length,
+        sha256: sha256(content),
+      }));
+    },
+  );
 
   /** Puts a damaged file's true content back under its id, which mends every record that names it. */
   async restore(file: FileRef, content: Content): Promise<void> {

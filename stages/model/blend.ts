@@ -9,6 +9,8 @@ const DENSITY = STRUCTURE_COLUMNS - 1;
 const LEAST_PER_GRAM = 1;
 /** How far, in the natural log, a prediction may leave the range of its neighbours, besides that range's width. */
 const OVERSHOOT = 0.1;
+/** Of TLUSTY's usual depths, this share lies above a Rosseland depth of 0.03. */
+const UPPER_SHARE = 0.57;
 
 /** An atmosphere in natural logs, with populations per gram, which is what varies smoothly between models. */
 export interface Shape extends Atmosphere {
@@ -54,6 +56,15 @@ export function blend(shapes: Shape[], weights: number[], base?: Atmosphere): At
 /** An atmosphere on other column masses. */
 export function onDepths(atmosphere: Atmosphere, mass: Float64Array): Atmosphere {
   return fromLogs({ ...onMasses(shapeOf(atmosphere), mass.map(Math.log)), mass });
+}
+
+/** An atmosphere whose upper depths lie lower by up to `shift` of a step. Its top and its photosphere stay. */
+export function onShiftedDepths(atmosphere: Atmosphere, shift: number): Atmosphere {
+  const upper = Math.round(UPPER_SHARE * atmosphere.mass.length);
+  const mass = atmosphere.mass.map((own, depth, all) =>
+    depth < upper ? own * (at(all, depth + 1) / own) ** (shift * Math.sin((Math.PI * depth) / upper)) : own,
+  );
+  return onDepths(atmosphere, mass);
 }
 
 /** All that a seed needs of a grey atmosphere. */

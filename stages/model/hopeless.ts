@@ -10,3 +10,12 @@ export function isHopeless(history: number[]): boolean {
   const isThrashing = earlier.length >= 5 && Math.min(...lastTen) > Math.max(5, Math.min(...earlier));
   return isExploding || isThrashing;
 }
+
+/** Whether a run came near a solution and was thrown off it, further than Ng acceleration ever throws one. */
+export function hasRelapsed(history: (number | null)[]): boolean {
+  let least = Infinity;
+  return history.some((change) => {
+    least = Math.min(least, change ?? Infinity);
+    return least < 0.1 && Number(change) > 6 * least;
+  });
+}

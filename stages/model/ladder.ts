@@ -1,7 +1,8 @@
 import { eddingtonGamma } from "../../engines/eddington.js";
 import type { Keywords } from "../../shared/grid-spec.js";
 import type { Attempt, Symptom } from "../../shared/model-result.js";
-import { type Remedy, type Run, type Situation, type Source, sketchName } from "./plan.js";
+import { hasRelapsed } from "./hopeless.js";
+import { isFinalOrSketch, type Remedy, type Run, type Situation, type Source, sketchName } from "./plan.js";
 import { nextStone } from "./stepping.js";
 import { DAMPED, divisionAt, FULL_CONVECTION, PLAIN, quickAt, RYBICKI, SKETCH, STEADY } from "./tuning.js";
 
@@ -13,6 +14,9 @@ const SURE = 0.008;
 const POOR_START = 0.35;
 /** A share of gravity at which radiation pressure is within the tolerance of a model. */
 const SLIGHT_RADIATION = 1e-3;
+
+/** In parts of a depth step. The first two move no spectrum by more than 0.2%. */
+const SHIFTS = [-0.08, 0.08, 0.25];
 
 const UNSTABLE: Symptom[] = ["not_finite", "runaway", "stalled", "hung"];
 
@@ -34,16 +38,15 @@ export const CHAIN_ALONE = [COLD_CHAIN];
  */
 export const LADDER: Remedy[] = [
   { ...COLD_CHAIN, when: (now) => now.start === "cold" },
+  ...SHIFTS.map(shiftedDepths),
   {
     name: "more iterations",
     times: 3,
     pastEddington: true,
     when: (now) => now.has.latest && isAlmostThere(now),
-    next: inTurn((now) => {
-      // Whatever the run before was held to, this one has the user's test.
-      const { CHMAX: _, ...keywords } = now.attempts.at(-1)?.keywords ?? {};
-      return [{ ...finalRun(now, "latest", { ...keywords, NITER: 60 }), linearised: true }];
-    }),
+    next: inTurn((now) => [
+      { ...finalRun(now, "latest", { ...keywordsBefore(now), NITER: 60 }), linearised: true },
+    ]),
   },
   {
     name: "a start from the neighbours",
@@ -122,6 +125,32 @@ export const LADDER: Remedy[] = [
   },
 ];
 
+/**
+ * Where a maser cancels the other opacity at just one of the depths, the source function has a pole there, which
+ * throws the iterations off whatever the keywords. The same run then converges on depths that lie a little aside.
+ */
+function shiftedDepths(shift: number, i: number): Remedy {
+  return {
+    name: `upper depths moved ${shift < 0 ? "up" : "down"} by ${Math.abs(shift)} of a step`,
+    pastEddington: true,
+    when: (now) => now.has.origin && mayHaveMaser(now),
+    next: inTurn((now) =>
+      withRestart({
+        ...finalRun(now, "origin", keywordsBefore(now)),
+        linearised: true,
+        shift,
+        endsOnRelapse: now.isHydrogenHelium && i < SHIFTS.length - 1,
+      }),
+    ),
+  };
+}
+
+/** Whatever the run before was held to, the next has the user's test. */
+function keywordsBefore({ attempts }: Situation): Keywords {
+  const { CHMAX: _, ...keywords } = attempts.at(-1)?.keywords ?? {};
+  return keywords;
+}
+
 /** A fixed list of runs, which ends at the first whose result is of no use to the next. */
 function inTurn(runsOf: (now: Situation, own: Attempt[]) => Run[]): Remedy["next"] {
   return (now, own) => {
@@ -168,11 +197,16 @@ function quickRuns(now: Situation, from: Source, isSure = false): Run[] {
   // Acceleration upsets a convection zone that is still moving.
   if (now.convection) return [finalRun(now, from, PLAIN)];
   if (now.final.lte || !now.final.lines) return [finalRun(now, from)];
-  const quick = { ...finalRun(now, from, quickAt(now)), linearised: true };
+  // With metals a run is too dear to end on a suspicion.
+  const quick = {
+    ...finalRun(now, from, quickAt(now)),
+    linearised: true,
+    endsOnRelapse: now.isHydrogenHelium,
+  };
   if (isSure) return withRestart(quick);
   // A grey start makes its own depth scale, which must not be a sketch's.
   if (from === "grey") return withRestart({ ...quick, tuning: STEADY });
-  const sketch = { ...quick, tuning: SKETCH, sketch: true };
+  const sketch = { ...quick, tuning: SKETCH, sketch: true, endsOnRelapse: false };
   return [sketch, ...withRestart({ ...quick, from: now.has.sketch ? "sketch" : "latest" })];
 }
 
@@ -191,11 +225,21 @@ function saw({ attempts }: Situation, symptoms: Symptom[]): boolean {
 
 /** A step of the cold chain failed that Rybicki's scheme may stand in for. */
 function hasFailedEarly({ start, final, attempts }: Situation): boolean {
-  const isEarlyFailure = ({ step, verdict }: Attempt) =>
-    !verdict.converged &&
-    verdict.symptom !== "stopped" &&
-    (final.lte || ![final.name, sketchName(final)].includes(step));
+  const isEarlyFailure = (attempt: Attempt) =>
+    !attempt.verdict.converged &&
+    attempt.verdict.symptom !== "stopped" &&
+    (final.lte || !isFinalOrSketch(attempt, final));
   return start !== "seed" && attempts.some(isEarlyFailure);
+}
+
+/** The pole can also strike after the last iteration, and leave negative populations. */
+function mayHaveMaser({ attempts, final, convection }: Situation): boolean {
+  const last = attempts.at(-1);
+  if (last?.step !== final.name || last.verdict.converged) return false;
+  if (final.lte || !final.lines || convection) return false;
+  const { history, verdict } = last;
+  if (verdict.symptom === "not_finite") return hasRelapsed([...history, Infinity]);
+  return [...UNSTABLE, "slow"].includes(verdict.symptom) && hasRelapsed(history);
 }
 
 /** A run can pass the test of change a little before its flux has settled. */

@@ -11,7 +11,7 @@ import type { Job, Outcome, OutputFile, Stage } from "../stage.js";
 import { atomCopies, HYDROGEN_HELIUM } from "./atom-copies.js";
 import { nextRun } from "./climb.js";
 import { eddingtonFailure, failureOf } from "./failure.js";
-import { isHopeless } from "./hopeless.js";
+import { hasRelapsed, isHopeless } from "./hopeless.js";
 import { Journal } from "./journal.js";
 import { CHAIN_ALONE, LADDER, REACH } from "./ladder.js";
 import { isBinding, type Run, type Situation, sketchName } from "./plan.js";
@@ -133,8 +133,10 @@ class ModelJob {
     const isFinal = step === now.final && params === record.coords && !run.preparatory;
     // A stored grey atmosphere spares each later neighbour the run.
     const grey = isFinal && engine.takesSeeds && now.start !== "cold" && (await this.seeder.grey(params));
+    const shouldEnd = (history: number[]) =>
+      isHopeless(history) || Boolean(run.endsOnRelapse && hasRelapsed(history));
     const ran = await engine.runStep(
-      { params, step, start, tuning, userKeywords: record.user_keywords, isHopeless },
+      { params, step, start, tuning, userKeywords: record.user_keywords, isHopeless: shouldEnd },
       atoms ? { ...context, settings: atoms.settings, files: atoms.files } : context,
     );
     const result = run.sketch && start ? asSketch(ran, start) : ran;
@@ -172,10 +174,11 @@ class ModelJob {
       if (isStone && verdict.converged) journal.keep("stone", atmosphere);
       if (run.sketch) journal.keep("sketch", verdict.converged ? atmosphere : undefined);
       journal.keep("latest", isStone || run.sketch ? undefined : atmosphere);
-      if (isFinal) journal.keep("origin", start);
+      if (isFinal && !run.shift) journal.keep("origin", start);
     }
-    // An engine without seeds takes less time over a step than a checkpoint does.
-    if (engine.takesSeeds || isInterrupted) await journal.save();
+    // A step of an engine without seeds, or a sketch of H/He, is too cheap to be worth a checkpoint.
+    const isCheap = !engine.takesSeeds || (run.sketch && now.isHydrogenHelium);
+    if (!isCheap || isInterrupted) await journal.save();
     context.signal.throwIfAborted();
     if (isInterrupted) throw new Fault(verdict.reason);
     return undefined;

@@ -26,6 +26,10 @@ export interface Run {
   linearised?: boolean;
   /** A cheap likeness of the step, whose result can only start another run. */
   sketch?: boolean;
+  /** By what part of a step the upper depths of the "origin" are moved. */
+  shift?: number;
+  /** It is ended at a relapse, as a remedy for that is left. */
+  endsOnRelapse?: boolean;
   /** An intermediate point. */
   params?: Params;
   /** It only prepares the next run, whatever its verdict. */
@@ -42,6 +46,10 @@ export function isBinding({ sketch, restartAbove = Infinity }: Run, history: (nu
 /** The step of a sketch, as its attempt names it. */
 export function sketchName({ name }: Step): string {
   return `${name}-sketch`;
+}
+
+export function isFinalOrSketch({ step }: Attempt, final: Step): boolean {
+  return step === final.name || step === sketchName(final);
 }
 
 /** All that the choice of the next run depends on. */

@@ -2,13 +2,18 @@ import type { StepResult } from "../../engines/engine.js";
 import { formatAtmosphere, parseAtmosphere } from "../../engines/tlusty/atmosphere-file.js";
 import { onDepths } from "./blend.js";
 
+/** A line that is turned off as a maser, and on again, can keep the changes this large. */
+const NEAR_ENOUGH = 0.2;
+
 /**
  * The result of a sketch, on the depths of its start. A sketch has done its job once it is near a solution: on so few
  * depths, and after so few iterations, its flux need not be conserved.
  */
 export function asSketch(result: StepResult, start: Uint8Array): StepResult {
-  const { verdict, atmosphere } = result;
-  if (!atmosphere || !(verdict.converged || verdict.symptom === "flux")) return result;
+  const { verdict, atmosphere, history } = result;
+  const hasEnded = verdict.converged || ["flux", "slow", "stalled"].includes(verdict.symptom);
+  const isNear = verdict.converged || verdict.symptom === "flux" || Number(history.at(-1)) < NEAR_ENOUGH;
+  if (!atmosphere || !hasEnded || !isNear) return result;
   const onOwnDepths = onDepths(parseAtmosphere(atmosphere), parseAtmosphere(start).mass);
   return { ...result, verdict: { converged: true }, atmosphere: formatAtmosphere(onOwnDepths) };
 }

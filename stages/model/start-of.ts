@@ -2,8 +2,9 @@ import { formatAtmosphere, parseAtmosphere } from "../../engines/tlusty/atmosphe
 import type { Attempt } from "../../shared/model-result.js";
 import { formatParams } from "../../shared/params.js";
 import type { Neighbour } from "../../shared/records.js";
+import { onShiftedDepths } from "./blend.js";
 import type { Journal } from "./journal.js";
-import { type Run, type Situation, sketchName } from "./plan.js";
+import { isFinalOrSketch, type Run, type Situation } from "./plan.js";
 import type { Seeder } from "./seeder.js";
 
 /** A run's starting model, and how the story tells of it. */
@@ -15,7 +16,7 @@ export interface Start {
 
 /** Undefined if the neighbours give no usable model. */
 export async function startOf(
-  { from, sketch, params: elsewhere }: Run,
+  { from, sketch, shift, params: elsewhere }: Run,
   now: Situation,
   { journal, seeder, neighbours }: { journal: Journal; seeder: Seeder; neighbours: Neighbour[] },
 ): Promise<Start | undefined> {
@@ -34,9 +35,10 @@ export async function startOf(
       return { start: formatAtmosphere(atmosphere), words, seeds: last?.seeds ?? [] };
     }
     case "origin": {
-      const names = [now.final.name, sketchName(now.final)];
-      const seeds = finished.findLast(({ step }) => names.includes(step))?.seeds ?? [];
-      return { start: await journal.read(from), words: "the start of the run that failed", seeds };
+      const seeds = finished.findLast((attempt) => isFinalOrSketch(attempt, now.final))?.seeds ?? [];
+      const origin = await journal.read(from);
+      const start = shift ? formatAtmosphere(onShiftedDepths(parseAtmosphere(origin), shift)) : origin;
+      return { start, words: "the start of the run that failed", seeds };
     }
     case "stone": {
       const stone = finished.findLast(({ verdict }) => verdict.converged);

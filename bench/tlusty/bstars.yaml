@@ -1,4 +1,4 @@
-# 75 B star models, on which nothing was tuned.
+# 75 B star models, in which hydrogen has masers.
 name: bstars
 axes:
   teff: { from: 20000, to: 28000, step: 2000 }

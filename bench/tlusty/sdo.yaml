@@ -1,4 +1,4 @@
-# 75 hot, helium-rich subdwarf models, on which nothing was tuned.
+# 75 hot, helium-rich subdwarf models.
 name: sdo
 axes:
   teff: { from: 42000, to: 54000, step: 3000 }

@@ -1,3 +1,4 @@
+import { bracket } from "../spectra/weights.js";
 import { type FinishedPoint, finishedPoints, type Selection } from "./selection.js";
 
 /**
@@ -16,10 +17,10 @@ export async function cellAround(
   for (const axis of grid.axes) {
     const values = ((found?.[axis] ?? []) as number[]).sort((a, b) => a - b);
     const value = at[axis] ?? (values.length === 1 ? Number(values[0]) : Number.NaN);
-    const [low, high] = [values.findLast((other) => other <= value), values.find((other) => other >= value)];
-    if (low === undefined || high === undefined) return undefined;
-    cell[`coords.${axis}`] = { $in: [low, high] };
-    if (low < high) corners *= 2;
+    const ends = bracket(values, value);
+    if (!ends) return undefined;
+    cell[`coords.${axis}`] = { $in: ends };
+    corners *= new Set(ends).size;
   }
   const points = await finishedPoints({ ...selection, query: { ...query, ...cell } });
   const places = new Set(points.map(({ params }) => Object.values(params).join()));

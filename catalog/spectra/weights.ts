@@ -32,18 +32,25 @@ export function interpolationWeights<Point extends Located>(
   );
 }
 
+/** Of rising values, the nearest at or below `value` and at or above it. */
+export function bracket(values: number[], value: number): [low: number, high: number] | undefined {
+  const low = values.findLast((other) => other <= value);
+  const high = values.find((other) => other >= value);
+  return low === undefined || high === undefined ? undefined : [low, high];
+}
+
 function cellWeights<Point extends Located>(points: Point[], target: Params): Weighted<Point>[] | undefined {
   let corners = [{ members: points, weight: 1 }];
   for (const [axis, value] of Object.entries(target)) {
     const values = [...new Set(points.map(({ params }) => params[axis]!))].sort((a, b) => a - b);
-    const low = values.findLast((other) => other <= value);
-    const high = values.find((other) => other >= value);
-    if (low === undefined || high === undefined) {
+    const ends = bracket(values, value);
+    if (!ends) {
       const span = values.length > 1 ? `${values[0]}..${values.at(-1)}` : values[0];
       throw new InputError(
         `${axis}=${value} is outside the finished spectra (${axis}=${span}), and stargrid does not extrapolate.`,
       );
     }
+    const [low, high] = ends;
     const t = low === high ? 0 : fractionAlong(axis, low, value, high);
     const sides = [
       { at: low, share: 1 - t },

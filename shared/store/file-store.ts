@@ -68,16 +68,14 @@ export class FileStore {
       await this.db
         .collection("fs.chunks")
         .insertMany(files.map(({ id, content }) => ({ files_id: id, n: 0, data: content })));
-      await this.db
-        .collection("fs.files")
-        .insertMany(
-          files.map(({ id, name, content }) => ({
-            _id: id,
-            length: content.length,
-            ...common,
-            filename: name,
-          })),
-        );
+      await this.db.collection("fs.files").insertMany(
+        files.map(({ id, name, content }) => ({
+          _id: id,
+          length: content.length,
+          ...common,
+          filename: name,
+        })),
+      );
       return files.map(({ id, name, content }) => ({
         name,
         id: id.toHexString(),

@@ -31,7 +31,11 @@ const SKETCHED: Record<string, Wanted> = {
 
 /** II, JJ, MODE, IFANCY and ICOL, then IFRQ0 and IFRQ1. */
 const TRANSITION = /^( *(\d+) +(\d+) +(-?\d+) +-?\d+ +-?\d+) +\d+ +\d+(?= +\d*\.)/gm;
-export const HYDROGEN_HELIUM = familyOf(PRESETS.hhe);
+const HYDROGEN_HELIUM = familyOf(PRESETS.hhe);
+
+export function isHydrogenHelium({ family }: Recipe): boolean {
+  return family === HYDROGEN_HELIUM;
+}
 
 /** A model atom in which the listed transitions have those points linearised, and other ALI lines have none. */
 export function linearise(atom: string, points: Points): string {
@@ -65,7 +69,7 @@ export async function atomCopies(
   context: RunContext,
   forSketch = false,
 ): Promise<Atoms | undefined> {
-  if (recipe.family !== HYDROGEN_HELIUM) return undefined;
+  if (!isHydrogenHelium(recipe)) return undefined;
   const key = `${context.scratch} ${recipe._id} ${forSketch}`;
   const known = written.get(key);
   // A cleaner of temporary files may have taken the copies since.

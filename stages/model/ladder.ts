@@ -1,8 +1,8 @@
 import { eddingtonGamma } from "../../engines/eddington.js";
 import type { Keywords } from "../../shared/grid-spec.js";
-import type { Attempt, Symptom } from "../../shared/model-result.js";
-import { hasRelapsed } from "./hopeless.js";
-import { isFinalOrSketch, type Remedy, type Run, type Situation, type Source, sketchName } from "./plan.js";
+import type { Attempt } from "../../shared/model-result.js";
+import { type Remedy, type Run, type Situation, type Source, sketchName } from "./plan.js";
+import { hasFailedEarly, isAlmostThere, mayHaveMaser, saw, UNSTABLE } from "./signs.js";
 import { nextStone } from "./stepping.js";
 import { DAMPED, divisionAt, FULL_CONVECTION, PLAIN, quickAt, RYBICKI, SKETCH, STEADY } from "./tuning.js";
 
@@ -17,8 +17,6 @@ const SLIGHT_RADIATION = 1e-3;
 
 /** In parts of a depth step. The first two move no spectrum by more than 0.2%. */
 const SHIFTS = [-0.08, 0.08, 0.25];
-
-const UNSTABLE: Symptom[] = ["not_finite", "runaway", "stalled", "hung"];
 
 /** A failed early step can still lead to a good model. */
 const COLD_CHAIN: Remedy = {
@@ -217,37 +215,4 @@ function rybickiUnlessFinal(now: Situation, run: Run): Run | Run[] {
 
 function nearestOf({ neighbours }: Situation): number {
   return neighbours[0]?.distance ?? Infinity;
-}
-
-function saw({ attempts }: Situation, symptoms: Symptom[]): boolean {
-  return attempts.some(({ verdict }) => !verdict.converged && symptoms.includes(verdict.symptom));
-}
-
-/** A step of the cold chain failed that Rybicki's scheme may stand in for. */
-function hasFailedEarly({ start, final, attempts }: Situation): boolean {
-  const isEarlyFailure = (attempt: Attempt) =>
-    !attempt.verdict.converged &&
-    attempt.verdict.symptom !== "stopped" &&
-    (final.lte || !isFinalOrSketch(attempt, final));
-  return start !== "seed" && attempts.some(isEarlyFailure);
-}
-
-/** The pole can also strike after the last iteration, and leave negative populations. */
-function mayHaveMaser({ attempts, final, convection }: Situation): boolean {
-  const last = attempts.at(-1);
-  if (last?.step !== final.name || last.verdict.converged) return false;
-  if (final.lte || !final.lines || convection) return false;
-  const { history, verdict } = last;
-  if (verdict.symptom === "not_finite") return hasRelapsed([...history, Infinity]);
-  return [...UNSTABLE, "slow"].includes(verdict.symptom) && hasRelapsed(history);
-}
-
-/** A run can pass the test of change a little before its flux has settled. */
-function isAlmostThere({ attempts, final }: Situation): boolean {
-  const last = attempts.at(-1);
-  if (last?.step !== final.name || last.verdict.converged) return false;
-  const { symptom } = last.verdict;
-  return (
-    symptom === "slow" || (symptom === "flux" && (last.history.length <= 3 || Number(last.flux_error) < 0.02))
-  );
 }

@@ -8,7 +8,7 @@ import { keywordsSchema } from "../../shared/grid-spec.js";
 import { type Attempt, ModelFile, type ModelResult } from "../../shared/model-result.js";
 import type { Neighbour, PointRecord } from "../../shared/records.js";
 import type { Job, Outcome, OutputFile, Stage } from "../stage.js";
-import { atomCopies, HYDROGEN_HELIUM } from "./atom-copies.js";
+import { atomCopies, isHydrogenHelium } from "./atom-copies.js";
 import { nextRun } from "./climb.js";
 import { eddingtonFailure, failureOf } from "./failure.js";
 import { hasRelapsed, isHopeless } from "./hopeless.js";
@@ -31,6 +31,7 @@ class ModelJob {
   private readonly journal: Journal;
   private readonly seeder: Seeder;
   private neighbours: Neighbour[] = [];
+  private doubt = Infinity;
 
   constructor(
     private readonly job: Job<PointRecord>,
@@ -49,16 +50,12 @@ class ModelJob {
     const settled = this.settled();
     await this.findNeighbours();
     for (;;) {
-      const { neighbours } = this;
+      const { neighbours, doubt } = this;
       const has = {
         latest: journal.has("latest"),
         origin: journal.has("origin"),
         sketch: journal.has("sketch"),
       };
-      const { doubt } = krige(
-        settled.point,
-        neighbours.map(({ coords }) => coords),
-      );
       const now: Situation = { ...settled, neighbours, doubt, attempts: journal.finished, has };
       const next = nextRun(rules, now, journal.rungs);
       if (!next) {
@@ -100,14 +97,13 @@ class ModelJob {
       ...final.keywords,
     };
     const convection = keywordValue(keywords, "HMIX0") > 0;
-    const isHydrogenHelium = recipe.family === HYDROGEN_HELIUM;
     return {
       point: record.coords,
       start: recipe.start ?? "auto",
       chain,
       final,
       convection,
-      isHydrogenHelium,
+      isHydrogenHelium: isHydrogenHelium(recipe),
     };
   }
 
@@ -118,6 +114,10 @@ class ModelJob {
     const all = await library.nearest(recipe.family ?? "", record.coords, NEIGHBOURS);
     const lead = all.find((model) => model.recipe === recipe._id && model.distance <= REACH) ?? all[0];
     this.neighbours = all.filter((model) => model.recipe === lead?.recipe);
+    this.doubt = krige(
+      record.coords,
+      this.neighbours.map(({ coords }) => coords),
+    ).doubt;
   }
 
   /** Makes one run and keeps it. Returns the outcome if that was the model. */

@@ -10,10 +10,13 @@ const NEAR_ENOUGH = 0.2;
  * depths, and after so few iterations, its flux need not be conserved.
  */
 export function asSketch(result: StepResult, start: Uint8Array): StepResult {
-  const { verdict, atmosphere, history } = result;
-  const hasEnded = verdict.converged || ["flux", "slow", "stalled"].includes(verdict.symptom);
-  const isNear = verdict.converged || verdict.symptom === "flux" || Number(history.at(-1)) < NEAR_ENOUGH;
-  if (!atmosphere || !hasEnded || !isNear) return result;
+  const { atmosphere } = result;
+  if (!atmosphere || !isNear(result)) return result;
   const onOwnDepths = onDepths(parseAtmosphere(atmosphere), parseAtmosphere(start).mass);
   return { ...result, verdict: { converged: true }, atmosphere: formatAtmosphere(onOwnDepths) };
+}
+
+function isNear({ verdict, history }: StepResult): boolean {
+  if (verdict.converged || verdict.symptom === "flux") return true;
+  return ["slow", "stalled"].includes(verdict.symptom) && Number(history.at(-1)) < NEAR_ENOUGH;
 }

@@ -29,6 +29,8 @@ export interface Rule {
     | "nan-then-hang"
     | "diverge"
     | "stall"
+    | "hover"
+    | "relapse-then-hang"
     | "leak-flux"
     | "stop"
     | "crash"

@@ -4,9 +4,12 @@ import { afterAll, beforeAll, describe, expect, test } from "@jest/globals";
 import { parse } from "csv-parse/sync";
 import { execa } from "execa";
 import h5wasm from "h5wasm/node";
+import { cellAround } from "../../../catalog/export/cell-around.js";
 import { exportGrid } from "../../../catalog/export/export-grid.js";
 import { interpolateGrid, validateGrid } from "../../../catalog/export/interpolate.js";
 import { formatNameSchema } from "../../../catalog/export/options.js";
+import { select } from "../../../catalog/export/selection.js";
+import { findGrid } from "../../../catalog/query.js";
 import { packagePath } from "../../../shared/package-root.js";
 import { readSettings } from "../../../shared/settings.js";
 import { openStore } from "../../../shared/store/store.js";
@@ -241,6 +244,17 @@ describe("interpolation", () => {
     const flux = spectrum.flux.map((value) => value / continuumOf(at));
     expect(largestError({ ...spectrum, flux }, line)).toBeLessThan(3e-3);
     expect(facts).toContainEqual(expect.objectContaining({ name: "convective", value: true }));
+  });
+
+  test("reads only the cell around its point, unless that has a hole or the point is outside", async () => {
+    const teffsAround = async (name, at) =>
+      (await cellAround(select(store, await findGrid(store, name), {}), at))?.map(
+        ({ params }) => params.teff,
+      );
+    expect(await teffsAround("box", { teff: 31000, logg: 5.5 })).toEqual([30000, 30000, 32000, 32000]);
+    expect(await teffsAround("box", { teff: 33000, logg: 5.4 })).toEqual([32000, 34000]);
+    expect(await teffsAround("box", { teff: 35000, logg: 5.4 })).toBeUndefined();
+    expect(await teffsAround("ragged", { teff: 33000, logg: 5.5 })).toBeUndefined();
   });
 
   test("asks for an axis that varies", async () => {

@@ -5,7 +5,7 @@ import { symptomSchema } from "../../../shared/model-result.js";
 import type { Params } from "../../../shared/params.js";
 import { scaledDistance } from "../../../shared/scaled-axes.js";
 import { nextRun } from "../../../stages/model/climb.js";
-import { isHopeless } from "../../../stages/model/hopeless.js";
+import { hasRelapsed, isHopeless } from "../../../stages/model/hopeless.js";
 import { LADDER } from "../../../stages/model/ladder.js";
 import { isBinding, sketchName } from "../../../stages/model/plan.js";
 import { krige } from "../../../stages/model/seed-weights.js";
@@ -13,7 +13,16 @@ import { krige } from "../../../stages/model/seed-weights.js";
 const point = { teff: 20000, logg: 5, loghe: 1 };
 
 /** Climbs the ladder with `symptomOf` in place of TLUSTY, and returns each run with its remedy. */
-function climb(symptomOf, { start = "auto", seeds = [] as Params[], firstChange = 0.1, lte = false } = {}) {
+function climb(
+  symptomOf,
+  {
+    start = "auto",
+    seeds = [] as Params[],
+    firstChange = 0.1,
+    lte = false,
+    history = new Array(10).fill(firstChange),
+  } = {},
+) {
   const neighbours = seeds.map((coords) => ({ coords, distance: scaledDistance(point, coords) }));
   const chain = coldChain({ lte, lines: !lte });
   const has = { latest: true, origin: false, sketch: false };
@@ -23,13 +32,13 @@ function climb(symptomOf, { start = "auto", seeds = [] as Params[], firstChange 
     chain,
     final: chain[chain.length - 1],
     convection: false,
+    isHydrogenHelium: true,
     neighbours,
     doubt: krige(point, seeds).doubt,
     attempts: [],
     has,
   };
   const runs = [];
-  const history = new Array(10).fill(firstChange);
   for (let next = nextRun(LADDER, now, []); next; next = nextRun(LADDER, now, next.rungs)) {
     const run = { ...next.run, remedy: next.rungs.at(-1)?.remedy };
     const symptom = symptomOf(run, runs.length);
@@ -109,6 +118,30 @@ test("a slow run is continued from where it ended", () => {
   expect(runs.map(({ from }) => from)).toEqual(["neighbours", "latest"]);
 });
 
+const RELAPSE = [0.16, 0.038, 0.0058, 0.029, 0.07];
+
+test("a relapse is met with the same run on shifted depths, the last of which may run its course", () => {
+  const { runs } = climb(() => "stalled", { seeds: around, history: RELAPSE });
+  expect(runs.slice(0, 5).map(({ shift, endsOnRelapse }) => [shift, endsOnRelapse])).toEqual([
+    [undefined, true],
+    [-0.08, true],
+    [0.08, true],
+    [0.25, false],
+    [undefined, undefined],
+  ]);
+  expect(runs[1]).toMatchObject({ from: "origin", tuning: runs[0].tuning });
+});
+
+test("depths are shifted for a model that broke down once near its solution, and for no other failure", () => {
+  const isShifted = (symptom, options) =>
+    climb(() => symptom, { seeds: around, ...options }).runs.some(({ shift }) => shift);
+  expect(isShifted("not_finite", { history: [0.05, 0.005, 0.0007] })).toBe(true);
+  expect(isShifted("not_finite", { history: [3, 0.5, null] })).toBe(false);
+  expect(isShifted("slow", { history: [0.05, 0.02, 0.01] })).toBe(false);
+  expect(isShifted("flux", { history: RELAPSE })).toBe(false);
+  expect(isShifted("stalled", { history: RELAPSE, lte: true })).toBe(false);
+});
+
 test("steps from a converged model halve until they hold", () => {
   let reached = near;
   const { runs, solved } = climb(
@@ -153,4 +186,12 @@ test.each([
   [true, "thrashes", [27, 10, 14, 12, 26, 250, 100, 1300, 97, 57, 210, 17, 36, 15, 19]],
 ])("hopeless is %s for a run that %s", (expected, _, history) => {
   expect(history.some((_, i) => isHopeless(history.slice(0, i + 1)))).toBe(expected);
+});
+
+test.each([
+  [false, "grows for a while", [1.2, 0.3, 5, 11, 20, 29, 8, 2, 0.5]],
+  [false, "is jolted by Ng acceleration", [0.69, 0.14, 0.05, 0.0044, 0.0027, 0.011, 0.0046]],
+  [true, "is thrown off its solution", RELAPSE],
+])("a relapse is %s for a run that %s", (expected, _, history) => {
+  expect(hasRelapsed(history)).toBe(expected);
 });

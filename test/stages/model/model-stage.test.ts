@@ -41,6 +41,30 @@ test("a chain of one step begins from grey on all its depths", async () => {
   expect(attempts.at(-1).verdict.converged).toBe(true);
 });
 
+test("a sketch that hovers near its solution still starts the last step", async () => {
+  const { solve } = await setUp([{ step: "nl", act: "hover", times: 1 }]);
+  const { attempts } = await solve(at(30000));
+  expect(stepsOf({ attempts })).toEqual(["lte ok", "nc ok", "nl-sketch ok", "nl ok"]);
+  expect(attempts.at(-1).start).toBe("the sketch");
+});
+
+test("a run that relapses is ended, and each repeat shifts the upper depths of its own start", async () => {
+  const { solve } = await setUp([
+    { step: "nl", act: "relapse-then-hang", times: 3 },
+    { step: "nl", act: "hover", times: 1 },
+  ]);
+  const { attempts, file } = await solve(at(30000));
+  expect(stepsOf({ attempts }).slice(3)).toEqual(["nl runaway", "nl runaway", "nl ok"]);
+  expect(attempts.at(-1).remedy).toBe("upper depths moved down by 0.08 of a step");
+  const [own, up, down] = attempts
+    .slice(3)
+    .map(({ scene }) => parseAtmosphere(unzipSync(file(scene))["fort.8"]).mass);
+  const stepsMoved = (mass) => Math.log(mass[20] / own[20]) / Math.log(own[21] / own[20]);
+  expect(stepsMoved(up)).toBeCloseTo(-0.08, 3);
+  expect(stepsMoved(down)).toBeCloseTo(0.08, 3);
+  expect([down[0], ...down.slice(40)]).toEqual([own[0], ...own.slice(40)]);
+});
+
 test("the user's keywords win over ours", async () => {
   const { solve } = await setUp();
   const { data } = await solve(at(30000), { model: { keywords: { ITEK: 9 } } });

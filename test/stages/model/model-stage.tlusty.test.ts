@@ -34,6 +34,13 @@ test("a helium-rich point whose cold chain diverges is rescued from its neighbou
   expect(data.seeds).toMatchObject([{ params: { loghe: 0 }, weight: 1 }]);
 }, 600_000);
 
+test("a B star with a maser converges within the 30 iterations of one stock run", async () => {
+  const { attempts, failure } = await stageJobs(tlusty).solve({ teff: 22000, logg: 4, loghe: -0.7 });
+  expect(failure).toBeUndefined();
+  const changes = attempts.filter(({ step }) => step === "nl").flatMap(({ history }) => history);
+  expect(changes.length).toBeLessThan(30);
+}, 600_000);
+
 test("a point that only the gas's absorption puts beyond the Eddington limit spends no remedy", async () => {
   const { attempts, failure } = await stageJobs(tlusty).solve({ teff: 45000, logg: 3.45, loghe: -1 });
   expect(failure).toEqual({ kind: "eddington", reason: expect.stringContaining("grey atmosphere") });

@@ -46,4 +46,4 @@ set -- -v teff="$teff" -v logg="$logg" -v abundance="$abundance" -v start=$start
 awk "$@" -f "$home/tlusty.awk" <<END
 $ions
 END
-[ "$act" != nan-then-hang ] || exec sleep 100000
+case $act in *-then-hang) exec sleep 100000 ;; esac

@@ -21,10 +21,12 @@ END {
     if (log($1 / temperature(1)) ^ 2 > reach ^ 2) act = "nan"
   }
   printf "NITER =%6d  ND    =%6d\n", niter, nd
-  iterations = (act == "stall") ? niter : 2
+  iterations = (act == "stall" || act == "hover") ? niter : 2
   print " RELATIVE CHANGES OF VECTOR PSI\n  ITER  ID    TEMP        NE       POP     RAD      MAXIMUM   ilev   ifr\n" > "fort.9"
   for (iteration = 1; iteration <= iterations; iteration++) {
     change = (act == "stall") ? 0.5 : (act == "diverge") ? 10 ^ (9 * iteration) : 0.1 / 1000 ^ (iteration - 1)
+    if (act == "hover") change = 0.1
+    if (act ~ /^relapse/) change = 0.0001 * 50 ^ iteration
     field = fortran(change, "%10.2E")
     row = (act ~ /^nan/) ? "       NaN  0.00D+00  0.00D+00  0.00D+00  0.00D+00" : field field field field field
     for (depth = nd; depth >= 1; depth--) printf "%5d%5d%s    1    1\n", iteration, depth, row > "fort.9"

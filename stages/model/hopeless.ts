@@ -11,11 +11,8 @@ export function isHopeless(history: number[]): boolean {
   return isExploding || isThrashing;
 }
 
-/** Whether a run came near a solution and was thrown off it, further than Ng acceleration ever throws one. */
-export function hasRelapsed(history: (number | null)[]): boolean {
-  let least = Infinity;
-  return history.some((change) => {
-    least = Math.min(least, change ?? Infinity);
-    return least < 0.1 && Number(change) > 6 * least;
-  });
+/** Whether a run that came near a solution is now off it again, further than Ng acceleration throws one. */
+export function isRelapsing(history: (number | null)[]): boolean {
+  const least = Math.min(...history.map((change) => change ?? Infinity));
+  return least < 0.1 && Number(history.at(-1)) > Math.max(6 * least, 0.01);
 }

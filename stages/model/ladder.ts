@@ -2,7 +2,7 @@ import { eddingtonGamma } from "../../engines/eddington.js";
 import type { Keywords } from "../../shared/grid-spec.js";
 import type { Attempt } from "../../shared/model-result.js";
 import { type Remedy, type Run, type Situation, type Source, sketchName } from "./plan.js";
-import { hasFailedEarly, isAlmostThere, mayHaveMaser, saw, UNSTABLE } from "./signs.js";
+import { hasFailedEarly, isAlmostThere, isShifted, mayHaveMaser, SHIFTED, saw, UNSTABLE } from "./signs.js";
 import { nextStone } from "./stepping.js";
 import { DAMPED, divisionAt, FULL_CONVECTION, PLAIN, quickAt, RYBICKI, SKETCH, STEADY } from "./tuning.js";
 
@@ -15,8 +15,8 @@ const POOR_START = 0.35;
 /** A share of gravity at which radiation pressure is within the tolerance of a model. */
 const SLIGHT_RADIATION = 1e-3;
 
-/** In parts of a depth step. The first two move no spectrum by more than 0.2%. */
-const SHIFTS = [-0.08, 0.08, 0.25];
+/** In parts of a depth step. A tenth of a step moves the core of Hα by 0.2%, and the rest of a spectrum by less. */
+const SHIFTS = [-0.06, 0.06, -0.03, 0.03];
 
 /** A failed early step can still lead to a good model. */
 const COLD_CHAIN: Remedy = {
@@ -43,7 +43,11 @@ export const LADDER: Remedy[] = [
     pastEddington: true,
     when: (now) => now.has.latest && isAlmostThere(now),
     next: inTurn((now) => [
-      { ...finalRun(now, "latest", { ...keywordsBefore(now), NITER: 60 }), linearised: true },
+      {
+        ...finalRun(now, "latest", { ...keywordsBefore(now), NITER: 60 }),
+        linearised: true,
+        keepsOrigin: true,
+      },
     ]),
   },
   {
@@ -129,7 +133,7 @@ export const LADDER: Remedy[] = [
  */
 function shiftedDepths(shift: number, i: number): Remedy {
   return {
-    name: `upper depths moved ${shift < 0 ? "up" : "down"} by ${Math.abs(shift)} of a step`,
+    name: `${SHIFTED} ${shift < 0 ? "up" : "down"} by ${Math.abs(shift)} of a step`,
     pastEddington: true,
     when: (now) => now.has.origin && mayHaveMaser(now),
     next: inTurn((now) =>
@@ -137,6 +141,7 @@ function shiftedDepths(shift: number, i: number): Remedy {
         ...finalRun(now, "origin", keywordsBefore(now)),
         linearised: true,
         shift,
+        keepsOrigin: true,
         endsOnRelapse: now.isHydrogenHelium && i < SHIFTS.length - 1,
       }),
     ),
@@ -195,17 +200,14 @@ function quickRuns(now: Situation, from: Source, isSure = false): Run[] {
   // Acceleration upsets a convection zone that is still moving.
   if (now.convection) return [finalRun(now, from, PLAIN)];
   if (now.final.lte || !now.final.lines) return [finalRun(now, from)];
-  // With metals a run is too dear to end on a suspicion.
-  const quick = {
-    ...finalRun(now, from, quickAt(now)),
-    linearised: true,
-    endsOnRelapse: now.isHydrogenHelium,
-  };
-  if (isSure) return withRestart(quick);
+  const quick = { ...finalRun(now, from, quickAt(now)), linearised: true };
   // A grey start makes its own depth scale, which must not be a sketch's.
   if (from === "grey") return withRestart({ ...quick, tuning: STEADY });
-  const sketch = { ...quick, tuning: SKETCH, sketch: true, endsOnRelapse: false };
-  return [sketch, ...withRestart({ ...quick, from: now.has.sketch ? "sketch" : "latest" })];
+  // With metals a run is too dear to end on a suspicion.
+  const watched = { ...quick, endsOnRelapse: now.isHydrogenHelium && !now.attempts.some(isShifted) };
+  if (isSure) return withRestart(watched);
+  const sketch = { ...quick, tuning: SKETCH, sketch: true };
+  return [sketch, ...withRestart({ ...watched, from: now.has.sketch ? "sketch" : "latest" })];
 }
 
 function rybickiUnlessFinal(now: Situation, run: Run): Run | Run[] {

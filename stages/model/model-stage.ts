@@ -11,7 +11,7 @@ import type { Job, Outcome, OutputFile, Stage } from "../stage.js";
 import { atomCopies, isHydrogenHelium } from "./atom-copies.js";
 import { nextRun } from "./climb.js";
 import { eddingtonFailure, failureOf } from "./failure.js";
-import { hasRelapsed, isHopeless } from "./hopeless.js";
+import { isHopeless, isRelapsing } from "./hopeless.js";
 import { Journal } from "./journal.js";
 import { CHAIN_ALONE, LADDER, REACH } from "./ladder.js";
 import { isBinding, type Run, type Situation, sketchName } from "./plan.js";
@@ -134,7 +134,7 @@ class ModelJob {
     // A stored grey atmosphere spares each later neighbour the run.
     const grey = isFinal && engine.takesSeeds && now.start !== "cold" && (await this.seeder.grey(params));
     const shouldEnd = (history: number[]) =>
-      isHopeless(history) || Boolean(run.endsOnRelapse && hasRelapsed(history));
+      isHopeless(history) || Boolean(run.endsOnRelapse && isRelapsing(history));
     const ran = await engine.runStep(
       { params, step, start, tuning, userKeywords: record.user_keywords, isHopeless: shouldEnd },
       atoms ? { ...context, settings: atoms.settings, files: atoms.files } : context,
@@ -174,7 +174,7 @@ class ModelJob {
       if (isStone && verdict.converged) journal.keep("stone", atmosphere);
       if (run.sketch) journal.keep("sketch", verdict.converged ? atmosphere : undefined);
       journal.keep("latest", isStone || run.sketch ? undefined : atmosphere);
-      if (isFinal && !run.shift) journal.keep("origin", start);
+      if (isFinal && !run.keepsOrigin) journal.keep("origin", start);
     }
     // A step of an engine without seeds, or a sketch of H/He, is too cheap to be worth a checkpoint.
     const isCheap = !engine.takesSeeds || (run.sketch && now.isHydrogenHelium);

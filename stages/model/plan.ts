@@ -28,6 +28,8 @@ export interface Run {
   sketch?: boolean;
   /** By what part of a step the upper depths of the "origin" are moved. */
   shift?: number;
+  /** It is a second try at the run before, whose start stays the "origin". */
+  keepsOrigin?: boolean;
   /** It is ended at a relapse, as a remedy for that is left. */
   endsOnRelapse?: boolean;
   /** An intermediate point. */

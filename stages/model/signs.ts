@@ -1,5 +1,6 @@
 import type { Attempt, Symptom } from "../../shared/model-result.js";
-import { hasRelapsed } from "./hopeless.js";
+import { formatParams } from "../../shared/params.js";
+import { isRelapsing } from "./hopeless.js";
 import { isFinalOrSketch, type Situation } from "./plan.js";
 
 export const UNSTABLE: Symptom[] = ["not_finite", "runaway", "stalled", "hung"];
@@ -17,14 +18,24 @@ export function hasFailedEarly({ start, final, attempts }: Situation): boolean {
   return start !== "seed" && attempts.some(isEarlyFailure);
 }
 
-/** The pole can also strike after the last iteration, and leave negative populations. */
-export function mayHaveMaser({ attempts, final, convection }: Situation): boolean {
+/** How the names of the remedies for a maser begin. */
+export const SHIFTED = "upper depths moved";
+
+export function isShifted({ remedy }: Attempt): boolean {
+  return remedy?.startsWith(SHIFTED) ?? false;
+}
+
+export function mayHaveMaser({ attempts, point, final, convection }: Situation): boolean {
   const last = attempts.at(-1);
   if (last?.step !== final.name || last.verdict.converged) return false;
-  if (final.lte || !final.lines || convection) return false;
-  const { history, verdict } = last;
-  if (verdict.symptom === "not_finite") return hasRelapsed([...history, Infinity]);
-  return [...UNSTABLE, "slow"].includes(verdict.symptom) && hasRelapsed(history);
+  const isOwnRun = formatParams(last.params) === formatParams(point) && !last.keywords.IFRYB;
+  if (!isOwnRun || final.lte || !final.lines || convection) return false;
+  const { symptom } = last.verdict;
+  if (symptom === "slow") return isRelapsing(last.history);
+  // The pole can also strike after the last iteration, and leave negative populations.
+  const history = symptom === "not_finite" ? [...last.history, Infinity] : last.history;
+  const hasRelapsed = history.some((_, i) => isRelapsing(history.slice(0, i + 1)));
+  return UNSTABLE.includes(symptom) && (hasRelapsed || isShifted(last));
 }
 
 /** A run can pass the test of change a little before its flux has settled. */

@@ -5,7 +5,7 @@ import { symptomSchema } from "../../../shared/model-result.js";
 import type { Params } from "../../../shared/params.js";
 import { scaledDistance } from "../../../shared/scaled-axes.js";
 import { nextRun } from "../../../stages/model/climb.js";
-import { hasRelapsed, isHopeless } from "../../../stages/model/hopeless.js";
+import { isHopeless, isRelapsing } from "../../../stages/model/hopeless.js";
 import { LADDER } from "../../../stages/model/ladder.js";
 import { isBinding, sketchName } from "../../../stages/model/plan.js";
 import { krige } from "../../../stages/model/seed-weights.js";
@@ -51,6 +51,7 @@ function climb(
       step: run.sketch ? sketchName(run.step) : run.step.name,
       params: run.params ?? point,
       seeds: [],
+      remedy: run.remedy,
       keywords: run.tuning ?? {},
       verdict: symptom ? { converged: false, symptom, reason: "" } : { converged: true },
       history,
@@ -124,11 +125,12 @@ test("a relapse is met with the same run on shifted depths, the last of which ma
   const { runs } = climb(() => "stalled", { seeds: around, history: RELAPSE });
   expect(runs.slice(0, 5).map(({ shift, endsOnRelapse }) => [shift, endsOnRelapse])).toEqual([
     [undefined, true],
-    [-0.08, true],
-    [0.08, true],
-    [0.25, false],
-    [undefined, undefined],
+    [-0.06, true],
+    [0.06, true],
+    [-0.03, true],
+    [0.03, false],
   ]);
+  expect(runs.slice(5).filter(({ shift, endsOnRelapse }) => shift || endsOnRelapse)).toEqual([]);
   expect(runs[1]).toMatchObject({ from: "origin", tuning: runs[0].tuning });
 });
 
@@ -137,7 +139,7 @@ test("depths are shifted for a model that broke down once near its solution, and
     climb(() => symptom, { seeds: around, ...options }).runs.some(({ shift }) => shift);
   expect(isShifted("not_finite", { history: [0.05, 0.005, 0.0007] })).toBe(true);
   expect(isShifted("not_finite", { history: [3, 0.5, null] })).toBe(false);
-  expect(isShifted("slow", { history: [0.05, 0.02, 0.01] })).toBe(false);
+  expect(isShifted("slow", { history: [...RELAPSE, 0.01, 0.0012] })).toBe(false);
   expect(isShifted("flux", { history: RELAPSE })).toBe(false);
   expect(isShifted("stalled", { history: RELAPSE, lte: true })).toBe(false);
 });
@@ -190,8 +192,10 @@ test.each([
 
 test.each([
   [false, "grows for a while", [1.2, 0.3, 5, 11, 20, 29, 8, 2, 0.5]],
-  [false, "is jolted by Ng acceleration", [0.69, 0.14, 0.05, 0.0044, 0.0027, 0.011, 0.0046]],
+  [false, "is jolted by Ng acceleration", [0.69, 0.14, 0.05, 0.0044, 0.0027, 0.011]],
+  [false, "jumps far below the usual CHMAX", [0.01, 1e-3, 2e-5, 2e-4]],
+  [false, "has recovered", [...RELAPSE, 0.004]],
   [true, "is thrown off its solution", RELAPSE],
 ])("a relapse is %s for a run that %s", (expected, _, history) => {
-  expect(hasRelapsed(history)).toBe(expected);
+  expect(isRelapsing(history)).toBe(expected);
 });

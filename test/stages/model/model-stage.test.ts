@@ -55,13 +55,13 @@ test("a run that relapses is ended, and each repeat shifts the upper depths of i
   ]);
   const { attempts, file } = await solve(at(30000));
   expect(stepsOf({ attempts }).slice(3)).toEqual(["nl runaway", "nl runaway", "nl ok"]);
-  expect(attempts.at(-1).remedy).toBe("upper depths moved down by 0.08 of a step");
+  expect(attempts.at(-1).remedy).toBe("upper depths moved down by 0.06 of a step");
   const [own, up, down] = attempts
     .slice(3)
     .map(({ scene }) => parseAtmosphere(unzipSync(file(scene))["fort.8"]).mass);
   const stepsMoved = (mass) => Math.log(mass[20] / own[20]) / Math.log(own[21] / own[20]);
-  expect(stepsMoved(up)).toBeCloseTo(-0.08, 3);
-  expect(stepsMoved(down)).toBeCloseTo(0.08, 3);
+  expect(stepsMoved(up)).toBeCloseTo(-0.06, 3);
+  expect(stepsMoved(down)).toBeCloseTo(0.06, 3);
   expect([down[0], ...down.slice(40)]).toEqual([own[0], ...own.slice(40)]);
 });
 

@@ -19,7 +19,7 @@ import { countsLine } from "./status-text.js";
 
 const REDRAW_MS = 100;
 /** The share of the time left, at the pace so far, that may pass between two looks. */
-const LOOK_SHARE = 0.1;
+const LOOK_SHARE = 0.25;
 
 /** Submits a grid, and runs the sniffers and a worker until it ends or `signal` aborts. */
 export async function runGrid(

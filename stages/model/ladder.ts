@@ -4,7 +4,7 @@ import type { Attempt } from "../../shared/model-result.js";
 import { type Remedy, type Run, type Situation, type Source, sketchName } from "./plan.js";
 import { hasFailedEarly, isAlmostThere, isShifted, mayHaveMaser, SHIFTED, saw, UNSTABLE } from "./signs.js";
 import { nextStone } from "./stepping.js";
-import { DAMPED, divisionAt, FULL_CONVECTION, PLAIN, quickAt, RYBICKI, SKETCH, STEADY } from "./tuning.js";
+import { DAMPED, divisionAt, FULL_CONVECTION, PLAIN, quickAt, RYBICKI, STEADY, sketchFor } from "./tuning.js";
 
 /** From further than this, in safe steps, a seed is no better than the cold chain. */
 export const REACH = 4.5;
@@ -206,7 +206,7 @@ function quickRuns(now: Situation, from: Source, isSure = false): Run[] {
   // With metals a run is too dear to end on a suspicion.
   const watched = { ...quick, endsOnRelapse: now.isHydrogenHelium && !now.attempts.some(isShifted) };
   if (isSure) return withRestart(watched);
-  const sketch = { ...quick, tuning: SKETCH, sketch: true };
+  const sketch = { ...quick, tuning: sketchFor(now), sketch: true };
   return [sketch, ...withRestart({ ...watched, from: now.has.sketch ? "sketch" : "latest" })];
 }
 

@@ -25,7 +25,12 @@ export function quickAt({
   return { ITEK: 1, ORELAX: 1.25, ...(isTame && { IRDER: 2, NLAMBD: 1 }) };
 }
 
-/** Gets near the solution from afar, on half the depths, with two angles and no masers. It never ends a chain. */
-export const SKETCH = { ND: 35, NMU: 2, NLAMBD: 1, ITEK: 3, ITLAS: 0, CHMAX: 0.03, NITER: 15 };
+/** Gets near the solution from afar, on half the depths and with two angles. It never ends a chain. */
+export function sketchFor({ isHydrogenHelium }: Situation): Keywords {
+  // Hydrogen's masers only upset a sketch, but without the inverted lines of metals it is a poor start.
+  const noMasers = isHydrogenHelium && { ITLAS: 0, NITER: 15 };
+  return { ND: 35, NMU: 2, NLAMBD: 1, ITEK: 3, CHMAX: 0.03, ...noMasers };
+}
+
 /** For a start that may be far off, from which over-relaxation would overshoot. */
 export const STEADY = { ITEK: 3 };

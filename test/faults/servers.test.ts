@@ -58,6 +58,8 @@ for (const transport of TRANSPORTS)
     await rig.pair.restart();
     await rig.running(4, "synspec");
     await until(() => waiting() === 0);
+    // A client that has not seen the server come back would report its death again, and not the freeze.
+    await until(() => rig.status("g").catch(() => false));
 
     rig.pair.freeze("mongo");
     await rig.standIn.openGate();

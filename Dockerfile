@@ -10,7 +10,9 @@ COPY shared shared
 COPY engines engines
 COPY stages stages
 COPY workers workers
-COPY catalog catalog
+COPY analysis analysis
+COPY grids grids
+COPY export export
 COPY sniffers sniffers
 COPY server server
 COPY cli cli

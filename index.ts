@@ -1,19 +1,24 @@
-import { localInputs, readGridFile } from "./catalog/check.js";
-import { type ObservationOptions, observationSchema, parseOptions } from "./catalog/export/options.js";
-import { inOrder, select } from "./catalog/export/selection.js";
-import { readStored } from "./catalog/export/stored-spectra.js";
-import { findGrid } from "./catalog/query.js";
-import { observer, planObservation } from "./catalog/spectra/observe.js";
-import { allGridStatuses, type GridStatus, gridStatus } from "./catalog/status.js";
-import { prepareSubmission, type Submitted, submitGrid } from "./catalog/submit.js";
-import { InputError } from "./shared/errors.js";
-import { type ParamFilter, paramFilterSchema } from "./shared/params.js";
-import type { ModelRecord, SpectrumRecord } from "./shared/records.js";
-import { readSettings } from "./shared/settings.js";
-import type { Spectrum } from "./shared/spectrum.js";
-import { openStore } from "./shared/store/store.js";
+import { observer, planObservation } from "./analysis/observe.js";
+import { type ObservationOptions, observationSchema, parseOptions } from "./export/options.js";
+import { inOrder, select } from "./export/selection.js";
+import { readStored } from "./export/stored-spectra.js";
+import { findGrid } from "./grids/query.js";
+import { allGridStatuses, type GridStatus, gridStatus } from "./grids/status/status.js";
+import { localInputs, readGridFile } from "./grids/submit/check.js";
+import { prepareSubmission, type Submitted, submitGrid } from "./grids/submit/submit.js";
+import { openStore } from "./shared/db/store.js";
+import { type ParamFilter, paramFilterSchema } from "./shared/domain/params.js";
+import type { ModelRecord, SpectrumRecord } from "./shared/domain/records.js";
+import type { Spectrum } from "./shared/domain/spectrum.js";
+import { InputError } from "./shared/runtime/errors.js";
+import { readSettings } from "./shared/runtime/settings.js";
 
-export { Fault, InputError, NotFoundError } from "./shared/errors.js";
+export {
+  InputError,
+  NotFoundError,
+  OperationalError,
+  OperationalError as Fault,
+} from "./shared/runtime/errors.js";
 export type { GridStatus, ModelRecord, ObservationOptions, ParamFilter, Spectrum, SpectrumRecord, Submitted };
 
 export interface Project {

@@ -1,7 +1,7 @@
 import { Queue, Worker } from "bullmq";
 import { Redis } from "ioredis";
 import type { Document } from "mongodb";
-import type { Store } from "../shared/store/store.js";
+import type { Store } from "../shared/db/store.js";
 
 /** Jobs per second through BullMQ, from the first add to the last completion. `result` is what each job stores. */
 export async function bullmqRate(

@@ -4,10 +4,10 @@ import { execa } from "execa";
 import type { Page } from "playwright-core";
 import { stringify } from "yaml";
 import { startServer } from "../server/listen.js";
-import { counted } from "../shared/counted.js";
-import { Channel, SpectrumFile } from "../shared/records.js";
-import { encodeSpectrum } from "../shared/spectrum.js";
-import type { Store } from "../shared/store/store.js";
+import type { Store } from "../shared/db/store.js";
+import { counted } from "../shared/domain/counted.js";
+import { Channel, SpectrumFile } from "../shared/domain/records.js";
+import { encodeSpectrum } from "../shared/domain/spectrum.js";
 import { HOST, launchChromium } from "../test/dashboard/chromium.js";
 import { expandGrid, median, openRig, STARGRID, timedMs } from "./rig.js";
 

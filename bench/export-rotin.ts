@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { sampleAt } from "../catalog/spectra/resample.js";
-import type { Spectrum } from "../shared/spectrum.js";
+import { sampleAt } from "../analysis/resample.js";
+import type { Spectrum } from "../shared/domain/spectrum.js";
 
 /** The broadening program of the SYNSPEC distribution: `$ROTIN`, or else `$TLUSTY/synspec/rotin.exe`. */
 export function rotinPath(): string {

@@ -1,4 +1,4 @@
-import { counted } from "../shared/counted.js";
+import { counted } from "../shared/domain/counted.js";
 import { timeCommands } from "./interfaces/commands.js";
 import { timeEndpoints } from "./interfaces/endpoints.js";
 import { undoControls, withFinishedGrid } from "./interfaces/finished-grid.js";

@@ -3,9 +3,9 @@
 // MENDED_TLUSTY is an installation with the three corrections that the page lists.
 // With a file name, it also stores the references' measures at every point.
 import { writeFile } from "node:fs/promises";
-import { eddingtonGamma } from "../engines/eddington.js";
-import { PRESETS } from "../engines/tlusty/presets.js";
-import type { Params } from "../shared/params.js";
+import { eddingtonGamma } from "../engines/physics/eddington.js";
+import { PRESETS } from "../engines/tlusty/input/presets.js";
+import type { Params } from "../shared/domain/params.js";
 import { differences, LIMITS, type Measures, measure, type Quantity } from "./lte-measures.js";
 import { modelAndSpectrum } from "./lte-runs.js";
 

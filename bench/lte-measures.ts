@@ -1,5 +1,5 @@
-import type { Diagnostics } from "../shared/model-result.js";
-import type { Spectrum } from "../shared/spectrum.js";
+import type { Diagnostics } from "../shared/domain/model-result.js";
+import type { Spectrum } from "../shared/domain/spectrum.js";
 
 /** Rosseland depths 0.01–10, five to a decade. */
 const DEPTHS = Array.from({ length: 16 }, (_, i) => 10 ** (i / 5 - 2));

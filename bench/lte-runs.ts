@@ -1,12 +1,17 @@
 import { tmpdir } from "node:os";
 import type { StepResult } from "../engines/engine.js";
 import { loadEngine } from "../engines/registry.js";
+import type { Deck } from "../engines/tlusty/input/model-settings.js";
 import { listInstallation } from "../engines/tlusty/installation.js";
-import type { Deck } from "../engines/tlusty/model-settings.js";
-import { type EngineName, gridSpecSchema, type Keywords, type SpectrumSpec } from "../shared/grid-spec.js";
-import type { Params } from "../shared/params.js";
-import { readSettings } from "../shared/settings.js";
-import type { Spectrum } from "../shared/spectrum.js";
+import {
+  type EngineName,
+  gridSpecSchema,
+  type Keywords,
+  type SpectrumSpec,
+} from "../shared/domain/grid-spec.js";
+import type { Params } from "../shared/domain/params.js";
+import type { Spectrum } from "../shared/domain/spectrum.js";
+import { readSettings } from "../shared/runtime/settings.js";
 
 const OPTICAL = [3800, 6800];
 

@@ -1,7 +1,7 @@
 // The CPU time of a model with its 3800–6800 Å spectrum: the lte engine beside TLUSTY's lte step and SYNSPEC.
 //   TLUSTY=… npm run bench:lte
-import type { EngineName } from "../shared/grid-spec.js";
-import { formatParams, type Params } from "../shared/params.js";
+import type { EngineName } from "../shared/domain/grid-spec.js";
+import { formatParams, type Params } from "../shared/domain/params.js";
 import { modelAndSpectrum } from "./lte-runs.js";
 
 const POINTS = [

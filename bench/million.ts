@@ -1,9 +1,9 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { execa } from "execa";
-import { gridStatus } from "../catalog/status.js";
-import { counted } from "../shared/counted.js";
-import { nearestModels } from "../shared/store/nearest-models.js";
+import { gridStatus } from "../grids/status/status.js";
+import { counted } from "../shared/domain/counted.js";
+import { nearestModels } from "../stages/model/nearest-models.js";
 import { gridText, medianMs, peakMemoryMbOf, type Rig, STARGRID, until, withIdlePipeline } from "./rig.js";
 
 /** A grid of 100,000 points and one of a million, each taken to its end by stages that do no work. */

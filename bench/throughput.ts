@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { Redis } from "ioredis";
-import { counted } from "../shared/counted.js";
-import { keyOf } from "../shared/digest.js";
-import type { Store } from "../shared/store/store.js";
+import type { Store } from "../shared/db/store.js";
+import { counted } from "../shared/domain/counted.js";
+import { keyOf } from "../shared/domain/digest.js";
 import { BATCH_LIMIT, forwardSniffer } from "../sniffers/forward.js";
 import { pipelineSniffers } from "../sniffers/pipeline.js";
 import { sniffForever } from "../sniffers/sniffer.js";

@@ -3,7 +3,7 @@ import { availableParallelism, cpus, tmpdir } from "node:os";
 import { join } from "node:path";
 import { Command, Option } from "commander";
 import pMap from "p-map";
-import { formatParams } from "../shared/params.js";
+import { formatParams } from "../shared/domain/params.js";
 import { type Sample, spectrumErrors } from "./tlusty/accuracy.js";
 import { coldChain } from "./tlusty/cold-chain.js";
 import { type BenchGrid, openGrid, type Tally } from "./tlusty/grid.js";

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { Store } from "../shared/store/store.js";
+import type { Store } from "../shared/db/store.js";
 import { connect, gridPath, PATIENT, type ServerFlag, serverOption } from "./remote.js";
 import { withStore } from "./with-store.js";
 

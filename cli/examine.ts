@@ -1,10 +1,10 @@
 import { once } from "node:events";
-import type { Finding } from "../catalog/doctor/finding.js";
-import { type Checks, invariants } from "../catalog/doctor/invariants.js";
-import { checkFolders, checkInstallation } from "../catalog/doctor/machine.js";
-import { checkRedis } from "../catalog/doctor/pipeline.js";
-import { Fault, InputError, isConnectionError, messageOf } from "../shared/errors.js";
-import { readSettings } from "../shared/settings.js";
+import type { Finding } from "../grids/doctor/finding.js";
+import { type Checks, invariants } from "../grids/doctor/invariants.js";
+import { checkFolders, checkInstallation } from "../grids/doctor/machine.js";
+import { checkRedis } from "../grids/doctor/pipeline.js";
+import { InputError, isConnectionError, messageOf, OperationalError } from "../shared/runtime/errors.js";
+import { readSettings } from "../shared/runtime/settings.js";
 import { patrolSniffer } from "../sniffers/patrol.js";
 import { sniffOnce } from "../sniffers/sniffer.js";
 import { Exit } from "./exit.js";
@@ -48,7 +48,8 @@ export async function examine({ mend, quick = false, json }: ExamineOptions): Pr
       await run(invariants(store, { quick }));
     });
   } catch (error) {
-    if (!(error instanceof Fault || error instanceof InputError || isConnectionError(error))) throw error;
+    if (!(error instanceof OperationalError || error instanceof InputError || isConnectionError(error)))
+      throw error;
     const advice = "Check that the servers run, and STARGRID_MONGO_URL and STARGRID_REDIS_URL.";
     await run({ servers: async () => [{ level: "fault", problem: messageOf(error), advice }] });
   }

@@ -1,5 +1,11 @@
 import { CommanderError } from "commander";
-import { errorCode, Fault, InputError, isConnectionError, messageOf } from "../shared/errors.js";
+import {
+  errorCode,
+  InputError,
+  isConnectionError,
+  messageOf,
+  OperationalError,
+} from "../shared/runtime/errors.js";
 
 export const Exit = { Done: 0, Failed: 1, BadInput: 2 } as const;
 
@@ -28,6 +34,7 @@ export async function exitWith(body: () => Promise<void>): Promise<void> {
 
 function describe(error: unknown): string {
   if (isConnectionError(error)) return `lost the connection to the servers: ${messageOf(error)}`;
-  const explained = error instanceof InputError || error instanceof Fault || errorCode(error) !== undefined;
+  const explained =
+    error instanceof InputError || error instanceof OperationalError || errorCode(error) !== undefined;
   return !explained && error instanceof Error ? (error.stack ?? error.message) : messageOf(error);
 }

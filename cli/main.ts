@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { Command } from "commander";
-import { packagePath } from "../shared/package-root.js";
+import { packagePath } from "../shared/runtime/package-root.js";
 import { exitWith } from "./exit.js";
 
 const { version, description } = createRequire(import.meta.url)(packagePath("package.json"));

@@ -31,7 +31,7 @@ export function addObservationFlags(command: Command): Command {
     .option("--normalize", "divide by the continuum");
 }
 
-/** Commander's names for the flags, as the options of the catalog. */
+/** Commander's names for the flags, as the options of an export. */
 export function observationOf({ limbDarkening, logStep, ...flags }: Record<string, unknown>): object {
   return { ...flags, limb_darkening: limbDarkening, log_step: logStep };
 }

@@ -1,5 +1,5 @@
 import { SingleBar } from "cli-progress";
-import { formatDuration } from "../shared/durations.js";
+import { formatDuration } from "../shared/domain/durations.js";
 
 const PLAIN_LINE_EVERY_MS = 10_000;
 

@@ -1,14 +1,14 @@
 import { mkdir, readdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { fileNameFor, publishFile, publishFolder } from "../catalog/export/destination.js";
-import { type ExportReport, FORMATS } from "../catalog/export/export-grid.js";
-import type { ExportOptions, Watch } from "../catalog/export/options.js";
-import { requireEmptyFolder } from "../catalog/scenes.js";
-import type { Story } from "../catalog/story.js";
+import { fileNameFor, publishFile, publishFolder } from "../export/destination.js";
+import { type ExportReport, FORMATS } from "../export/export-grid.js";
+import type { ExportOptions, Watch } from "../export/options.js";
+import type { Provenance } from "../grids/status/provenance.js";
+import { requireEmptyFolder } from "../grids/status/run-archives.js";
 import type { ExportStatus } from "../server/export-jobs.js";
-import { NotFoundError } from "../shared/errors.js";
-import type { ApiClient } from "../shared/wire-client.js";
-import { unzipFolder } from "../shared/wire-zip.js";
+import type { ApiClient } from "../shared/api/client.js";
+import { unzipFolder } from "../shared/api/zip.js";
+import { NotFoundError } from "../shared/runtime/errors.js";
 import { gridPath, PATIENT } from "./remote.js";
 
 /** Has the server write an export, and puts it in place as a local export would be. */
@@ -50,11 +50,18 @@ export async function exportFromServer(
   return { path, ...(report as NonNullable<typeof report>) };
 }
 
-/** What `writeScenes` does, through a server. Returns the folders. */
-export async function runsFromServer(client: ApiClient, story: Story, out: string): Promise<string[]> {
+/** What `writeRunArchives` does, through a server. Returns the folders. */
+export async function runsFromServer(
+  client: ApiClient,
+  provenance: Provenance,
+  out: string,
+): Promise<string[]> {
   await requireEmptyFolder(out);
   try {
-    await saveZip(out, client.stream("GET", `/api/points/${encodeURIComponent(story.rec_id)}/runs`, PATIENT));
+    await saveZip(
+      out,
+      client.stream("GET", `/api/points/${encodeURIComponent(provenance.rec_id)}/runs`, PATIENT),
+    );
   } catch (error) {
     if (!(error instanceof NotFoundError)) throw error;
   }

@@ -1,15 +1,15 @@
 import { createReadStream } from "node:fs";
 import pMap from "p-map";
-import { localInputs, readGridFile } from "../catalog/check.js";
-import type { SentGrid } from "../catalog/sent-grid.js";
-import { prepareSubmission, type Submitted } from "../catalog/submit.js";
-import type { Upload } from "../catalog/uploads.js";
 import type { InputFiles } from "../engines/engine.js";
-import { counted } from "../shared/counted.js";
-import { sha256OfFile } from "../shared/digest.js";
-import { InputError } from "../shared/errors.js";
-import { readSettings } from "../shared/settings.js";
-import type { ApiClient } from "../shared/wire-client.js";
+import { localInputs, readGridFile } from "../grids/submit/check.js";
+import type { SentGrid } from "../grids/submit/sent-grid.js";
+import { prepareSubmission, type Submitted } from "../grids/submit/submit.js";
+import type { Upload } from "../grids/submit/uploads.js";
+import type { ApiClient } from "../shared/api/client.js";
+import { counted } from "../shared/domain/counted.js";
+import { sha256OfFile } from "../shared/domain/digest.js";
+import { InputError } from "../shared/runtime/errors.js";
+import { readSettings } from "../shared/runtime/settings.js";
 import { PATIENT } from "./remote.js";
 import { printWarnings } from "./warnings.js";
 

@@ -1,8 +1,8 @@
 import { Option } from "commander";
-import { InputError } from "../shared/errors.js";
-import { readSettings } from "../shared/settings.js";
-import type { Role } from "../shared/wire.js";
-import type { ApiClient } from "../shared/wire-client.js";
+import type { ApiClient } from "../shared/api/client.js";
+import type { Role } from "../shared/api/schemas.js";
+import { InputError } from "../shared/runtime/errors.js";
+import { readSettings } from "../shared/runtime/settings.js";
 
 export interface ServerFlag {
   server?: string | undefined;
@@ -17,8 +17,8 @@ export function serverOption(): Option {
 
 /** This machine's own generated token is never sent: the URL may be anyone's. */
 export async function connect(url: string, role: Role): Promise<ApiClient> {
-  const { checkToken } = await import("../shared/wire.js");
-  const { ApiClient } = await import("../shared/wire-client.js");
+  const { checkToken } = await import("../shared/api/schemas.js");
+  const { ApiClient } = await import("../shared/api/client.js");
   const variable = [`STARGRID_${role.toUpperCase()}_TOKEN`, "STARGRID_TOKEN"].find(
     (name) => process.env[name],
   );

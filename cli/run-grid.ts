@@ -1,13 +1,13 @@
 import { setTimeout } from "node:timers/promises";
-import { takeBackQueued } from "../catalog/control.js";
-import { findGrid } from "../catalog/query.js";
-import { sampleCosts } from "../catalog/sample-costs.js";
-import { countGrid, type GridCounts, type GridStatus, gridStatus } from "../catalog/status.js";
-import { type Submission, submitGrid } from "../catalog/submit.js";
-import { periods } from "../shared/periods.js";
-import { persist } from "../shared/persist.js";
-import { onlineNodes } from "../shared/store/nodes.js";
-import type { Store } from "../shared/store/store.js";
+import { takeBackQueued } from "../grids/control/control.js";
+import { findGrid } from "../grids/query.js";
+import { countGrid, type GridCounts, type GridStatus, gridStatus } from "../grids/status/status.js";
+import { sampleCosts } from "../grids/submit/sample-costs.js";
+import { type Submission, submitGrid } from "../grids/submit/submit.js";
+import { onlineNodes } from "../shared/db/nodes.js";
+import type { Store } from "../shared/db/store.js";
+import { periods } from "../shared/runtime/periods.js";
+import { retryOnOutage } from "../shared/runtime/retry-on-outage.js";
 import { pipelineSniffers } from "../sniffers/pipeline.js";
 import { sniffForever } from "../sniffers/sniffer.js";
 import { storeBroker } from "../workers/store-broker.js";
@@ -53,9 +53,13 @@ async function watch(store: Store, name: string, signal: AbortSignal): Promise<s
   let first: { atMs: number; finished: number } | undefined;
   try {
     while (!signal.aborted) {
-      const rung = store.streams.bell.listen(["progress"]);
+      const rung = store.streams.notifier.listen(["progress"]);
       const began = performance.now();
-      const counts = await persist(async () => countGrid(store, await findGrid(store, name)), signal, pollMs);
+      const counts = await retryOnOutage(
+        async () => countGrid(store, await findGrid(store, name)),
+        signal,
+        pollMs,
+      );
       // Counting a huge grid takes a while, and must stay a small share of the work.
       const countingMs = 20 * (performance.now() - began);
       first ??= { atMs: began, finished: counts.finished };

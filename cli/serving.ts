@@ -3,9 +3,9 @@ import { readFile } from "node:fs/promises";
 import { createSecureContext } from "node:tls";
 import { type Command, InvalidArgumentError } from "commander";
 import type { ServerOptions } from "../server/listen.js";
-import { InputError, messageOf } from "../shared/errors.js";
-import { readSettings } from "../shared/settings.js";
-import type { Store } from "../shared/store/store.js";
+import type { Store } from "../shared/db/store.js";
+import { InputError, messageOf } from "../shared/runtime/errors.js";
+import { readSettings } from "../shared/runtime/settings.js";
 
 export interface ServeFlags {
   host: string;

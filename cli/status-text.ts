@@ -1,8 +1,8 @@
-import type { FailedPoint } from "../catalog/failures.js";
-import type { GridCounts, GridStatus } from "../catalog/status.js";
-import { counted } from "../shared/counted.js";
-import { formatDuration } from "../shared/durations.js";
-import { formatParams, type Params } from "../shared/params.js";
+import type { FailedPoint } from "../grids/status/failures.js";
+import type { GridCounts, GridStatus } from "../grids/status/status.js";
+import { counted } from "../shared/domain/counted.js";
+import { formatDuration } from "../shared/domain/durations.js";
+import { formatParams, type Params } from "../shared/domain/params.js";
 
 /** How many failed points a summary lists. */
 export const MOST_FAILURES = 200;

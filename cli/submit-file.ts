@@ -1,6 +1,6 @@
-import { localInputs, readGridFile } from "../catalog/check.js";
-import { prepareSubmission, type Submission } from "../catalog/submit.js";
-import { readSettings } from "../shared/settings.js";
+import { localInputs, readGridFile } from "../grids/submit/check.js";
+import { prepareSubmission, type Submission } from "../grids/submit/submit.js";
+import { readSettings } from "../shared/runtime/settings.js";
 import { printWarnings } from "./warnings.js";
 
 /** Reads and checks a grid file on this machine. */

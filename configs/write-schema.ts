@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { z } from "zod";
-import { gridSpecSchema } from "../shared/grid-spec.js";
-import { packagePath } from "../shared/package-root.js";
+import { gridSpecSchema } from "../shared/domain/grid-spec.js";
+import { packagePath } from "../shared/runtime/package-root.js";
 
 // Draft 7 is the newest that every common YAML editor reads.
 const schema = z.toJSONSchema(gridSpecSchema, { io: "input", target: "draft-7" });

@@ -1,7 +1,7 @@
-import type { GridSpec, Keywords, Step } from "../shared/grid-spec.js";
-import type { Diagnostics, Verdict } from "../shared/model-result.js";
-import type { Params } from "../shared/params.js";
-import type { Medium, Spectrum } from "../shared/spectrum.js";
+import type { GridSpec, Keywords, Step } from "../shared/domain/grid-spec.js";
+import type { Diagnostics, Verdict } from "../shared/domain/model-result.js";
+import type { Params } from "../shared/domain/params.js";
+import type { Medium, Spectrum } from "../shared/domain/spectrum.js";
 
 /** An engine's own description of a calculation, as JSON. All of it enters the result's key. */
 export type EngineSettings = Record<string, unknown>;
@@ -48,7 +48,7 @@ export interface RunContext {
 }
 
 /** The inputs and logs of a run, by file name. With the runtime's files beside them, `sh run.sh` repeats it. */
-export type Scene = Record<string, Uint8Array>;
+export type RunArchive = Record<string, Uint8Array>;
 
 export interface StepRequest {
   /** Every axis, with the defaults filled in. */
@@ -75,7 +75,7 @@ export interface StepResult {
   diagnostics?: Diagnostics;
   cpuS: number;
   wallS: number;
-  scene: Scene;
+  archive: RunArchive;
 }
 
 /** The settings and files of a recipe, as a run is given them. */
@@ -90,7 +90,7 @@ export interface SpectrumRequest {
 }
 
 /** The spectrum covers the whole range that was asked for, or there is a reason in its place. */
-export type SpectrumResult = { cpuS: number; scene: Scene } & (
+export type SpectrumResult = { cpuS: number; archive: RunArchive } & (
   | { spectrum: Spectrum; range: [number, number]; medium: Medium }
   | {
       reason: string;

@@ -1,4 +1,4 @@
-import type { EngineName } from "../shared/grid-spec.js";
+import type { EngineName } from "../shared/domain/grid-spec.js";
 import type { Engine } from "./engine.js";
 
 const loaders: Record<EngineName, () => Promise<{ engine: Engine }>> = {

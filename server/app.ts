@@ -1,9 +1,9 @@
 import compression from "compression";
 import express, { type Express, type Request, type RequestHandler } from "express";
 import helmet from "helmet";
-import { NotFoundError } from "../shared/errors.js";
-import { log } from "../shared/log.js";
-import { packagePath } from "../shared/package-root.js";
+import { NotFoundError } from "../shared/runtime/errors.js";
+import { log } from "../shared/runtime/log.js";
+import { packagePath } from "../shared/runtime/package-root.js";
 import { answerError, tooLarge } from "./refusal.js";
 import { type Route, readInput } from "./route.js";
 import { API } from "./routes/index.js";

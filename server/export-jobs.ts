@@ -4,11 +4,11 @@ import { mkdir, rm, stat, statfs } from "node:fs/promises";
 import { basename, join } from "node:path";
 import type { Response } from "express";
 import { z } from "zod";
-import type { Watch } from "../catalog/export/options.js";
-import { NotFoundError } from "../shared/errors.js";
-import { engineNameSchema } from "../shared/grid-spec.js";
-import type { Settings } from "../shared/settings.js";
-import { zipFolder } from "../shared/wire-zip.js";
+import type { Watch } from "../export/options.js";
+import { zipFolder } from "../shared/api/zip.js";
+import { engineNameSchema } from "../shared/domain/grid-spec.js";
+import { NotFoundError } from "../shared/runtime/errors.js";
+import type { Settings } from "../shared/runtime/settings.js";
 import { describeError, Refusal } from "./refusal.js";
 import { sendChunks } from "./send-file.js";
 

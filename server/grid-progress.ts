@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { pointsPerHour } from "../catalog/pace.js";
-import { gridStatus, gridStatusSchema } from "../catalog/status.js";
-import { NotFoundError } from "../shared/errors.js";
+import { pointsPerHour } from "../grids/status/pace.js";
+import { gridStatus, gridStatusSchema } from "../grids/status/status.js";
+import { NotFoundError } from "../shared/runtime/errors.js";
 import type { Services } from "./services.js";
 
 export const gridProgressSchema = gridStatusSchema.extend({

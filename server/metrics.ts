@@ -1,5 +1,5 @@
 import { Gauge, Registry } from "prom-client";
-import type { NodeStatus, StageOverview } from "../catalog/overview.js";
+import type { NodeStatus, StageOverview } from "../grids/status/pipeline.js";
 import type { GridProgress } from "./grid-progress.js";
 
 type Sample = [labels: Record<string, string>, value: number | null];

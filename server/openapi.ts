@@ -1,6 +1,6 @@
 import { OpenApiGeneratorV31, type RouteConfig } from "@asteasolutions/zod-to-openapi";
 import { z } from "zod";
-import { refusalSchema } from "../shared/wire.js";
+import { refusalSchema } from "../shared/api/schemas.js";
 import type { Route } from "./route.js";
 
 const BYTES = { schema: { type: "string", format: "binary" } } as const;

@@ -1,8 +1,8 @@
-import { type ObservationOptions, observationSchema, parseOptions } from "../catalog/export/options.js";
-import { planObservation } from "../catalog/spectra/observe.js";
-import { counted } from "../shared/counted.js";
-import { InputError } from "../shared/errors.js";
-import type { Store } from "../shared/store/store.js";
+import { planObservation } from "../analysis/observe.js";
+import { type ObservationOptions, observationSchema, parseOptions } from "../export/options.js";
+import type { Store } from "../shared/db/store.js";
+import { counted } from "../shared/domain/counted.js";
+import { InputError } from "../shared/runtime/errors.js";
 
 const MOST_PIXELS = 2_000_000;
 

@@ -1,14 +1,14 @@
 import type { ErrorRequestHandler } from "express";
+import { REFUSAL_STATUS, type RefusalBody, type RefusalKind } from "../shared/api/schemas.js";
 import {
   DamagedFile,
-  Fault,
   InputError,
   isConnectionError,
   messageOf,
   NotFoundError,
-} from "../shared/errors.js";
-import { log } from "../shared/log.js";
-import { REFUSAL_STATUS, type RefusalBody, type RefusalKind } from "../shared/wire.js";
+  OperationalError,
+} from "../shared/runtime/errors.js";
+import { log } from "../shared/runtime/log.js";
 
 /** An error that only the HTTP door has. */
 export class Refusal extends Error {
@@ -34,7 +34,7 @@ export function describeError(error: unknown): RefusalBody {
   if (error instanceof DamagedFile) return told("damaged_file");
   if (isConnectionError(error))
     return { kind: "unavailable", error: `The server cannot reach its database: ${messageOf(error)}` };
-  if (error instanceof Fault) return told("fault");
+  if (error instanceof OperationalError) return told("fault");
   // Express and its body parsers mark their complaints about a request with a status.
   const { status, limit } = error as { status?: number; limit?: number };
   if (status === 413 && limit) return describeError(tooLarge(limit));

@@ -1,7 +1,7 @@
 import { lstat, readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { messageOf } from "../shared/errors.js";
-import { log } from "../shared/log.js";
+import { messageOf } from "../shared/runtime/errors.js";
+import { log } from "../shared/runtime/log.js";
 
 const KEEP_MS = 24 * 3600 * 1000;
 

@@ -1,9 +1,9 @@
 import type { Request, Response } from "express";
 import { z } from "zod";
-import { InputError } from "../shared/errors.js";
-import { AXES, type ParamFilter } from "../shared/params.js";
-import type { Role } from "../shared/wire.js";
-import { parseParamFilter } from "../shared/wire-filter.js";
+import { parseParamFilter } from "../shared/api/filter.js";
+import type { Role } from "../shared/api/schemas.js";
+import { AXES, type ParamFilter } from "../shared/domain/params.js";
+import { InputError } from "../shared/runtime/errors.js";
 import type { Services } from "./services.js";
 
 export interface Call<Params = unknown, Query = unknown, Body = unknown> extends Services {

@@ -1,5 +1,5 @@
-import type { Uploads } from "../catalog/uploads.js";
-import type { Store } from "../shared/store/store.js";
+import type { Uploads } from "../grids/submit/uploads.js";
+import type { Store } from "../shared/db/store.js";
 import type { Broker } from "../workers/broker.js";
 import type { ExportJobs } from "./export-jobs.js";
 import type { Recent } from "./recent.js";

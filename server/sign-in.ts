@@ -1,7 +1,7 @@
 import { hash, timingSafeEqual } from "node:crypto";
 import type { RequestHandler } from "express";
 import { rateLimit } from "express-rate-limit";
-import { allows, type Role, roleSchema } from "../shared/wire.js";
+import { allows, type Role, roleSchema } from "../shared/api/schemas.js";
 import { Refusal } from "./refusal.js";
 import type { Tokens } from "./tokens.js";
 

@@ -1,9 +1,9 @@
 import { randomBytes, randomUUID, scryptSync } from "node:crypto";
 import { link, mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { errorCode, InputError } from "../shared/errors.js";
-import type { Settings } from "../shared/settings.js";
-import { checkToken, type Role } from "../shared/wire.js";
+import { checkToken, type Role } from "../shared/api/schemas.js";
+import { errorCode, InputError } from "../shared/runtime/errors.js";
+import type { Settings } from "../shared/runtime/settings.js";
 
 export type Tokens = Record<Role, string>;
 

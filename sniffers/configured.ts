@@ -1,6 +1,6 @@
-import { InputError } from "../shared/errors.js";
-import { ROUTES, STAGES } from "../shared/routes.js";
-import type { Store } from "../shared/store/store.js";
+import type { Store } from "../shared/db/store.js";
+import { ROUTES, STAGES } from "../shared/domain/stages.js";
+import { InputError } from "../shared/runtime/errors.js";
 import type { Declaration } from "./declarations.js";
 import { forwardSniffer } from "./forward.js";
 import { patrolSniffer } from "./patrol.js";

@@ -1,10 +1,10 @@
 import { BSON } from "mongodb";
 import { z } from "zod";
-import { BATCH } from "../shared/batches.js";
-import { MAX_ATTEMPTS } from "../shared/channel/channel.js";
-import { gridNameSchema } from "../shared/grid-spec.js";
-import { paramFilterSchema } from "../shared/params.js";
-import { ROUTES, STAGES } from "../shared/routes.js";
+import { gridNameSchema } from "../shared/domain/grid-spec.js";
+import { paramFilterSchema } from "../shared/domain/params.js";
+import { ROUTES, STAGES } from "../shared/domain/stages.js";
+import { MAX_ATTEMPTS } from "../shared/queue/channel.js";
+import { BATCH } from "../shared/runtime/batches.js";
 import { BATCH_LIMIT, STREAM_LIMIT } from "./forward.js";
 
 // These schemas hold the form of each kind of entry in sniffers.yaml. Their checks never echo a value that may be a password.

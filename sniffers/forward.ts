@@ -1,13 +1,13 @@
 import type { Document } from "mongodb";
-import { groupBy } from "../shared/batches.js";
-import { sourceOf } from "../shared/channel/channel.js";
-import { claimReady } from "../shared/channel/claim.js";
-import { periods } from "../shared/periods.js";
-import { Channel, type GridRecord, GridState } from "../shared/records.js";
-import type { StageName } from "../shared/routes.js";
-import { onlineNodes, whyNoneFits } from "../shared/store/nodes.js";
-import { reviveFailed } from "../shared/store/revive-failed.js";
-import type { Store } from "../shared/store/store.js";
+import { onlineNodes, whyNoneFits } from "../shared/db/nodes.js";
+import type { Store } from "../shared/db/store.js";
+import { Channel, type GridRecord, GridState } from "../shared/domain/records.js";
+import type { StageName } from "../shared/domain/stages.js";
+import { sourceOf } from "../shared/queue/channel.js";
+import { claimReady } from "../shared/queue/claim.js";
+import { groupBy } from "../shared/runtime/batches.js";
+import { periods } from "../shared/runtime/periods.js";
+import { reviveFailed } from "../stages/model/revive-failed.js";
 import type { Sniffer } from "./sniffer.js";
 
 export const STREAM_LIMIT = 100_000;
@@ -67,7 +67,7 @@ export function forwardSniffer(store: Store, stage: StageName, options: ForwardO
     const { token, ids } = await claimReady(source, filter, count);
     if (ids.length === 0) return 0;
     await store.streams.add(stage, token, ids);
-    store.streams.bell.ring(`queued:${stage}`);
+    store.streams.notifier.notify(`queued:${stage}`);
     return ids.length;
   }
 

@@ -1,20 +1,20 @@
 import type { Document } from "mongodb";
-import { finishDeletions, removeGhostResults, retireStrayPoints } from "../catalog/strays.js";
-import { idsOf, inBatches } from "../shared/batches.js";
-import { holding, sourceOf, UNCOMMITTED } from "../shared/channel/channel.js";
-import { publishOutcomes } from "../shared/channel/publish.js";
-import { releaseClaims } from "../shared/channel/release.js";
-import { unqueued } from "../shared/channel/unqueued.js";
-import { periods } from "../shared/periods.js";
-import { Channel, GridState } from "../shared/records.js";
-import { STAGES, type StageName } from "../shared/routes.js";
-import { lastRevision } from "../shared/store/format.js";
-import { ONLINE } from "../shared/store/nodes.js";
-import { reviveFailed } from "../shared/store/revive-failed.js";
-import { serverTime } from "../shared/store/server-time.js";
-import type { Store } from "../shared/store/store.js";
-import { sweepFiles } from "../shared/store/sweep-files.js";
-import { tallyResults, WORTH_KEEPING } from "../shared/store/tally.js";
+import { finishDeletions, removeStaleResults, retireOrphanPoints } from "../grids/control/orphans.js";
+import { lastRevision } from "../shared/db/format.js";
+import { ONLINE } from "../shared/db/nodes.js";
+import { serverTime } from "../shared/db/server-time.js";
+import type { Store } from "../shared/db/store.js";
+import { tallyResults, WORTH_KEEPING } from "../shared/db/tally.js";
+import { Channel, GridState } from "../shared/domain/records.js";
+import { STAGES, type StageName } from "../shared/domain/stages.js";
+import { sweepFiles } from "../shared/files/sweep-files.js";
+import { holding, sourceOf, UNCOMMITTED } from "../shared/queue/channel.js";
+import { publishOutcomes } from "../shared/queue/publish.js";
+import { releaseClaims } from "../shared/queue/release.js";
+import { unqueued } from "../shared/queue/unqueued.js";
+import { idsOf, inBatches } from "../shared/runtime/batches.js";
+import { periods } from "../shared/runtime/periods.js";
+import { reviveFailed } from "../stages/model/revive-failed.js";
 import type { Pass, Sniffer } from "./sniffer.js";
 
 /** Mends whatever a dead process or server left behind. Any number of patrols may run at once. */
@@ -27,7 +27,7 @@ export function patrolSniffer(store: Store): Sniffer {
       (await store.models.estimatedDocumentCount()) + (await store.spectra.estimatedDocumentCount());
     // The search asks of every grid, so an idle project is spared it.
     const state = `${results} ${await lastRevision(store.db)}`;
-    if (state !== searched) await removeGhostResults(store);
+    if (state !== searched) await removeStaleResults(store);
     searched = state;
     const done = await patrol(store);
     // Keeps `status` quick on large grids, also when nobody has asked for a while.
@@ -61,7 +61,7 @@ async function patrol(store: Store): Promise<Pass> {
     counts.overdue += await markOverdue(store, stage);
   }
   await finishDeletions(store);
-  await retireStrayPoints(store);
+  await retireOrphanPoints(store);
   const failing = await store.points.distinct("grid", { _ch001: Channel.Failed, _is_enable: 1 });
   for (const grid of await store.grids
     .find({ _id: { $in: failing }, _is_enable: 1, state: GridState.Active })

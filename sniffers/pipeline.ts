@@ -1,5 +1,5 @@
-import { STAGES } from "../shared/routes.js";
-import type { Store } from "../shared/store/store.js";
+import type { Store } from "../shared/db/store.js";
+import { STAGES } from "../shared/domain/stages.js";
 import { type ForwardOptions, forwardSniffer } from "./forward.js";
 import { patrolSniffer } from "./patrol.js";
 import type { Sniffer } from "./sniffer.js";

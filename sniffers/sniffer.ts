@@ -1,8 +1,8 @@
 import { setTimeout } from "node:timers/promises";
-import { isConnectionError, messageOf, Unreachable } from "../shared/errors.js";
-import { log } from "../shared/log.js";
-import type { Store } from "../shared/store/store.js";
-import type { Topic } from "../shared/streams/bell.js";
+import type { Store } from "../shared/db/store.js";
+import type { Topic } from "../shared/queue/notifier.js";
+import { isConnectionError, messageOf, Unreachable } from "../shared/runtime/errors.js";
+import { log } from "../shared/runtime/log.js";
 
 export interface Pass {
   /** For the sniffer log. */
@@ -15,7 +15,7 @@ export interface Pass {
 export interface Sniffer {
   name: string;
   pass(): Promise<Pass>;
-  /** As a daemon it makes a pass when the bell rings on these topics, and at least once in each period. */
+  /** As a daemon it makes a pass when the notifier rings on these topics, and at least once in each period. */
   wakesOn: Topic[];
   periodMs: number;
 }
@@ -32,7 +32,7 @@ export async function sniffOnce(store: Store, sniffer: Sniffer, signal: AbortSig
 export async function sniffForever(store: Store, sniffer: Sniffer, signal: AbortSignal): Promise<void> {
   let lastFault = "";
   while (!signal.aborted) {
-    const rung = store.streams.bell.listen(sniffer.wakesOn);
+    const rung = store.streams.notifier.listen(sniffer.wakesOn);
     let waitMs = sniffer.periodMs;
     try {
       waitMs = Math.min(waitMs, (await loggedPass(store, sniffer)).againInMs ?? Infinity);

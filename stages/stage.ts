@@ -1,6 +1,6 @@
 import type { RunContext, Setup } from "../engines/engine.js";
-import type { Params } from "../shared/params.js";
-import type { Failure, FileRef, GridPoint, Neighbour, Progress, Recipe } from "../shared/records.js";
+import type { Params } from "../shared/domain/params.js";
+import type { Failure, FileRef, GridPoint, Neighbour, Progress, Recipe } from "../shared/domain/records.js";
 
 /** A file of an outcome: new bytes, or one that is stored already. */
 export type OutputFile = FileRef | { name: string; content: Uint8Array };
@@ -19,7 +19,7 @@ export type Outcome = Checkpoint & { failure?: Failure };
 export type { GridPoint, Neighbour };
 
 /** What a stage may ask of the store, near or far. */
-export interface Library {
+export interface StageServices {
   read(file: FileRef): Promise<Uint8Array>;
   /** The nearest models of a family in any grid, nearest first, each key once. */
   nearest(family: string, coords: Params, count: number): Promise<Neighbour[]>;
@@ -35,7 +35,7 @@ export interface Job<Source> {
   /** Ready to hand to the engine. Once its signal aborts, a stage saves what it has and throws. */
   context: RunContext;
   node: string;
-  library: Library;
+  services: StageServices;
   /** Another recipe than the job's, with its files on this machine. */
   setupOf(recipe: string): Promise<Setup>;
   /** Keeps a checkpoint, and returns its files as stored, so that the next need not send them again. */

@@ -1,6 +1,3 @@
-import type { Claim } from "../shared/channel/channel.js";
-import type { Release } from "../shared/channel/release.js";
-import type { Lessee } from "../shared/channel/start.js";
 import type {
   ChannelRecord,
   FileRef,
@@ -8,9 +5,12 @@ import type {
   Progress,
   Recipe,
   StoredOutcome,
-} from "../shared/records.js";
-import type { StageName } from "../shared/routes.js";
-import type { Library } from "../stages/stage.js";
+} from "../shared/domain/records.js";
+import type { StageName } from "../shared/domain/stages.js";
+import type { Claim } from "../shared/queue/channel.js";
+import type { Release } from "../shared/queue/release.js";
+import type { Lessee } from "../shared/queue/start.js";
+import type { StageServices } from "../stages/stage.js";
 
 /** A record on which a worker holds a lease. */
 export interface Assignment {
@@ -19,7 +19,7 @@ export interface Assignment {
 }
 
 /** All that a worker asks of the pipeline. Each call is safe to repeat after a lost connection. */
-export interface Broker extends Omit<Library, "read"> {
+export interface Broker extends Omit<StageServices, "read"> {
   /** Tells pipelines apart, so that a kept result goes back to its own. */
   readonly id: string;
   /** Reports the node and renews its leases. Returns the claims that are lost. */

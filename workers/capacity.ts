@@ -1,7 +1,7 @@
-import { MAX_ATTEMPTS } from "../shared/channel/channel.js";
-import { UnfitNode } from "../shared/errors.js";
-import { memoryBytes } from "../shared/memory.js";
-import type { ChannelRecord, NodeReport, Recipe } from "../shared/records.js";
+import type { ChannelRecord, NodeReport, Recipe } from "../shared/domain/records.js";
+import { MAX_ATTEMPTS } from "../shared/queue/channel.js";
+import { UnfitNode } from "../shared/runtime/errors.js";
+import { memoryBytes } from "../shared/runtime/memory.js";
 import type { Assignment } from "./broker.js";
 
 /** The share of the memory that the programs may fill. */

@@ -1,12 +1,12 @@
-import { keyOf, sha256 } from "../shared/digest.js";
-import { Unreachable } from "../shared/errors.js";
-import { periods } from "../shared/periods.js";
-import type { FileRef } from "../shared/records.js";
-import type { Settings } from "../shared/settings.js";
-import { verified } from "../shared/store/file-store.js";
-import { allows, type Session } from "../shared/wire.js";
-import { type ApiClient, RefusedToken, type Sending } from "../shared/wire-client.js";
-import type { WorkerAnswer, WorkerBody, WorkerCall } from "../shared/wire-worker.js";
+import { type ApiClient, RefusedToken, type Sending } from "../shared/api/client.js";
+import { allows, type Session } from "../shared/api/schemas.js";
+import type { WorkerAnswer, WorkerBody, WorkerCall } from "../shared/api/worker-calls.js";
+import { keyOf, sha256 } from "../shared/domain/digest.js";
+import type { FileRef } from "../shared/domain/records.js";
+import { verified } from "../shared/files/file-store.js";
+import { Unreachable } from "../shared/runtime/errors.js";
+import { periods } from "../shared/runtime/periods.js";
+import type { Settings } from "../shared/runtime/settings.js";
 import type { Assignment, Broker } from "./broker.js";
 import { runWorker, type WorkerOptions } from "./worker.js";
 

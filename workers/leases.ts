@@ -1,10 +1,10 @@
 import { setTimeout } from "node:timers/promises";
-import { type Claim, hintKey } from "../shared/channel/channel.js";
-import { messageOf } from "../shared/errors.js";
-import { log } from "../shared/log.js";
-import type { Params } from "../shared/params.js";
-import { periods } from "../shared/periods.js";
-import type { NodeReport } from "../shared/records.js";
+import type { Params } from "../shared/domain/params.js";
+import type { NodeReport } from "../shared/domain/records.js";
+import { type Claim, hintKey } from "../shared/queue/channel.js";
+import { messageOf } from "../shared/runtime/errors.js";
+import { log } from "../shared/runtime/log.js";
+import { periods } from "../shared/runtime/periods.js";
 import type { Assignment, Broker } from "./broker.js";
 
 /** A heartbeat lists no more running work than this. */

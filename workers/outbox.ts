@@ -1,15 +1,15 @@
 import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { deserialize, serialize } from "node:v8";
-import type { Claim } from "../shared/channel/channel.js";
-import { sha256 } from "../shared/digest.js";
-import { messageOf } from "../shared/errors.js";
-import { log } from "../shared/log.js";
-import { ownerOf } from "../shared/process-mark.js";
+import { sha256 } from "../shared/domain/digest.js";
+import type { Claim } from "../shared/queue/channel.js";
+import { messageOf } from "../shared/runtime/errors.js";
+import { log } from "../shared/runtime/log.js";
+import { ownerOf } from "../shared/runtime/process-mark.js";
 import type { Outcome } from "../stages/stage.js";
 
 /** Finished work on its way to the database. */
-export interface Parcel {
+export interface PendingResult {
   claim: Claim;
   recipe: string;
   node: string;
@@ -24,10 +24,10 @@ export class Outbox {
     this.folder = join(home, "outbox", pipeline);
   }
 
-  /** Returns the parcel's name. With a full disk the parcel is still delivered, from memory. */
-  async keep(parcel: Parcel): Promise<string> {
-    const bytes = serialize(parcel);
-    const name = `${parcel.node}.${sha256(bytes)}`;
+  /** Returns the pending's name. With a full disk the pending is still delivered, from memory. */
+  async keep(pending: PendingResult): Promise<string> {
+    const bytes = serialize(pending);
+    const name = `${pending.node}.${sha256(bytes)}`;
     try {
       await mkdir(this.folder, { recursive: true, mode: 0o700 });
       await writeFile(join(this.folder, name), bytes);
@@ -42,7 +42,7 @@ export class Outbox {
   }
 
   /** What dead workers left, and if asked what other hosts keep in a shared home: delivering twice does no harm. */
-  async *left(otherHostsToo: boolean): AsyncGenerator<[string, Parcel]> {
+  async *left(otherHostsToo: boolean): AsyncGenerator<[string, PendingResult]> {
     for (const name of await readdir(this.folder).catch(() => [])) {
       const owner = ownerOf(name);
       if (owner === "alive" || (owner === "elsewhere" && !otherHostsToo)) continue;

@@ -1,20 +1,20 @@
-import { coalesce } from "../shared/batches.js";
-import { type Claim, hintOf, holding } from "../shared/channel/channel.js";
-import { type Commit, commitOutcomes } from "../shared/channel/commit.js";
-import { releaseClaims } from "../shared/channel/release.js";
-import { renewLeases, saveProgress } from "../shared/channel/renew.js";
-import { type Lessee, startLate, startQueued } from "../shared/channel/start.js";
-import { keyOf } from "../shared/digest.js";
-import { periods } from "../shared/periods.js";
-import { type ChannelRecord, GridState } from "../shared/records.js";
-import type { StageName } from "../shared/routes.js";
-import { addPoints } from "../shared/store/add-points.js";
-import { nearestModels } from "../shared/store/nearest-models.js";
-import { recordDeparture, recordHeartbeat } from "../shared/store/nodes.js";
-import { readRecipe } from "../shared/store/recipes.js";
-import { reuseResults } from "../shared/store/reuse-results.js";
-import type { Store } from "../shared/store/store.js";
-import { usualWallS } from "../shared/store/usual-cost.js";
+import { recordDeparture, recordHeartbeat } from "../shared/db/nodes.js";
+import { readRecipe } from "../shared/db/recipes.js";
+import type { Store } from "../shared/db/store.js";
+import { usualWallS } from "../shared/db/usual-cost.js";
+import { keyOf } from "../shared/domain/digest.js";
+import { type ChannelRecord, GridState } from "../shared/domain/records.js";
+import type { StageName } from "../shared/domain/stages.js";
+import { type Claim, hintOf, holding } from "../shared/queue/channel.js";
+import { type Commit, commitOutcomes } from "../shared/queue/commit.js";
+import { releaseClaims } from "../shared/queue/release.js";
+import { renewLeases, saveProgress } from "../shared/queue/renew.js";
+import { type Lessee, startLate, startQueued } from "../shared/queue/start.js";
+import { coalesce } from "../shared/runtime/batches.js";
+import { periods } from "../shared/runtime/periods.js";
+import { addPoints } from "../stages/grid/add-points.js";
+import { nearestModels } from "../stages/model/nearest-models.js";
+import { reuseResults } from "../stages/reuse-results.js";
 import type { Assignment, Broker } from "./broker.js";
 
 /** Several smaller takes keep the worker and the server busy at the same time. */
@@ -24,7 +24,7 @@ const startedAs = new WeakMap<Claim, ChannelRecord>();
 
 /** The broker of a worker that talks to MongoDB and Redis itself. */
 export function storeBroker(store: Store): Broker {
-  const { bell } = store.streams;
+  const { notifier } = store.streams;
   const committer = (stage: StageName) =>
     coalesce((commits: Commit[]) => commitOutcomes(store, stage, commits));
   const commit = { grid: committer("grid"), model: committer("model"), spectrum: committer("spectrum") };
@@ -36,7 +36,7 @@ export function storeBroker(store: Store): Broker {
     },
     leave: (node) => recordDeparture(store, node),
     async take(node, stages, count, signal) {
-      const rung = bell.listen(stages.map((stage) => `queued:${stage}` as const));
+      const rung = notifier.listen(stages.map((stage) => `queued:${stage}` as const));
       for (const stage of stages) {
         const assignments = await takeFrom(store, stage, node, count);
         if (assignments) return assignments;
@@ -89,7 +89,7 @@ async function takeFrom(
       entries.map(({ id }) => id),
     )
     .then(
-      () => store.streams.bell.ring(`ready:${stage}`),
+      () => store.streams.notifier.notify(`ready:${stage}`),
       () => {},
     );
   const wanted = await keepWanted(store, stage, started);

@@ -1,25 +1,25 @@
 import { setMaxListeners } from "node:events";
 import { hostname } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Fault, messageOf } from "../shared/errors.js";
-import { FileCache } from "../shared/file-cache.js";
-import { log } from "../shared/log.js";
-import { periods } from "../shared/periods.js";
-import { newMark } from "../shared/process-mark.js";
-import { STAGES, type StageName } from "../shared/routes.js";
-import { Scratch } from "../shared/scratch.js";
-import type { Settings } from "../shared/settings.js";
+import { STAGES, type StageName } from "../shared/domain/stages.js";
+import { FileCache } from "../shared/files/file-cache.js";
+import { messageOf, OperationalError } from "../shared/runtime/errors.js";
+import { log } from "../shared/runtime/log.js";
+import { periods } from "../shared/runtime/periods.js";
+import { newMark } from "../shared/runtime/process-mark.js";
+import { Scratch } from "../shared/runtime/scratch.js";
+import type { Settings } from "../shared/runtime/settings.js";
 import { gridStage } from "../stages/grid/grid-stage.js";
 import { modelStage } from "../stages/model/model-stage.js";
 import { spectrumStage } from "../stages/spectrum/spectrum-stage.js";
 import type { Broker } from "./broker.js";
 import { Capacity, usableMemoryMb } from "./capacity.js";
-import { Courier } from "./courier.js";
-import { runLane } from "./lane.js";
+import { runConsumer } from "./consumer.js";
 import { Leases } from "./leases.js";
+import { Lifetime, type LifetimeOptions } from "./lifetime.js";
 import { Outbox } from "./outbox.js";
-import type { Stages, Workshop } from "./run-job.js";
-import { Shift, type ShiftOptions } from "./shift.js";
+import type { Stages, WorkerContext } from "./run-job.js";
+import { Uploader } from "./uploader.js";
 
 const PIPELINE: Stages = {
   grid: { run: gridStage },
@@ -27,7 +27,7 @@ const PIPELINE: Stages = {
   spectrum: { run: spectrumStage },
 };
 
-export interface WorkerOptions extends ShiftOptions {
+export interface WorkerOptions extends LifetimeOptions {
   slots: number;
   /** Default: all. */
   stages?: StageName[] | undefined;
@@ -40,7 +40,7 @@ export interface WorkerOptions extends ShiftOptions {
 /** Schedulers commonly allow 30 s between their signal and the kill. */
 const WIND_DOWN_MS = 20_000;
 
-/** Works until `signal` aborts or the shift ends; then ends its programs, hands their records back, and returns. */
+/** Works until `signal` aborts or the lifetime ends; then ends its programs, hands their records back, and returns. */
 export async function runWorker(
   broker: Broker,
   settings: Settings,
@@ -49,35 +49,40 @@ export async function runWorker(
 ): Promise<void> {
   const { slots, stages = STAGES } = options;
   const windDownMs = Math.min(WIND_DOWN_MS, 2 * settings.deadlineMs);
-  const shop = equip(broker, settings, options, new Shift(options, windDownMs, signal));
-  const { node, scratch, shift } = shop;
+  const worker = equip(broker, settings, options, new Lifetime(options, windDownMs, signal));
+  const { node, scratch, lifetime } = worker;
   let timer: NodeJS.Timeout | undefined;
   const outOfPatience = new Promise<void>((resolve) => {
     const begin = () => {
-      shop.leases.abortAll();
+      worker.leases.abortAll();
       timer = setTimeout(resolve, windDownMs);
     };
-    shift.signal.addEventListener("abort", begin, { once: true });
+    lifetime.signal.addEventListener("abort", begin, { once: true });
   });
   try {
     await scratch.make(node._id).catch((error) => {
-      throw new Fault(
+      throw new OperationalError(
         `Cannot make a scratch folder: ${messageOf(error)}. Set STARGRID_SCRATCH to another place.`,
       );
     });
-    const inTime = await Promise.race([work(shop, stages, slots).then(() => true), outOfPatience]);
+    const inTime = await Promise.race([work(worker, stages, slots).then(() => true), outOfPatience]);
     if (!inTime) log.warn("the servers do not answer, so the patrol will take this worker's records back");
   } finally {
-    shift.end();
+    lifetime.end();
     clearTimeout(timer);
-    void shop.leases.stop();
+    void worker.leases.stop();
     await scratch.remove(node._id);
   }
 }
 
-function equip(broker: Broker, settings: Settings, options: WorkerOptions, shift: Shift): Workshop {
+function equip(
+  broker: Broker,
+  settings: Settings,
+  options: WorkerOptions,
+  lifetime: Lifetime,
+): WorkerContext {
   const { slots, stages = STAGES, memoryMb = usableMemoryMb(), pipeline = PIPELINE } = options;
-  setMaxListeners(0, shift.signal);
+  setMaxListeners(0, lifetime.signal);
   const node = { _id: newMark(), lease_ms: settings.leaseMs };
   const capacity = new Capacity(memoryMb, settings.leaseMs);
   const leases = new Leases(broker, () => ({
@@ -89,7 +94,7 @@ function equip(broker: Broker, settings: Settings, options: WorkerOptions, shift
     refused: capacity.refused,
     out_of_service: capacity.outOfService,
   }));
-  const courier = new Courier(broker, node, leases, new Outbox(settings.home, broker.id), shift.signal);
+  const uploader = new Uploader(broker, node, leases, new Outbox(settings.home, broker.id), lifetime.signal);
   const { pollMs } = periods(settings.leaseMs);
   return {
     node,
@@ -97,41 +102,44 @@ function equip(broker: Broker, settings: Settings, options: WorkerOptions, shift
     stages: pipeline,
     broker,
     leases,
-    courier,
+    uploader,
     capacity,
-    shift,
+    lifetime,
     scratch: new Scratch(settings.scratch, broker.id),
     cache: new FileCache(settings.home, (file) => broker.download(file)),
-    recipe: briefly((id) => courier.persist(() => broker.recipe(id)), pollMs),
-    usualWallS: briefly((stage, grid) => courier.persist(() => broker.usualWallS(stage, grid)), pollMs),
+    recipe: briefly((id) => uploader.retryOnOutage(() => broker.recipe(id)), pollMs),
+    usualWallS: briefly(
+      (stage, grid) => uploader.retryOnOutage(() => broker.usualWallS(stage, grid)),
+      pollMs,
+    ),
   };
 }
 
-async function work(shop: Workshop, stages: StageName[], slots: number): Promise<void> {
-  const { signal } = shop.shift;
-  await shop.leases.start();
-  await inherit(shop, true);
+async function work(worker: WorkerContext, stages: StageName[], slots: number): Promise<void> {
+  const { signal } = worker.lifetime;
+  await worker.leases.start();
+  await inherit(worker, true);
   const keepHouse = async () => {
-    while (await sleep(shop.settings.leaseMs, true, { signal }).catch(() => false))
-      await inherit(shop, false);
+    while (await sleep(worker.settings.leaseMs, true, { signal }).catch(() => false))
+      await inherit(worker, false);
   };
-  // An expansion has a lane of its own, so that a huge grid's first models need not wait for it. Spectra are
+  // An expansion has a consumer of its own, so that a huge grid's first models need not wait for it. Spectra are
   // short and complete a point, so they go before models.
   const computing = (["spectrum", "model"] as const).filter((stage) => stages.includes(stage));
   await Promise.all([
     keepHouse(),
-    stages.includes("grid") && runLane(shop, ["grid"], 1),
-    computing.length > 0 && runLane(shop, computing, slots),
+    stages.includes("grid") && runConsumer(worker, ["grid"], 1),
+    computing.length > 0 && runConsumer(worker, computing, slots),
   ]);
-  await shop.leases.stop();
-  await shop.broker.leave(shop.node._id).catch(() => {}); // Without its heartbeat the node goes offline anyway.
+  await worker.leases.stop();
+  await worker.broker.leave(worker.node._id).catch(() => {}); // Without its heartbeat the node goes offline anyway.
 }
 
 /** Delivers what dead workers of this host had finished, then gives up what they had not. */
-async function inherit({ broker, cache, courier, scratch }: Workshop, atStart: boolean): Promise<void> {
+async function inherit({ broker, cache, uploader, scratch }: WorkerContext, atStart: boolean): Promise<void> {
   try {
     const dead = await scratch.deadNodes();
-    await courier.deliverLeft(atStart);
+    await uploader.deliverLeft(atStart);
     for (const node of dead) {
       await broker.leave(node);
       await scratch.remove(node);

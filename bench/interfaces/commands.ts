@@ -3,7 +3,7 @@ import { readdirSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join, parse } from "node:path";
 import { execa } from "execa";
-import { packagePath } from "../../shared/package-root.js";
+import { packagePath } from "../../shared/runtime/package-root.js";
 import { STARGRID } from "../rig.js";
 import type { FinishedGrid } from "./finished-grid.js";
 import type { Stopwatch } from "./stopwatch.js";

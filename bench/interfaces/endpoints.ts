@@ -2,8 +2,8 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { API } from "../../server/routes/index.js";
-import { SpectrumFile } from "../../shared/records.js";
-import { ApiClient, type Sending } from "../../shared/wire-client.js";
+import { ApiClient, type Sending } from "../../shared/api/client.js";
+import { SpectrumFile } from "../../shared/domain/records.js";
 import { forwardSniffer } from "../../sniffers/forward.js";
 import { httpBroker } from "../../workers/http-broker.js";
 import { startDaemon } from "./commands.js";
@@ -36,7 +36,7 @@ export async function timeEndpoints(grid: FinishedGrid, watch: Stopwatch): Promi
   const places: Record<string, string> = {
     grid: "bench",
     point: grid.point._id,
-    file: SpectrumFile.Scene,
+    file: SpectrumFile.Archive,
     entry: "output.6",
   };
   const ask = (route: string, sending?: Sending, own = {}) => {

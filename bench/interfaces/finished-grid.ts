@@ -2,13 +2,13 @@ import { mkdtemp, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { execa } from "execa";
 import { zipSync } from "fflate";
-import { formatAtmosphere } from "../../engines/tlusty/atmosphere-file.js";
-import { levelCount } from "../../engines/tlusty/model-settings.js";
-import { PRESETS } from "../../engines/tlusty/presets.js";
-import { writeInput } from "../../engines/tlusty/write-input.js";
-import { Channel, GridState, type PointRecord, SpectrumFile } from "../../shared/records.js";
-import { ROUTES } from "../../shared/routes.js";
-import type { Store } from "../../shared/store/store.js";
+import { formatAtmosphere } from "../../engines/tlusty/input/atmosphere-file.js";
+import { levelCount } from "../../engines/tlusty/input/model-settings.js";
+import { PRESETS } from "../../engines/tlusty/input/presets.js";
+import { writeInput } from "../../engines/tlusty/input/write-input.js";
+import type { Store } from "../../shared/db/store.js";
+import { Channel, GridState, type PointRecord, SpectrumFile } from "../../shared/domain/records.js";
+import { ROUTES } from "../../shared/domain/stages.js";
 import { makeStandIn } from "../../test/support/stand-in.js";
 import { expandGrid, gridText, type Rig, STARGRID } from "../rig.js";
 
@@ -39,7 +39,7 @@ export function withFinishedGrid(rig: Rig, points: number, use: (grid: FinishedG
     for (const [name, content] of Object.entries(files)) await writeFile(join(folder, name), content);
     await execa(process.execPath, [STARGRID, "run", "one.yaml"], { env, cwd: folder });
     const point = (await store.points.findOne())!;
-    await addScene(store);
+    await addArchive(store);
     await expandGrid(store, files["bench.yaml"]);
     await copyResults(store, point);
     await use({ store, env, folder, point });
@@ -47,9 +47,12 @@ export function withFinishedGrid(rig: Rig, points: number, use: (grid: FinishedG
 }
 
 /** The built-in engine keeps no scenes. */
-async function addScene(store: Store): Promise<void> {
+async function addArchive(store: Store): Promise<void> {
   const scene = zipSync({ "output.6": Buffer.alloc(2 ** 18, "A line of a log.\n") });
-  await store.spectra.updateOne({}, { $push: { files: await store.files.write(SpectrumFile.Scene, scene) } });
+  await store.spectra.updateOne(
+    {},
+    { $push: { files: await store.files.write(SpectrumFile.Archive, scene) } },
+  );
 }
 
 /** Takes back a `retry` and a `stop`. */

@@ -1,5 +1,5 @@
 import { setTimeout } from "node:timers/promises";
-import type { Store } from "../../shared/store/store.js";
+import type { Store } from "../../shared/db/store.js";
 import type { StandIn } from "../../test/support/stand-in.js";
 import { cpuSecondsOf } from "../rig.js";
 import { networkOf } from "./site.js";

@@ -1,6 +1,6 @@
 import { engine } from "../../engines/tlusty/engine.js";
-import type { Keywords, Step } from "../../shared/grid-spec.js";
-import type { Spectrum } from "../../shared/spectrum.js";
+import type { Keywords, Step } from "../../shared/domain/grid-spec.js";
+import type { Spectrum } from "../../shared/domain/spectrum.js";
 import type { BenchGrid, BenchPoint } from "./grid.js";
 
 export interface Sample extends BenchPoint {

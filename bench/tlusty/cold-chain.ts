@@ -2,17 +2,17 @@ import { mkdir, readFile, symlink, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { execa } from "execa";
 import type { RunContext } from "../../engines/engine.js";
-import { parseAtmosphere } from "../../engines/tlusty/atmosphere-file.js";
+import { parseAtmosphere } from "../../engines/tlusty/input/atmosphere-file.js";
+import { keywordsOfRun } from "../../engines/tlusty/input/keywords.js";
+import { modelSettingsSchema } from "../../engines/tlusty/input/model-settings.js";
+import { writeInput } from "../../engines/tlusty/input/write-input.js";
 import { TLUSTY_PROGRAM } from "../../engines/tlusty/installation.js";
-import { keywordsOfRun } from "../../engines/tlusty/keywords.js";
-import { modelSettingsSchema } from "../../engines/tlusty/model-settings.js";
-import { ChangeLog, readFinalTable } from "../../engines/tlusty/outputs.js";
-import { INPUT } from "../../engines/tlusty/run-program.js";
-import { judge } from "../../engines/tlusty/verdict.js";
-import { writeInput } from "../../engines/tlusty/write-input.js";
-import type { Keywords } from "../../shared/grid-spec.js";
-import { atomCopies } from "../../stages/model/atom-copies.js";
-import { quickAt, STEADY } from "../../stages/model/tuning.js";
+import { ChangeLog, readFinalTable } from "../../engines/tlusty/run/outputs.js";
+import { INPUT } from "../../engines/tlusty/run/run-program.js";
+import { judge } from "../../engines/tlusty/run/verdict.js";
+import { atomCopies } from "../../engines/tlusty/solve/atom-copies.js";
+import { quickAt, STEADY } from "../../engines/tlusty/solve/tuning.js";
+import type { Keywords } from "../../shared/domain/grid-spec.js";
 import { type BenchGrid, type BenchPoint, measured, type Tally } from "./grid.js";
 
 /** A user's script: each step in its own folder, from the fort.7 of the one before. */

@@ -2,11 +2,11 @@ import { readFileSync } from "node:fs";
 import { mkdtemp } from "node:fs/promises";
 import { join } from "node:path";
 import { parse, stringify } from "yaml";
-import { checkGrid, localInputs, readGridFile } from "../../catalog/check.js";
 import type { Preparation, RunContext } from "../../engines/engine.js";
-import { packagePath } from "../../shared/package-root.js";
-import type { Params } from "../../shared/params.js";
-import type { Recipe } from "../../shared/records.js";
+import { checkGrid, localInputs, readGridFile } from "../../grids/submit/check.js";
+import type { Params } from "../../shared/domain/params.js";
+import type { Recipe } from "../../shared/domain/records.js";
+import { packagePath } from "../../shared/runtime/package-root.js";
 import { expand } from "../../stages/grid/expand.js";
 
 /** A grid of `configs/` by name, or any grid file, as the benchmark needs it. */

@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
-import { type Attempt, ModelFile } from "../../shared/model-result.js";
-import { formatParams } from "../../shared/params.js";
-import type { FileRef, Neighbour, PointRecord } from "../../shared/records.js";
-import { scaledDistance } from "../../shared/scaled-axes.js";
+import { type Attempt, ModelFile } from "../../shared/domain/model-result.js";
+import { formatParams } from "../../shared/domain/params.js";
+import type { FileRef, Neighbour, PointRecord } from "../../shared/domain/records.js";
+import { scaledDistance } from "../../shared/domain/scaled-axes.js";
 import { modelStage } from "../../stages/model/model-stage.js";
 import type { Outcome, OutputFile } from "../../stages/stage.js";
 import type { BenchGrid, BenchPoint, Tally } from "./grid.js";

@@ -1,7 +1,7 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { execa } from "execa";
-import { ModelFile } from "../../shared/model-result.js";
+import { ModelFile } from "../../shared/domain/model-result.js";
 import { cpuSecondsOf, openRig, STARGRID } from "../rig.js";
 import type { Sample } from "./accuracy.js";
 import { type BenchGrid, measured, type Tally } from "./grid.js";

@@ -1,9 +1,9 @@
 import type { Command } from "commander";
-import type { CheckedGrid } from "../../catalog/check.js";
-import type { Estimate } from "../../catalog/cost-notes.js";
-import { counted } from "../../shared/counted.js";
-import { formatDuration } from "../../shared/durations.js";
-import { readSettings } from "../../shared/settings.js";
+import type { CheckedGrid } from "../../grids/submit/check.js";
+import type { Estimate } from "../../grids/submit/cost-notes.js";
+import { counted } from "../../shared/domain/counted.js";
+import { formatDuration } from "../../shared/domain/durations.js";
+import { readSettings } from "../../shared/runtime/settings.js";
 import { printWarnings } from "../warnings.js";
 
 export function define(command: Command): void {
@@ -16,8 +16,8 @@ export function define(command: Command): void {
 }
 
 async function check(file: string, options: { json?: boolean }): Promise<void> {
-  const { checkGrid, localInputs, readGridFile } = await import("../../catalog/check.js");
-  const { reportCheck } = await import("../../catalog/check-report.js");
+  const { checkGrid, localInputs, readGridFile } = await import("../../grids/submit/check.js");
+  const { reportCheck } = await import("../../grids/submit/check-report.js");
   const settings = readSettings();
   const checked = await checkGrid(await readGridFile(file), file, localInputs(file, settings.tlusty));
   const report = await reportCheck(settings, checked);
@@ -37,7 +37,7 @@ async function check(file: string, options: { json?: boolean }): Promise<void> {
 }
 
 async function describe({ spec, points, bounds, impossible }: CheckedGrid): Promise<string[]> {
-  const { formatParams } = await import("../../shared/params.js");
+  const { formatParams } = await import("../../shared/domain/params.js");
   const row = (name: string, text: string) => `  ${name.padEnd(9)}${text}`;
   const lines = [`${spec.name}: ${points} ${points === 1 ? "point" : "points"}, ${spec.engine} engine`];
   for (const [axis, [min, max]] of Object.entries(bounds)) {

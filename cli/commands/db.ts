@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { InputError } from "../../shared/errors.js";
-import { readSettings } from "../../shared/settings.js";
+import { InputError } from "../../shared/runtime/errors.js";
+import { readSettings } from "../../shared/runtime/settings.js";
 import { interruptSignal } from "../interrupt.js";
 
 export function define(command: Command): void {
@@ -16,7 +16,7 @@ export function define(command: Command): void {
       }
       const signal = interruptSignal();
       const interrupted = new Promise((resolve) => signal.addEventListener("abort", resolve));
-      const { holdLocalServers } = await import("../../shared/local-servers/hold.js");
+      const { holdLocalServers } = await import("../../shared/runtime/local-servers/hold.js");
       const servers = await holdLocalServers(home);
 
       const url = new URL(servers.readOnlyMongoUrl);

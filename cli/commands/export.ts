@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import type { ExportOptions } from "../../catalog/export/options.js";
-import { counted } from "../../shared/counted.js";
-import { parseParamFilter } from "../../shared/wire-filter.js";
+import type { ExportOptions } from "../../export/options.js";
+import { parseParamFilter } from "../../shared/api/filter.js";
+import { counted } from "../../shared/domain/counted.js";
 import { collectFrugally } from "../collector.js";
 import { interruptSignal } from "../interrupt.js";
 import { addObservationFlags, observationOf } from "../observation-flags.js";
@@ -28,7 +28,7 @@ Examples:
   stargrid export sdb teff=30000..36000 --format ferre --out sdb.dat --resolution 2000 --normalize`,
     )
     .action(async (grid: string, words: string[], { out, json, server, ...flags }) => {
-      const { exportOptionsSchema, parseOptions } = await import("../../catalog/export/options.js");
+      const { exportOptionsSchema, parseOptions } = await import("../../export/options.js");
       const options = parseOptions(exportOptionsSchema, {
         ...observationOf(flags),
         filter: parseParamFilter(words),
@@ -50,7 +50,7 @@ async function write(server: string | undefined, grid: string, options: ExportOp
       const { exportFromServer } = await import("../remote-export.js");
       return await exportFromServer(await connect(server, "read"), grid, options, out, watch);
     }
-    const { exportGrid } = await import("../../catalog/export/export-grid.js");
+    const { exportGrid } = await import("../../export/export-grid.js");
     return await withStore((store) => exportGrid(store, grid, options, out, watch));
   } finally {
     bar.stop();

@@ -1,9 +1,9 @@
 import type { Command } from "commander";
-import type { ImportReport } from "../../catalog/import.js";
 import type { InputFiles } from "../../engines/engine.js";
-import { counted } from "../../shared/counted.js";
-import { InputError } from "../../shared/errors.js";
-import { readSettings } from "../../shared/settings.js";
+import type { ImportReport } from "../../grids/import/import.js";
+import { counted } from "../../shared/domain/counted.js";
+import { InputError } from "../../shared/runtime/errors.js";
+import { readSettings } from "../../shared/runtime/settings.js";
 import { Exit } from "../exit.js";
 import { connect, gridPath, PATIENT, type ServerFlag, serverOption } from "../remote.js";
 import { withStore } from "../with-store.js";
@@ -24,8 +24,8 @@ export function define(command: Command): void {
     .addOption(serverOption())
     .addHelpText("after", "\nExample:\n  stargrid import old-models/ --grid old")
     .action(async (paths: string[], flags: Flags) => {
-      const { listFiles } = await import("../../catalog/import-files.js");
-      const { localInputs } = await import("../../catalog/check.js");
+      const { listFiles } = await import("../../grids/import/import-files.js");
+      const { localInputs } = await import("../../grids/submit/check.js");
       const { names, refused } = await listFiles(paths);
       if (names.length + refused.length === 0)
         throw new InputError(`There are no .5, .7 or .8 files in ${paths.join(", ")}.`);
@@ -42,7 +42,7 @@ export function define(command: Command): void {
 }
 
 async function importHere(names: string[], inputs: InputFiles, { grid, replace }: Flags) {
-  const { importModels } = await import("../../catalog/import.js");
+  const { importModels } = await import("../../grids/import/import.js");
   const bar = (await import("../progress.js")).progressBar(grid);
   return withStore((store, signal) =>
     importModels(store, { grid, names, inputs, replace, onProgress: bar.update }, signal).finally(bar.stop),
@@ -52,8 +52,8 @@ async function importHere(names: string[], inputs: InputFiles, { grid, replace }
 /** The models are read here first, to learn which keyword files and atoms must go with them. */
 async function importThrough(url: string, names: string[], inputs: InputFiles, { grid, replace }: Flags) {
   const client = await connect(url, "control");
-  const { pairFiles } = await import("../../catalog/import-files.js");
-  const { readModels } = await import("../../catalog/import-read.js");
+  const { pairFiles } = await import("../../grids/import/import-files.js");
+  const { readModels } = await import("../../grids/import/import-read.js");
   const { noting, uploadFiles } = await import("../remote-submit.js");
   const { pairs, refused } = pairFiles(names);
   const found: Record<string, string> = {};

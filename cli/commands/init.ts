@@ -1,9 +1,9 @@
 import { writeFile } from "node:fs/promises";
 import { parse } from "node:path";
 import { type Command, Option } from "commander";
-import { errorCode, InputError, messageOf } from "../../shared/errors.js";
-import type { EngineName } from "../../shared/grid-spec.js";
-import { readSettings } from "../../shared/settings.js";
+import type { EngineName } from "../../shared/domain/grid-spec.js";
+import { errorCode, InputError, messageOf } from "../../shared/runtime/errors.js";
+import { readSettings } from "../../shared/runtime/settings.js";
 
 export function define(command: Command): void {
   command
@@ -20,7 +20,7 @@ export function define(command: Command): void {
 
 async function init(file: string, { engine }: { engine: EngineName }): Promise<void> {
   const { tlusty } = readSettings();
-  const { starterGrid } = await import("../../stages/grid/starter-grid.js");
+  const { starterGrid } = await import("../../grids/file/starter-grid.js");
   try {
     await writeFile(file, starterGrid(parse(file).name, engine), { flag: "wx" });
   } catch (error) {

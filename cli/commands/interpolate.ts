@@ -1,7 +1,7 @@
 import { writeFile } from "node:fs/promises";
 import type { Command } from "commander";
-import { InputError } from "../../shared/errors.js";
-import { parseParamFilter, pointOf } from "../../shared/wire-filter.js";
+import { parseParamFilter, pointOf } from "../../shared/api/filter.js";
+import { InputError } from "../../shared/runtime/errors.js";
 import { addObservationFlags, observationOf } from "../observation-flags.js";
 import { withStore } from "../with-store.js";
 
@@ -22,7 +22,7 @@ Examples:
   stargrid interpolate sdb --validate`,
     )
     .action(async (grid: string, words: string[], { out, validate, json, ...flags }) => {
-      const { observationSchema, parseOptions } = await import("../../catalog/export/options.js");
+      const { observationSchema, parseOptions } = await import("../../export/options.js");
       const options = parseOptions(observationSchema, observationOf(flags));
       const filter = parseParamFilter(words);
       if (validate && out) throw new InputError("--validate prints its report, and takes no --out.");
@@ -40,10 +40,10 @@ async function writePoint(
   options: object,
   out: string | undefined,
 ) {
-  const { interpolateGrid } = await import("../../catalog/export/interpolate.js");
-  const { fileNameFor, publishFile } = await import("../../catalog/export/destination.js");
-  const { asciiBytes } = await import("../../catalog/export/formats/ascii.js");
-  const { fitsBytes } = await import("../../catalog/export/formats/fits.js");
+  const { interpolateGrid } = await import("../../export/interpolate.js");
+  const { fileNameFor, publishFile } = await import("../../export/destination.js");
+  const { asciiBytes } = await import("../../export/formats/ascii.js");
+  const { fitsBytes } = await import("../../export/formats/fits.js");
   const { params, spectrum, facts, plan, notes } = await withStore((store) =>
     interpolateGrid(store, grid, at, options),
   );
@@ -51,8 +51,8 @@ async function writePoint(
   if (out === undefined) {
     process.stdout.write(bytes);
   } else {
-    const { SIGNATURE } = await import("../../catalog/export/provenance.js");
-    const { formatParams } = await import("../../shared/params.js");
+    const { SIGNATURE } = await import("../../export/header.js");
+    const { formatParams } = await import("../../shared/domain/params.js");
     const name = fileNameFor(`${grid} ${formatParams(params).replaceAll("=", "")}`, ".txt");
     const path = await publishFile(out, name, SIGNATURE, (staged) => writeFile(staged, bytes));
     console.log(`Wrote the spectrum at ${formatParams(params)} to ${path}`);
@@ -61,8 +61,8 @@ async function writePoint(
 }
 
 async function printValidation(grid: string, options: object, json: boolean) {
-  const { validateGrid } = await import("../../catalog/export/interpolate.js");
-  const { describeValidation } = await import("../../catalog/spectra/validation-text.js");
+  const { validateGrid } = await import("../../export/interpolate.js");
+  const { describeValidation } = await import("../../analysis/validation-text.js");
   const { progressBar } = await import("../progress.js");
   const validation = await withStore((store, signal) => {
     const bar = progressBar("validate");

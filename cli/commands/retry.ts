@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { counted } from "../../shared/counted.js";
-import { parseParamFilter } from "../../shared/wire-filter.js";
+import { parseParamFilter } from "../../shared/api/filter.js";
+import { counted } from "../../shared/domain/counted.js";
 import { connect, filterQuery, gridPath, PATIENT, type ServerFlag, serverOption } from "../remote.js";
 import { withStore } from "../with-store.js";
 
@@ -15,7 +15,7 @@ export function define(command: Command): void {
       const filter = parseParamFilter(words);
       const count = await (server === undefined
         ? withStore(async (store) =>
-            (await import("../../catalog/control.js")).retryGrid(store, grid, filter),
+            (await import("../../grids/control/control.js")).retryGrid(store, grid, filter),
           )
         : retryThrough(server, grid, words));
       console.log(`Failed points of ${grid} that are ready again: ${counted(count)}.`);

@@ -14,8 +14,8 @@ export function define(command: Command): void {
       const submission = await (await import("../submit-file.js")).readSubmission(path);
       await withStore(async (store, signal) => {
         const { runGrid } = await import("../run-grid.js");
-        const { failedPoints } = await import("../../catalog/failures.js");
-        const { formatDuration } = await import("../../shared/durations.js");
+        const { failedPoints } = await import("../../grids/status/failures.js");
+        const { formatDuration } = await import("../../shared/domain/durations.js");
         const { MOST_FAILURES, printJson, statusLine, statusNotes } = await import("../status-text.js");
         const status = await runGrid(store, submission, slots, signal);
         const failures = await failedPoints(store, status.grid, MOST_FAILURES);

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import type { Story } from "../../catalog/story.js";
-import { parseParamFilter } from "../../shared/wire-filter.js";
+import type { Provenance } from "../../grids/status/provenance.js";
+import { parseParamFilter } from "../../shared/api/filter.js";
 import { connect, filterQuery, gridPath, type ServerFlag, serverOption } from "../remote.js";
 import { withStore } from "../with-store.js";
 
@@ -11,7 +11,7 @@ interface Flags extends ServerFlag {
 
 export function define(command: Command): void {
   command
-    .description("tell one point's whole story: seeds, attempts and verdicts")
+    .description("tell one point's whole provenance: seeds, attempts and verdicts")
     .argument("<grid>", "the grid's name")
     .argument("[params...]", "the point, as teff=30000 logg=5.4")
     .option("--out <folder>", "write the kept runs there, each ready to repeat by hand")
@@ -23,9 +23,9 @@ export function define(command: Command): void {
 
 async function show(grid: string, words: string[], { out, json, server }: Flags): Promise<void> {
   const filter = parseParamFilter(words);
-  const { storyLines } = await import("../story-text.js");
-  const tell = async (story: Story, writeRuns: (out: string) => Promise<string[]>) => {
-    console.log(json ? JSON.stringify(story, null, 2) : storyLines(story).join("\n"));
+  const { provenanceLines } = await import("../provenance-text.js");
+  const tell = async (provenance: Provenance, writeRuns: (out: string) => Promise<string[]>) => {
+    console.log(json ? JSON.stringify(provenance, null, 2) : provenanceLines(provenance).join("\n"));
     if (out === undefined) return;
     const folders = await writeRuns(out);
     const written = `"sh run.sh" repeats the run in each of:\n  ${folders.join("\n  ")}`;
@@ -33,16 +33,18 @@ async function show(grid: string, words: string[], { out, json, server }: Flags)
   };
   if (server !== undefined) {
     const client = await connect(server, "read");
-    const story = await client.call<Story>("GET", `${gridPath(grid)}/point`, { query: filterQuery(words) });
-    return tell(story, async (out) =>
-      (await import("../remote-export.js")).runsFromServer(client, story, out),
+    const provenance = await client.call<Provenance>("GET", `${gridPath(grid)}/point`, {
+      query: filterQuery(words),
+    });
+    return tell(provenance, async (out) =>
+      (await import("../remote-export.js")).runsFromServer(client, provenance, out),
     );
   }
   await withStore(async (store) => {
-    const { findPoint, tellStory } = await import("../../catalog/story.js");
-    const story = await tellStory(store, await findPoint(store, grid, filter));
-    await tell(story, async (out) =>
-      (await import("../../catalog/scenes.js")).writeScenes(store, story, out),
+    const { findPoint, provenanceOf } = await import("../../grids/status/provenance.js");
+    const provenance = await provenanceOf(store, await findPoint(store, grid, filter));
+    await tell(provenance, async (out) =>
+      (await import("../../grids/status/run-archives.js")).writeRunArchives(store, provenance, out),
     );
   });
 }

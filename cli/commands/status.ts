@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import type { FailedPoint } from "../../catalog/failures.js";
-import type { GridStatus } from "../../catalog/status.js";
+import type { FailedPoint } from "../../grids/status/failures.js";
+import type { GridStatus } from "../../grids/status/status.js";
 import { connect, gridPath, type ServerFlag, serverOption } from "../remote.js";
 import { withStore } from "../with-store.js";
 
@@ -26,7 +26,7 @@ export function define(command: Command): void {
 
 async function readAll(server: string | undefined): Promise<GridStatus[]> {
   if (server === undefined)
-    return withStore(async (store) => (await import("../../catalog/status.js")).allGridStatuses(store));
+    return withStore(async (store) => (await import("../../grids/status/status.js")).allGridStatuses(store));
   const client = await connect(server, "read");
   return (await client.call<{ grids: GridStatus[] }>("GET", "/api/grids")).grids;
 }
@@ -43,9 +43,9 @@ async function readOne(server: string | undefined, name: string, limit: number) 
     return { status, failures };
   }
   return withStore(async (store) => {
-    const { gridStatus } = await import("../../catalog/status.js");
-    const { failedPoints } = await import("../../catalog/failures.js");
-    const { sampleCosts } = await import("../../catalog/sample-costs.js");
+    const { gridStatus } = await import("../../grids/status/status.js");
+    const { failedPoints } = await import("../../grids/status/failures.js");
+    const { sampleCosts } = await import("../../grids/submit/sample-costs.js");
     const status = await gridStatus(store, name);
     await sampleCosts(store, name);
     return { status, failures: await failedPoints(store, name, limit) };

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { counted } from "../../shared/counted.js";
+import { counted } from "../../shared/domain/counted.js";
 import { connect, type ServerFlag, serverOption } from "../remote.js";
 import { withStore } from "../with-store.js";
 
@@ -24,6 +24,6 @@ export function define(command: Command): void {
 
 async function submitHere(path: string) {
   const submission = await (await import("../submit-file.js")).readSubmission(path);
-  const { submitGrid } = await import("../../catalog/submit.js");
+  const { submitGrid } = await import("../../grids/submit/submit.js");
   return withStore((store) => submitGrid(store, submission));
 }

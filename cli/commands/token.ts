@@ -1,6 +1,6 @@
 import { Argument, type Command } from "commander";
-import { readSettings } from "../../shared/settings.js";
-import type { Role } from "../../shared/wire.js";
+import type { Role } from "../../shared/api/schemas.js";
+import { readSettings } from "../../shared/runtime/settings.js";
 
 const ROLES: Role[] = ["control", "read", "worker"];
 

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { counted } from "../../shared/counted.js";
+import { counted } from "../../shared/domain/counted.js";
 import { runRoles } from "../roles.js";
 import { addServeFlags, type ServeFlags, serve, serverOptions } from "../serving.js";
 import { slotsOption } from "../slots.js";
@@ -26,7 +26,7 @@ export function define(command: Command): void {
 async function up({ slots, submit, sniffers: file, ...flags }: Flags): Promise<void> {
   const options = await serverOptions(flags);
   const submission = submit && (await (await import("../submit-file.js")).readSubmission(submit));
-  const { submitGrid } = await import("../../catalog/submit.js");
+  const { submitGrid } = await import("../../grids/submit/submit.js");
   const { readSniffers } = await import("../../sniffers/sniffers-file.js");
   const { chooseSniffers, configuredSniffers } = await import("../../sniffers/configured.js");
   const chosen = chooseSniffers(await readSniffers(file));

@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
-import type { StageName } from "../../shared/routes.js";
-import { readSettings } from "../../shared/settings.js";
+import type { StageName } from "../../shared/domain/stages.js";
+import { readSettings } from "../../shared/runtime/settings.js";
 import { positiveInteger } from "../arguments.js";
 import { collectFrugally } from "../collector.js";
 import { durationMs } from "../duration-flag.js";

@@ -1,4 +1,4 @@
-import type { ExportOptions } from "../../catalog/export/options.js";
+import type { ExportOptions } from "../../export/options.js";
 import type { ExportStatus } from "../../server/export-jobs.js";
 import { gridPath } from "./paths.js";
 import { follow, json, request } from "./request.js";

@@ -1,12 +1,12 @@
-import type { ModelFile } from "../../shared/model-result.js";
-import type { SpectrumFile } from "../../shared/records.js";
+import type { ModelFile } from "../../shared/domain/model-result.js";
+import type { SpectrumFile } from "../../shared/domain/records.js";
 import { type Choices, queryOf } from "../shell/address.js";
 
 /** The compiler holds these to the server's names, whose modules cannot run in a browser. */
 export const MODEL_FILE = { Atmosphere: "model.7", Diagnostics: "diagnostics.json" } satisfies Partial<
   typeof ModelFile
 >;
-export const SPECTRUM_FILE = { Spectrum: "spectrum.f64", Scene: "synspec.zip" } satisfies Partial<
+export const SPECTRUM_FILE = { Spectrum: "spectrum.f64", Archive: "synspec.zip" } satisfies Partial<
   typeof SpectrumFile
 >;
 

@@ -1,4 +1,4 @@
-import type { RefusalBody } from "../../shared/wire.js";
+import type { RefusalBody } from "../../shared/api/schemas.js";
 import { Cell } from "../shell/cell.js";
 import { signOut, token } from "./token.js";
 

@@ -1,6 +1,6 @@
 import { useEffect, useState } from "preact/hooks";
-import { messageOf } from "../../shared/errors.js";
-import type { Json } from "../../shared/wire.js";
+import type { Json } from "../../shared/api/schemas.js";
+import { messageOf } from "../../shared/runtime/errors.js";
 import { Cell, useCell } from "../shell/cell.js";
 import { json, RequestError } from "./request.js";
 

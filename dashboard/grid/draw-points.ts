@@ -1,4 +1,4 @@
-import type { GridMap } from "../../catalog/grid-map.js";
+import type { GridMap } from "../../grids/status/grid-map.js";
 import type { Surface } from "../plots/frame.js";
 import { rampColour } from "../plots/ramp.js";
 import { extent, type Range } from "../plots/ranges.js";

@@ -1,8 +1,8 @@
 import { useEffect, useMemo, useState } from "preact/hooks";
-import type { ExportOptions, FormatName } from "../../catalog/export/options.js";
-import { counted } from "../../shared/counted.js";
-import { messageOf } from "../../shared/errors.js";
-import type { Params } from "../../shared/params.js";
+import type { ExportOptions, FormatName } from "../../export/options.js";
+import { counted } from "../../shared/domain/counted.js";
+import type { Params } from "../../shared/domain/params.js";
+import { messageOf } from "../../shared/runtime/errors.js";
 import { exportGrid } from "../api/export.js";
 import { gridPath } from "../api/paths.js";
 import { download } from "../api/request.js";

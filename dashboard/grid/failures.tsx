@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
-import type { FailureKind } from "../../catalog/failure-kinds.js";
-import { counted } from "../../shared/counted.js";
+import type { FailureKind } from "../../grids/status/failure-kinds.js";
+import { counted } from "../../shared/domain/counted.js";
 import { gridPath } from "../api/paths.js";
 import { useLive } from "../api/use-answer.js";
 import { pointAddress } from "../shell/address.js";

@@ -1,6 +1,6 @@
 import type { GridProgress } from "../../server/grid-progress.js";
-import { counted } from "../../shared/counted.js";
-import { formatDuration } from "../../shared/durations.js";
+import { counted } from "../../shared/domain/counted.js";
+import { formatDuration } from "../../shared/domain/durations.js";
 import { gridPath } from "../api/paths.js";
 import { useLive } from "../api/use-answer.js";
 import { GridState, ProgressBar, rateText, timeLeftText } from "../grids/progress.js";

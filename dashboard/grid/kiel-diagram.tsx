@@ -1,6 +1,6 @@
 import { useCallback, useMemo, useRef, useState } from "preact/hooks";
-import type { GridMap } from "../../catalog/grid-map.js";
-import { formatDuration } from "../../shared/durations.js";
+import type { GridMap } from "../../grids/status/grid-map.js";
+import { formatDuration } from "../../shared/domain/durations.js";
 import { Frame, type Pointer, type Surface } from "../plots/frame.js";
 import { extent, moved, padded, type Range } from "../plots/ranges.js";
 import { choose, chosenRange, go, pointAddress, rangeChoice, useChoices } from "../shell/address.js";

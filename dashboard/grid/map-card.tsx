@@ -1,8 +1,8 @@
 import { useMemo, useRef } from "preact/hooks";
-import type { GridMap } from "../../catalog/grid-map.js";
+import type { GridMap } from "../../grids/status/grid-map.js";
 import type { GridProgress } from "../../server/grid-progress.js";
-import { counted } from "../../shared/counted.js";
-import { formatDuration } from "../../shared/durations.js";
+import { counted } from "../../shared/domain/counted.js";
+import { formatDuration } from "../../shared/domain/durations.js";
 import { gridPath } from "../api/paths.js";
 import { json } from "../api/request.js";
 import { useAnswer } from "../api/use-answer.js";

@@ -1,5 +1,5 @@
-import type { GridMap } from "../../catalog/grid-map.js";
-import type { Params } from "../../shared/params.js";
+import type { GridMap } from "../../grids/status/grid-map.js";
+import type { Params } from "../../shared/domain/params.js";
 
 export type MapAxis = GridMap["axes"][number];
 

@@ -1,6 +1,6 @@
 import type { GridProgress } from "../../server/grid-progress.js";
-import { counted } from "../../shared/counted.js";
-import { formatDuration } from "../../shared/durations.js";
+import { counted } from "../../shared/domain/counted.js";
+import { formatDuration } from "../../shared/domain/durations.js";
 import { useLive } from "../api/use-answer.js";
 import { gridAddress, useTitle } from "../shell/address.js";
 import { useMayControl } from "../shell/session.js";

@@ -1,6 +1,6 @@
 import type { GridProgress } from "../../server/grid-progress.js";
-import { counted } from "../../shared/counted.js";
-import { formatDuration } from "../../shared/durations.js";
+import { counted } from "../../shared/domain/counted.js";
+import { formatDuration } from "../../shared/domain/durations.js";
 import { State } from "../widgets/marks.js";
 import { brief } from "../widgets/quantities.js";
 

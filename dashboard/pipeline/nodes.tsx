@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
-import type { NodeStatus } from "../../catalog/overview.js";
-import { counted } from "../../shared/counted.js";
-import type { Json } from "../../shared/wire.js";
+import type { NodeStatus } from "../../grids/status/pipeline.js";
+import type { Json } from "../../shared/api/schemas.js";
+import { counted } from "../../shared/domain/counted.js";
 import { useLive } from "../api/use-answer.js";
 import { gridAddress, pointAddress } from "../shell/address.js";
 import { Awaited, Card, Empty } from "../widgets/card.js";

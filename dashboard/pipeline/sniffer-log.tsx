@@ -1,5 +1,5 @@
-import type { SnifferLog } from "../../shared/records.js";
-import type { Json } from "../../shared/wire.js";
+import type { Json } from "../../shared/api/schemas.js";
+import type { SnifferLog } from "../../shared/domain/records.js";
 import { useLive } from "../api/use-answer.js";
 import { choose, queryOf, useChoices } from "../shell/address.js";
 import { Awaited, Card, Empty } from "../widgets/card.js";

@@ -1,5 +1,5 @@
-import type { StageOverview } from "../../catalog/overview.js";
-import { counted } from "../../shared/counted.js";
+import type { StageOverview } from "../../grids/status/pipeline.js";
+import { counted } from "../../shared/domain/counted.js";
 import { useLive } from "../api/use-answer.js";
 import { Awaited, Card, Notice } from "../widgets/card.js";
 import { type Mark, State } from "../widgets/marks.js";

@@ -1,7 +1,7 @@
-import type { Story } from "../../catalog/story.js";
-import { formatDuration } from "../../shared/durations.js";
-import type { Attempt } from "../../shared/model-result.js";
-import type { Json } from "../../shared/wire.js";
+import type { Provenance } from "../../grids/status/provenance.js";
+import type { Json } from "../../shared/api/schemas.js";
+import { formatDuration } from "../../shared/domain/durations.js";
+import type { Attempt } from "../../shared/domain/model-result.js";
 import { choose, gridAddress, pointAddress, useChoices } from "../shell/address.js";
 import { Card, Empty, Facts } from "../widgets/card.js";
 import { failureTitle } from "../widgets/failure-title.js";
@@ -18,8 +18,8 @@ export function useChosenAttempt(attempts: Attempt[]): number {
   return attempts[place] ? place : attempts.length - 1;
 }
 
-export function Attempts({ story }: { story: Json<Story> }) {
-  const { attempts, state } = story.model;
+export function Attempts({ provenance }: { provenance: Json<Provenance> }) {
+  const { attempts, state } = provenance.model;
   const chosen = useChosenAttempt(attempts);
   const attempt = attempts[chosen];
   if (!attempt) {
@@ -65,16 +65,16 @@ export function Attempts({ story }: { story: Json<Story> }) {
         <Table columns={columns} rows={attempts} chosen={chosen} />
       </Card>
       <Card title={`Run ${chosen + 1}: ${attempt.step}`}>
-        <Details story={story} attempt={attempt} />
-        <Convergence story={story} attempt={attempt} />
+        <Details provenance={provenance} attempt={attempt} />
+        <Convergence provenance={provenance} attempt={attempt} />
       </Card>
     </>
   );
 }
 
-function Details({ story, attempt }: { story: Json<Story>; attempt: Attempt }) {
+function Details({ provenance, attempt }: { provenance: Json<Provenance>; attempt: Attempt }) {
   const { params, start, remedy, seeds, keywords, verdict } = attempt;
-  const elsewhere = Object.entries(story.params).some(([axis, value]) => params[axis] !== value);
+  const elsewhere = Object.entries(provenance.params).some(([axis, value]) => params[axis] !== value);
   const settings = Object.entries(keywords)
     .map(([name, value]) => `${name}=${value}`)
     .join(", ");
@@ -85,24 +85,24 @@ function Details({ story, attempt }: { story: Json<Story>; attempt: Attempt }) {
         ["Made at", elsewhere && <Point key="at" params={params} />],
         ["Start", start],
         ["Remedy", remedy],
-        ["Seeds", seeds.length > 0 && <Seeds key="seeds" story={story} seeds={seeds} />],
+        ["Seeds", seeds.length > 0 && <Seeds key="seeds" provenance={provenance} seeds={seeds} />],
         ["Keywords", settings && <code key="keywords">{settings}</code>],
       ]}
     />
   );
 }
 
-function Seeds({ story, seeds }: { story: Json<Story>; seeds: Attempt["seeds"] }) {
+function Seeds({ provenance, seeds }: { provenance: Json<Provenance>; seeds: Attempt["seeds"] }) {
   const items = seeds
     .toSorted((a, b) => Math.abs(b.weight) - Math.abs(a.weight))
     .map(({ rec_id, grid, params, weight }) => {
       // A seed's parameters include the defaults of axes that its grid leaves out.
-      const own = { ...story.params };
+      const own = { ...provenance.params };
       for (const axis in own) own[axis] = params[axis] ?? (own[axis] as number);
       return (
         <li key={rec_id}>
           {signed(weight.toFixed(3))} ×{" "}
-          {grid === story.grid ? (
+          {grid === provenance.grid ? (
             <a href={pointAddress(grid, own)}>
               <Point params={own} />
             </a>

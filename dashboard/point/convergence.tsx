@@ -1,6 +1,6 @@
-import type { Story } from "../../catalog/story.js";
-import type { Attempt, Diagnostics } from "../../shared/model-result.js";
-import type { Json } from "../../shared/wire.js";
+import type { Provenance } from "../../grids/status/provenance.js";
+import type { Json } from "../../shared/api/schemas.js";
+import type { Attempt, Diagnostics } from "../../shared/domain/model-result.js";
 import { entryPath, filePath, MODEL_FILE } from "../api/paths.js";
 import { useOnce } from "../api/use-answer.js";
 import { Curves } from "../plots/curves.js";
@@ -13,16 +13,16 @@ const CHANGE = "log |relative change|";
 
 const logs = (values: (number | null)[]) => values.map((value) => Math.log10(Math.abs(value ?? Number.NaN)));
 
-export function Convergence({ story, attempt }: { story: Json<Story>; attempt: Attempt }) {
+export function Convergence({ provenance, attempt }: { provenance: Json<Provenance>; attempt: Attempt }) {
   useCell(theme);
-  const { attempts, result } = story.model;
+  const { attempts, result } = provenance.model;
   // A model keeps the diagnostics of its final run; those of a failed run are in its scene.
   const isFinal = result && attempt === attempts.at(-1);
   const path = isFinal
-    ? filePath(story.rec_id, MODEL_FILE.Diagnostics)
+    ? filePath(provenance.rec_id, MODEL_FILE.Diagnostics)
     : !attempt.verdict.converged &&
       attempt.scene &&
-      entryPath(story.rec_id, attempt.scene, MODEL_FILE.Diagnostics);
+      entryPath(provenance.rec_id, attempt.scene, MODEL_FILE.Diagnostics);
   const { value: diagnostics, error } = useOnce<Diagnostics>(path || undefined);
   const { history } = attempt;
   const curve = { x: history.map((_, i) => i + 1), y: logs(history), colour: colour("curve-1"), dots: true };

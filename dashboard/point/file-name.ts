@@ -1,4 +1,4 @@
-import { formatParams, type Params } from "../../shared/params.js";
+import { formatParams, type Params } from "../../shared/domain/params.js";
 
 /** Names a download for its point, so that those of two points are not confused. */
 export function fileNameOf(params: Params, ending: string): string {

@@ -1,8 +1,8 @@
-import { LIGHT } from "../../engines/constants.js";
-import { HELIUM_LINES } from "../../engines/helium-lines.js";
 import { H_I, HE_II, type Ion } from "../../engines/lte/atoms.js";
-import { vacuumToAir } from "../../shared/air.js";
-import type { Medium } from "../../shared/spectrum.js";
+import { LIGHT } from "../../engines/physics/constants.js";
+import { HELIUM_LINES } from "../../engines/physics/helium-lines.js";
+import { vacuumToAir } from "../../shared/domain/air.js";
+import type { Medium } from "../../shared/domain/spectrum.js";
 
 export interface LineLabel {
   name: string;

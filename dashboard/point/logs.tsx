@@ -1,5 +1,5 @@
-import type { Story } from "../../catalog/story.js";
-import type { Json } from "../../shared/wire.js";
+import type { Provenance } from "../../grids/status/provenance.js";
+import type { Json } from "../../shared/api/schemas.js";
 import { entryPath, filePath, SPECTRUM_FILE } from "../api/paths.js";
 import { download, request } from "../api/request.js";
 import { useAnswer, useOnce } from "../api/use-answer.js";
@@ -14,20 +14,20 @@ const SHOWN_CHARACTERS = 200_000;
 /** The built-in engine has no inputs or logs, and its scenes are empty. */
 const EMPTY_ZIP_BYTES = 22;
 
-export function Logs({ story }: { story: Json<Story> }) {
-  const { rec_id, params, model, spectrum } = story;
+export function Logs({ provenance }: { provenance: Json<Provenance> }) {
+  const { rec_id, params, model, spectrum } = provenance;
   const choices = useChoices();
   const stored = [...model.files, ...(spectrum?.files ?? [])].filter(
     ({ length }) => length > EMPTY_ZIP_BYTES,
   );
   const scenes = [
     ...model.attempts.map(({ scene, step }, i) => ({ name: scene, title: `Run ${i + 1}: ${step}` })),
-    { name: SPECTRUM_FILE.Scene, title: "Spectrum" },
+    { name: SPECTRUM_FILE.RunArchive, title: "Spectrum" },
   ].flatMap(({ name, title }) =>
     stored.filter((file) => file.name === name).map((file) => ({ ...file, title })),
   );
   const ofAttempt = model.attempts[useChosenAttempt(model.attempts)]?.scene;
-  const wanted = choices.get("scene") ?? (spectrum?.failure ? SPECTRUM_FILE.Scene : ofAttempt);
+  const wanted = choices.get("scene") ?? (spectrum?.failure ? SPECTRUM_FILE.RunArchive : ofAttempt);
   const scene = scenes.find(({ name }) => name === wanted) ?? scenes.at(-1);
 
   const listing = useOnce<{ entries: { name: string }[] }>(

@@ -1,9 +1,9 @@
-import type { PointSummary } from "../../catalog/points.js";
-import type { Story } from "../../catalog/story.js";
-import { counted } from "../../shared/counted.js";
-import { formatDuration } from "../../shared/durations.js";
-import { formatParams } from "../../shared/params.js";
-import type { Json } from "../../shared/wire.js";
+import type { PointSummary } from "../../grids/status/points.js";
+import type { Provenance } from "../../grids/status/provenance.js";
+import type { Json } from "../../shared/api/schemas.js";
+import { counted } from "../../shared/domain/counted.js";
+import { formatDuration } from "../../shared/domain/durations.js";
+import { formatParams } from "../../shared/domain/params.js";
 import { filePath, gridPath, MODEL_FILE } from "../api/paths.js";
 import { download } from "../api/request.js";
 import { useLive } from "../api/use-answer.js";
@@ -20,20 +20,20 @@ import { Logs } from "./logs.js";
 import { SpectrumCard } from "./spectrum-card.js";
 
 export function PointPage({ grid, point }: { grid: string; point: Choices }) {
-  const answer = useLive<Story>(gridPath(grid, "point", point));
-  const story = answer.value;
-  useTitle(story ? `${formatParams(story.params)} · ${grid}` : grid);
-  const { teff, logg, ...others } = story?.params ?? {};
+  const answer = useLive<Provenance>(gridPath(grid, "point", point));
+  const provenance = answer.value;
+  useTitle(provenance ? `${formatParams(provenance.params)} · ${grid}` : grid);
+  const { teff, logg, ...others } = provenance?.params ?? {};
   return (
     <>
       <div>
         <div class="crumbs">
           <a href="#/">Grids</a> / <a href={gridAddress(grid, others)}>{grid}</a> /
         </div>
-        {story && <Heading story={story} />}
+        {provenance && <Heading provenance={provenance} />}
       </div>
-      {story ? (
-        <Sections story={story} />
+      {provenance ? (
+        <Sections provenance={provenance} />
       ) : (
         <Card>
           <Awaited answer={answer} what="this point" />
@@ -43,8 +43,8 @@ export function PointPage({ grid, point }: { grid: string; point: Choices }) {
   );
 }
 
-function Heading({ story }: { story: Json<Story> }) {
-  const { grid, rec_id, params, model, spectrum } = story;
+function Heading({ provenance }: { provenance: Json<Provenance> }) {
+  const { grid, rec_id, params, model, spectrum } = provenance;
   const atmosphere = () => download(filePath(rec_id, MODEL_FILE.Atmosphere), fileNameOf(params, ".7"));
   return (
     <div class="row">
@@ -68,8 +68,8 @@ function Heading({ story }: { story: Json<Story> }) {
   );
 }
 
-function Sections({ story }: { story: Json<Story> }) {
-  const { rec_id, model, spectrum } = story;
+function Sections({ provenance }: { provenance: Json<Provenance> }) {
+  const { rec_id, model, spectrum } = provenance;
   const { failure } = spectrum ?? model;
   const neighbours = useLive<{ points: PointSummary[] }>(`points/${rec_id}/neighbours`).value?.points ?? [];
   return (
@@ -84,23 +84,23 @@ function Sections({ story }: { story: Json<Story> }) {
         <Notice tone="warning">This model was imported, and stargrid has not judged it.</Notice>
       )}
       {spectrum?.result && (
-        <SpectrumCard story={story} medium={spectrum.result.medium} neighbours={neighbours} />
+        <SpectrumCard provenance={provenance} medium={spectrum.result.medium} neighbours={neighbours} />
       )}
       <div class="columns">
         <div class="stack">
-          <Attempts story={story} />
-          <Logs story={story} />
+          <Attempts provenance={provenance} />
+          <Logs provenance={provenance} />
         </div>
         <div class="stack">
-          <Record story={story} />
-          {neighbours.length > 0 && <Neighbours story={story} neighbours={neighbours} />}
+          <Record provenance={provenance} />
+          {neighbours.length > 0 && <Neighbours provenance={provenance} neighbours={neighbours} />}
         </div>
       </div>
     </>
   );
 }
 
-function Record({ story: { rec_id, model, spectrum } }: { story: Json<Story> }) {
+function Record({ provenance: { rec_id, model, spectrum } }: { provenance: Json<Provenance> }) {
   const { result } = model;
   const made = spectrum?.result;
   return (
@@ -125,7 +125,13 @@ function Record({ story: { rec_id, model, spectrum } }: { story: Json<Story> }) 
   );
 }
 
-function Neighbours({ story, neighbours }: { story: Json<Story>; neighbours: PointSummary[] }) {
+function Neighbours({
+  provenance,
+  neighbours,
+}: {
+  provenance: Json<Provenance>;
+  neighbours: PointSummary[];
+}) {
   // A step to a neighbour keeps the view of the spectrum.
   const { range, normalised, unlabelled, neighbours: overlaid } = Object.fromEntries(useChoices());
   const view = { range, normalised, unlabelled, neighbours: overlaid && "" };
@@ -134,8 +140,8 @@ function Neighbours({ story, neighbours }: { story: Json<Story>; neighbours: Poi
       <ul class="plain">
         {neighbours.map(({ rec_id, params, state }) => (
           <li key={rec_id} class="row">
-            <a href={pointAddress(story.grid, params, view)}>
-              <Point params={params} unlike={story.params} />
+            <a href={pointAddress(provenance.grid, params, view)}>
+              <Point params={params} unlike={provenance.params} />
             </a>
             <span class="push muted">
               <State mark={state} />

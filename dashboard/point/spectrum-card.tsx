@@ -1,8 +1,8 @@
 import { useMemo } from "preact/hooks";
-import type { PointSummary } from "../../catalog/points.js";
-import type { Story } from "../../catalog/story.js";
-import { decodeSpectrum, type Medium } from "../../shared/spectrum.js";
-import type { Json } from "../../shared/wire.js";
+import type { PointSummary } from "../../grids/status/points.js";
+import type { Provenance } from "../../grids/status/provenance.js";
+import type { Json } from "../../shared/api/schemas.js";
+import { decodeSpectrum, type Medium } from "../../shared/domain/spectrum.js";
 import { filePath, SPECTRUM_FILE } from "../api/paths.js";
 import { bytes } from "../api/request.js";
 import { useAnswer } from "../api/use-answer.js";
@@ -32,20 +32,20 @@ async function fetchTrace(point: string, signal: AbortSignal) {
 }
 
 interface Props {
-  story: Json<Story>;
+  provenance: Json<Provenance>;
   medium: Medium;
   neighbours: PointSummary[];
 }
 
-export function SpectrumCard({ story, medium, neighbours }: Props) {
+export function SpectrumCard({ provenance, medium, neighbours }: Props) {
   const choices = useChoices();
   const [normalised, labelled, overlaid] = [
     choices.has("normalised"),
     !choices.has("unlabelled"),
     choices.has("neighbours"),
   ];
-  const version = story.spectrum?.result?.key;
-  const own = useAnswer(version, (signal) => fetchTrace(story.rec_id, signal));
+  const version = provenance.spectrum?.result?.key;
+  const own = useAnswer(version, (signal) => fetchTrace(provenance.rec_id, signal));
   const ready = neighbours.filter(({ stage, state }) => stage === "spectrum" && state === "done");
   const others = useAnswer(
     overlaid ? [version, ...ready.map(({ rec_id }) => rec_id)].join() : undefined,
@@ -153,7 +153,7 @@ export function SpectrumCard({ story, medium, neighbours }: Props) {
             <label key={rec_id}>
               <input type="checkbox" checked={!hidden.includes(i)} onChange={() => toggle(i)} />
               <Swatch {...penOf(i)} />
-              <Point params={params} unlike={story.params} />
+              <Point params={params} unlike={provenance.params} />
             </label>
           ))}
         <span class="hint push wide-only">Drag to zoom. Keys: ← → + − 0</span>

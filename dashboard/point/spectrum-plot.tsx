@@ -1,5 +1,5 @@
 import { useMemo, useState } from "preact/hooks";
-import type { Medium, Spectrum } from "../../shared/spectrum.js";
+import type { Medium, Spectrum } from "../../shared/domain/spectrum.js";
 import { drawCurve } from "../plots/curves.js";
 import { decimate } from "../plots/decimate.js";
 import { Frame, PLOT_FONT, type Surface } from "../plots/frame.js";

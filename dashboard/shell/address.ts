@@ -1,5 +1,5 @@
 import { useEffect } from "preact/hooks";
-import { type Params, sortAxes } from "../../shared/params.js";
+import { type Params, sortAxes } from "../../shared/domain/params.js";
 import { signIn } from "../api/token.js";
 import { Cell, useCell } from "./cell.js";
 

@@ -1,6 +1,6 @@
 import { useErrorBoundary, useLayoutEffect, useRef } from "preact/hooks";
-import { messageOf } from "../../shared/errors.js";
-import type { Session } from "../../shared/wire.js";
+import type { Session } from "../../shared/api/schemas.js";
+import { messageOf } from "../../shared/runtime/errors.js";
 import { json, outage } from "../api/request.js";
 import { token } from "../api/token.js";
 import { useAnswer } from "../api/use-answer.js";

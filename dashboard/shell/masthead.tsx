@@ -1,4 +1,4 @@
-import type { Session } from "../../shared/wire.js";
+import type { Session } from "../../shared/api/schemas.js";
 import { signOut } from "../api/token.js";
 import { useCell } from "./cell.js";
 import { switchTheme, theme } from "./theme.js";

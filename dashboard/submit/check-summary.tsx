@@ -1,6 +1,6 @@
 import type { CheckReport } from "../../server/routes/submissions.js";
-import { counted } from "../../shared/counted.js";
-import { formatDuration } from "../../shared/durations.js";
+import { counted } from "../../shared/domain/counted.js";
+import { formatDuration } from "../../shared/domain/durations.js";
 import { Facts, Notice } from "../widgets/card.js";
 import { AxisName, axisValue, Point, plural, signed } from "../widgets/quantities.js";
 

@@ -1,8 +1,8 @@
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { SentGrid } from "../../catalog/sent-grid.js";
-import type { Upload } from "../../catalog/uploads.js";
+import type { SentGrid } from "../../grids/submit/sent-grid.js";
+import type { Upload } from "../../grids/submit/uploads.js";
 import type { CheckReport } from "../../server/routes/submissions.js";
-import { messageOf } from "../../shared/errors.js";
+import { messageOf } from "../../shared/runtime/errors.js";
 import { gridPath } from "../api/paths.js";
 import { json, request } from "../api/request.js";
 import { useAnswer } from "../api/use-answer.js";

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { messageOf } from "../../shared/errors.js";
+import { messageOf } from "../../shared/runtime/errors.js";
 import { refresh } from "../api/use-answer.js";
 import { Cell, useCell } from "../shell/cell.js";
 import { Notice, type Tone } from "./card.js";

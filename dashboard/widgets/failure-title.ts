@@ -1,4 +1,4 @@
-import type { Symptom } from "../../shared/model-result.js";
+import type { Symptom } from "../../shared/domain/model-result.js";
 
 const TITLES: Record<string, string> = {
   not_finite: "Numbers not finite",

@@ -1,6 +1,6 @@
 import { Fragment } from "preact";
-import { counted } from "../../shared/counted.js";
-import { abundanceAxis, ELEMENTS, type Params, sortAxes } from "../../shared/params.js";
+import { counted } from "../../shared/domain/counted.js";
+import { abundanceAxis, ELEMENTS, type Params, sortAxes } from "../../shared/domain/params.js";
 
 const UNITS: Record<string, string> = { teff: " K", vturb: " km/s" };
 

@@ -1,9 +1,9 @@
 // Makes the stack's secrets once, and deals each service its own. With an argument, prints one for use on the host.
 import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { mongoUrls } from "../../dist/shared/local-servers/mongo.js";
-import { redisUrl } from "../../dist/shared/local-servers/redis.js";
-import { newPassword } from "../../dist/shared/local-servers/state.js";
+import { mongoUrls } from "../../dist/shared/runtime/local-servers/mongo.js";
+import { redisUrl } from "../../dist/shared/runtime/local-servers/redis.js";
+import { newPassword } from "../../dist/shared/runtime/local-servers/state.js";
 
 const { env } = process;
 const NAMES = ["key", "password", "reader_password", "redis", "control", "worker"];

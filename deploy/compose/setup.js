@@ -2,12 +2,12 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseEnv } from "node:util";
-import { submitGrid } from "../../dist/catalog/submit.js";
 import { readSubmission } from "../../dist/cli/submit-file.js";
-import { createUsers } from "../../dist/shared/local-servers/mongo.js";
-import { readSettings } from "../../dist/shared/settings.js";
-import { lastRevision } from "../../dist/shared/store/format.js";
-import { openStore } from "../../dist/shared/store/store.js";
+import { submitGrid } from "../../dist/grids/submit/submit.js";
+import { lastRevision } from "../../dist/shared/db/format.js";
+import { openStore } from "../../dist/shared/db/store.js";
+import { createUsers } from "../../dist/shared/runtime/local-servers/mongo.js";
+import { readSettings } from "../../dist/shared/runtime/settings.js";
 
 const folder = process.env.STARGRID_SECRETS;
 const read = (name) => readFileSync(join(folder, name), "utf8");

@@ -1,4 +1,4 @@
-import { ELECTRON_MASS, HELIUM_MASS, HYDROGEN_MASS, LIGHT, RYDBERG_HZ } from "../constants.js";
+import { ELECTRON_MASS, HELIUM_MASS, HYDROGEN_MASS, LIGHT, RYDBERG_HZ } from "../physics/constants.js";
 import { heliumGroundCrossSection, hydrogenicCrossSection } from "./cross-sections.js";
 import { dissolvingDensity } from "./microfield.js";
 

@@ -1,4 +1,4 @@
-import { BOLTZMANN, ELECTRON_CHARGE, ELECTRON_MASS, PLANCK, RYDBERG_HZ } from "../constants.js";
+import { BOLTZMANN, ELECTRON_CHARGE, ELECTRON_MASS, PLANCK, RYDBERG_HZ } from "../physics/constants.js";
 import type { Gas } from "./gas.js";
 import type { Microfield } from "./microfield.js";
 import { voigt } from "./voigt.js";

@@ -1,4 +1,4 @@
-import { BOLTZMANN, LIGHT, PLANCK, RYDBERG_HZ, THOMSON } from "../constants.js";
+import { BOLTZMANN, LIGHT, PLANCK, RYDBERG_HZ, THOMSON } from "../physics/constants.js";
 import { HE_I, IONS, type Ion, isKeptWhole, type Level } from "./atoms.js";
 import { freeFreeGaunt, negativeHeliumFreeFree } from "./cross-sections.js";
 import type { Gas } from "./gas.js";

@@ -1,4 +1,4 @@
-import { RYDBERG_HZ } from "../constants.js";
+import { RYDBERG_HZ } from "../physics/constants.js";
 
 const HZ_PER_EV = 2.417989242e14;
 

@@ -1,6 +1,6 @@
-import type { Verdict } from "../../shared/model-result.js";
-import { whyBeyondEddington } from "../eddington.js";
+import type { Verdict } from "../../shared/domain/model-result.js";
 import type { Engine, RunContext } from "../engine.js";
+import { whyBeyondEddington } from "../physics/eddington.js";
 import { prepareGrid, spectrumSettingsSchema } from "./prepare.js";
 import type { JudgedModel } from "./tasks.js";
 import { runInThread } from "./thread-pool.js";
@@ -14,7 +14,7 @@ export const engine: Engine = {
 
   async runStep({ params }, context) {
     const started = performance.now();
-    const common = { keywords: {}, scene: {} };
+    const common = { keywords: {}, archive: {} };
     const reason = whyBeyondEddington(params);
     if (reason)
       return { ...common, ...noModel({ converged: false, symptom: "eddington", reason }), cpuS: 0, wallS: 0 };
@@ -30,10 +30,10 @@ export const engine: Engine = {
       [params, atmosphere, settings],
       withTimeLimit(context),
     );
-    if (!result) return { cpuS, scene: {}, reason: whyCutShort(context).reason };
+    if (!result) return { cpuS, archive: {}, reason: whyCutShort(context).reason };
     if (!result.flux.every(Number.isFinite))
-      return { cpuS, scene: {}, reason: "The spectrum is not finite." };
-    return { cpuS, scene: {}, spectrum: result, range: settings.range, medium: settings.medium };
+      return { cpuS, archive: {}, reason: "The spectrum is not finite." };
+    return { cpuS, archive: {}, spectrum: result, range: settings.range, medium: settings.medium };
   },
 };
 

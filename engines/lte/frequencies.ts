@@ -1,4 +1,4 @@
-import { BOLTZMANN, PLANCK } from "../constants.js";
+import { BOLTZMANN, PLANCK } from "../physics/constants.js";
 import { IONS } from "./atoms.js";
 import { Photon } from "./continuum.js";
 

@@ -1,4 +1,4 @@
-import { BOLTZMANN, ELECTRON_MASS, HELIUM_MASS, HYDROGEN_MASS, PLANCK } from "../constants.js";
+import { BOLTZMANN, ELECTRON_MASS, HELIUM_MASS, HYDROGEN_MASS, PLANCK } from "../physics/constants.js";
 import { H_I, HE_I, HE_II, type Ion } from "./atoms.js";
 import { Microfield } from "./microfield.js";
 

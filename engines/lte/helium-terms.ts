@@ -1,5 +1,5 @@
-import { BOLTZMANN, LIGHT, PLANCK } from "../constants.js";
-import { HELIUM_LINES } from "../helium-lines.js";
+import { BOLTZMANN, LIGHT, PLANCK } from "../physics/constants.js";
+import { HELIUM_LINES } from "../physics/helium-lines.js";
 import { HE_I, HELIUM_LIMIT, IONS } from "./atoms.js";
 import type { Gas } from "./gas.js";
 import { dissolvingDensity } from "./microfield.js";

@@ -1,4 +1,4 @@
-import { BOLTZMANN, LIGHT } from "../constants.js";
+import { BOLTZMANN, LIGHT } from "../physics/constants.js";
 import type { Gas } from "./gas.js";
 import { type Line, lineAbsorption } from "./line.js";
 

@@ -1,4 +1,4 @@
-import { ELECTRON_CHARGE, ELECTRON_MASS, LIGHT } from "../constants.js";
+import { ELECTRON_CHARGE, ELECTRON_MASS, LIGHT } from "../physics/constants.js";
 import { IONS, type Ion } from "./atoms.js";
 import { type Profile, type StarkLine, starkProfile } from "./broadening.js";
 import type { Gas } from "./gas.js";

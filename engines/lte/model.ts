@@ -1,4 +1,4 @@
-import { LIGHT, STEFAN } from "../constants.js";
+import { LIGHT, STEFAN } from "../physics/constants.js";
 import { quadratureFor } from "./frequencies.js";
 import { gasAt } from "./gas.js";
 import { balancePressure, type Column, columnMass } from "./hydrostatic.js";

@@ -1,5 +1,5 @@
-import { LIGHT } from "../constants.js";
-import { HELIUM_LINES, type HeliumLine } from "../helium-lines.js";
+import { LIGHT } from "../physics/constants.js";
+import { HELIUM_LINES, type HeliumLine } from "../physics/helium-lines.js";
 import { HE_I } from "./atoms.js";
 import { HELIUM_TERMS, type HeliumTerm, heliumPerState } from "./helium-terms.js";
 import type { Line } from "./line.js";

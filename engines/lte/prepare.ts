@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { SettingError } from "../../shared/errors.js";
-import type { GridSpec, SpectrumSpec } from "../../shared/grid-spec.js";
-import { mediumSchema } from "../../shared/spectrum.js";
+import type { GridSpec, SpectrumSpec } from "../../shared/domain/grid-spec.js";
+import { mediumSchema } from "../../shared/domain/spectrum.js";
+import { SettingError } from "../../shared/runtime/errors.js";
 import type { PreparedGrid } from "../engine.js";
 
 /** It enters every key. Raise it with any change to the physics or the numerics, so that old results are not reused. */

@@ -1,6 +1,6 @@
-import { airToVacuum, vacuumToAir } from "../../shared/air.js";
-import type { Spectrum } from "../../shared/spectrum.js";
-import { LIGHT } from "../constants.js";
+import { airToVacuum, vacuumToAir } from "../../shared/domain/air.js";
+import type { Spectrum } from "../../shared/domain/spectrum.js";
+import { LIGHT } from "../physics/constants.js";
 import { H_I, HE_II } from "./atoms.js";
 import { Continuum, Photon, planck } from "./continuum.js";
 import type { Gas } from "./gas.js";

@@ -1,17 +1,17 @@
-import type { Verdict } from "../../shared/model-result.js";
-import type { Params } from "../../shared/params.js";
-import type { Spectrum } from "../../shared/spectrum.js";
-import { isConvective } from "../convection.js";
+import type { Verdict } from "../../shared/domain/model-result.js";
+import type { Params } from "../../shared/domain/params.js";
+import type { Spectrum } from "../../shared/domain/spectrum.js";
 import type { StepResult } from "../engine.js";
-import { formatAtmosphere, isPhysical, parseAtmosphere } from "../tlusty/atmosphere-file.js";
-import { FLUX_TOLERANCE } from "../tlusty/verdict.js";
+import { isConvective } from "../physics/convection.js";
+import { formatAtmosphere, isPhysical, parseAtmosphere } from "../tlusty/input/atmosphere-file.js";
+import { FLUX_TOLERANCE } from "../tlusty/run/verdict.js";
 import { gasAt } from "./gas.js";
 import { computeModel, type Model } from "./model.js";
 import { DEFAULTS, type SpectrumSettings } from "./prepare.js";
 import { presetPopulations } from "./preset-populations.js";
 import { computeSpectrum } from "./spectrum.js";
 
-export type JudgedModel = Omit<StepResult, "keywords" | "cpuS" | "wallS" | "scene">;
+export type JudgedModel = Omit<StepResult, "keywords" | "cpuS" | "wallS" | "archive">;
 
 /** What a thread can be asked to do. Arguments and results cross between threads, so they are plain data. */
 export const TASKS = { model: judgedModel, spectrum: spectrumOf };

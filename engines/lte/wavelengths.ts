@@ -1,4 +1,4 @@
-import type { Spectrum } from "../../shared/spectrum.js";
+import type { Spectrum } from "../../shared/domain/spectrum.js";
 
 export interface Sample {
   wavelength: number;

@@ -1,9 +1,9 @@
-import { whyBeyondEddington } from "../eddington.js";
 import type { Engine } from "../engine.js";
-import { modelSettingsSchema } from "./model-settings.js";
+import { whyBeyondEddington } from "../physics/eddington.js";
+import { modelSettingsSchema } from "./input/model-settings.js";
 import { prepareModel } from "./prepare-model.js";
-import { runStep } from "./run-step.js";
-import { prepareSpectrumOf, synthesizeFromModel } from "./spectrum-of-model.js";
+import { runStep } from "./run/run-step.js";
+import { prepareSpectrumOf, synthesizeFromModel } from "./synspec/spectrum-of-model.js";
 
 /** The user's own TLUSTY and SYNSPEC. */
 export const engine: Engine = {

@@ -1,7 +1,7 @@
 import { readFile, stat } from "node:fs/promises";
-import { errorCode, InputError, messageOf } from "../../shared/errors.js";
-import type { Keywords } from "../../shared/grid-spec.js";
-import { type Params, whyOutOfRange } from "../../shared/params.js";
+import type { Keywords } from "../../shared/domain/grid-spec.js";
+import { type Params, whyOutOfRange } from "../../shared/domain/params.js";
+import { errorCode, InputError, messageOf } from "../../shared/runtime/errors.js";
 import type { InputFiles, Preparation } from "../engine.js";
 import {
   type Atmosphere,
@@ -9,13 +9,13 @@ import {
   isPhysical,
   parseAtmosphere,
   STRUCTURE_COLUMNS,
-} from "./atmosphere-file.js";
-import { keywordValue, microturbulenceOf, parseKeywordFile } from "./keywords.js";
-import { beside, findFiles, readText, withNamesInRun } from "./model-files.js";
-import { familyOf, hasLines, type ImportedSettings, levelCount } from "./model-settings.js";
-import { parseInput } from "./parse-input.js";
+} from "./input/atmosphere-file.js";
+import { keywordValue, microturbulenceOf, parseKeywordFile } from "./input/keywords.js";
+import { beside, findFiles, readText, withNamesInRun } from "./input/model-files.js";
+import { familyOf, hasLines, type ImportedSettings, levelCount } from "./input/model-settings.js";
+import { parseInput } from "./input/parse-input.js";
+import { writeInput } from "./input/write-input.js";
 import { memoryOf } from "./prepare-model.js";
-import { writeInput } from "./write-input.js";
 
 /** A model of 200 depths and 5,000 levels has 15 MB. */
 export const LARGEST_MODEL_BYTES = 64 * 1024 * 1024;

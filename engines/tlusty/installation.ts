@@ -1,6 +1,6 @@
 import { readdir, readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { InputError } from "../../shared/errors.js";
+import { InputError } from "../../shared/runtime/errors.js";
 
 export const TLUSTY_PROGRAM = "tlusty/tlusty.exe";
 export const SYNSPEC_PROGRAM = "synspec/synspec.exe";

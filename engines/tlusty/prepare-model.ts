@@ -1,15 +1,15 @@
-import { InputError, SettingError } from "../../shared/errors.js";
-import type { GridSpec, Keywords, ModelSpec } from "../../shared/grid-spec.js";
-import { abundanceAxis, ELEMENTS } from "../../shared/params.js";
+import type { GridSpec, Keywords, ModelSpec } from "../../shared/domain/grid-spec.js";
+import { abundanceAxis, ELEMENTS } from "../../shared/domain/params.js";
+import { InputError, SettingError } from "../../shared/runtime/errors.js";
 import type { InputFiles, PreparedGrid } from "../engine.js";
+import { checkKeywords, keywordSetsOf } from "./input/keyword-checks.js";
+import { keywordValue, microturbulenceOf, spellValue } from "./input/keywords.js";
+import { findFiles, TABLES_OF_208, tablesFor, withNamesInRun } from "./input/model-files.js";
+import { type Deck, familyOf, levelCount, type ModelSettings } from "./input/model-settings.js";
+import { PRESETS } from "./input/presets.js";
+import { logRatio, SOLAR_205 } from "./input/solar-abundances.js";
+import { coldChain, type ModelSource, readTemplate } from "./input/template.js";
 import { TLUSTY_PROGRAM, versionOf } from "./installation.js";
-import { checkKeywords, keywordSetsOf } from "./keyword-checks.js";
-import { keywordValue, microturbulenceOf, spellValue } from "./keywords.js";
-import { findFiles, TABLES_OF_208, tablesFor, withNamesInRun } from "./model-files.js";
-import { type Deck, familyOf, levelCount, type ModelSettings } from "./model-settings.js";
-import { PRESETS } from "./presets.js";
-import { logRatio, SOLAR_205 } from "./solar-abundances.js";
-import { coldChain, type ModelSource, readTemplate } from "./template.js";
 
 const RYBICKI_WARNING =
   "The last step is LTE with IFRYB=1. Where radiation pressure matters, TLUSTY 205 then converges to another model than with its default scheme. Compare a point with IFRYB=0.";

@@ -1,19 +1,19 @@
 import { join } from "node:path";
 import { z } from "zod";
-import { fileNameFor } from "../../catalog/export/destination.js";
-import { exportGrid, FORMATS } from "../../catalog/export/export-grid.js";
-import { asciiBytes } from "../../catalog/export/formats/ascii.js";
-import { fitsBytes } from "../../catalog/export/formats/fits.js";
-import { interpolateGrid, validateGrid } from "../../catalog/export/interpolate.js";
-import { exportOptionsSchema, formatNameSchema, observationSchema } from "../../catalog/export/options.js";
-import { pointById } from "../../catalog/points.js";
-import { findGrid } from "../../catalog/query.js";
-import { writeScenes } from "../../catalog/scenes.js";
-import { tellStory } from "../../catalog/story.js";
-import { NotFoundError } from "../../shared/errors.js";
-import { formatParams } from "../../shared/params.js";
-import type { Store } from "../../shared/store/store.js";
-import { pointOf } from "../../shared/wire-filter.js";
+import { fileNameFor } from "../../export/destination.js";
+import { exportGrid, FORMATS } from "../../export/export-grid.js";
+import { asciiBytes } from "../../export/formats/ascii.js";
+import { fitsBytes } from "../../export/formats/fits.js";
+import { interpolateGrid, validateGrid } from "../../export/interpolate.js";
+import { exportOptionsSchema, formatNameSchema, observationSchema } from "../../export/options.js";
+import { findGrid } from "../../grids/query.js";
+import { pointById } from "../../grids/status/points.js";
+import { provenanceOf } from "../../grids/status/provenance.js";
+import { writeRunArchives } from "../../grids/status/run-archives.js";
+import { pointOf } from "../../shared/api/filter.js";
+import type { Store } from "../../shared/db/store.js";
+import { formatParams } from "../../shared/domain/params.js";
+import { NotFoundError } from "../../shared/runtime/errors.js";
 import { exportStatusSchema, type Produce } from "../export-jobs.js";
 import { limitPixels } from "../pixel-limit.js";
 import { type Call, DONE, doneSchema, route } from "../route.js";
@@ -23,7 +23,7 @@ import { inPoint } from "./points.js";
 const FILE_OR_ZIP = ["application/octet-stream", "application/zip"];
 const inExport = z.object({ id: z.string() });
 
-/** The options of an observation, as a URL spells them. The catalog checks their values. */
+/** The options of an observation, as a URL spells them. The export checks their values. */
 const numeric = z.coerce.number().optional();
 const observationQuery = z.strictObject({
   resolution: numeric,
@@ -178,10 +178,10 @@ export const exportRoutes = [
     params: inPoint,
     answer: ["application/zip"],
     async handle(call) {
-      const story = await tellStory(call.store, await pointById(call.store, call.params.point));
+      const provenance = await provenanceOf(call.store, await pointById(call.store, call.params.point));
       await sendAtOnce(call, async (folder) => {
         const path = join(folder, "runs");
-        if ((await writeScenes(call.store, story, path)).length === 0)
+        if ((await writeRunArchives(call.store, provenance, path)).length === 0)
           throw new NotFoundError("No run of this point is kept.");
         return { path };
       });

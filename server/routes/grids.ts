@@ -1,15 +1,15 @@
 import { z } from "zod";
-import { pauseGrid, resumeGrid, retryGrid, stopGrid } from "../../catalog/control.js";
-import { deleteGrid } from "../../catalog/delete.js";
-import { failureKindSchema, failureKinds } from "../../catalog/failure-kinds.js";
-import { failedPointSchema, failedPoints } from "../../catalog/failures.js";
-import { gridMapSchema, mapGrid } from "../../catalog/grid-map.js";
-import { fileNamed, findGrid } from "../../catalog/query.js";
-import { gridNameSchema } from "../../shared/grid-spec.js";
-import type { ParamFilter } from "../../shared/params.js";
-import { GridFile } from "../../shared/records.js";
-import { readRecipe } from "../../shared/store/recipes.js";
-import type { Store } from "../../shared/store/store.js";
+import { pauseGrid, resumeGrid, retryGrid, stopGrid } from "../../grids/control/control.js";
+import { deleteGrid } from "../../grids/control/delete.js";
+import { fileNamed, findGrid } from "../../grids/query.js";
+import { failureKindSchema, failureKinds } from "../../grids/status/failure-kinds.js";
+import { failedPointSchema, failedPoints } from "../../grids/status/failures.js";
+import { gridMapSchema, mapGrid } from "../../grids/status/grid-map.js";
+import { readRecipe } from "../../shared/db/recipes.js";
+import type { Store } from "../../shared/db/store.js";
+import { gridNameSchema } from "../../shared/domain/grid-spec.js";
+import type { ParamFilter } from "../../shared/domain/params.js";
+import { GridFile } from "../../shared/domain/records.js";
 import { allGridProgress, gridProgress, gridProgressSchema } from "../grid-progress.js";
 import { type Call, DONE, doneSchema, route } from "../route.js";
 

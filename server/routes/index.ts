@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 import { z } from "zod";
-import { packagePath } from "../../shared/package-root.js";
-import { sessionSchema } from "../../shared/wire.js";
+import { sessionSchema } from "../../shared/api/schemas.js";
+import { packagePath } from "../../shared/runtime/package-root.js";
 import { type Route, route } from "../route.js";
 import { exportRoutes } from "./exports.js";
 import { gridRoutes } from "./grids.js";

@@ -5,9 +5,9 @@ import {
   readSnifferLog,
   stageOverviewSchema,
   stageOverviews,
-} from "../../catalog/overview.js";
-import { snifferLogSchema } from "../../shared/records.js";
-import { serverTime } from "../../shared/store/server-time.js";
+} from "../../grids/status/pipeline.js";
+import { serverTime } from "../../shared/db/server-time.js";
+import { snifferLogSchema } from "../../shared/domain/records.js";
 import { allGridProgress } from "../grid-progress.js";
 import { Refusal } from "../refusal.js";
 import { DONE, doneSchema, route } from "../route.js";

@@ -1,17 +1,17 @@
 import { z } from "zod";
+import { fileNamed } from "../../grids/query.js";
 import {
   listPoints,
   neighboursOf,
   pointById,
   pointPageSchema,
   pointSummarySchema,
-} from "../../catalog/points.js";
-import { fileNamed } from "../../catalog/query.js";
-import { readScene } from "../../catalog/scenes.js";
-import { findPoint, storySchema, tellStory } from "../../catalog/story.js";
-import { NotFoundError } from "../../shared/errors.js";
-import type { FileRef } from "../../shared/records.js";
-import type { Store } from "../../shared/store/store.js";
+} from "../../grids/status/points.js";
+import { findPoint, provenanceOf, provenanceSchema } from "../../grids/status/provenance.js";
+import { readRunArchive } from "../../grids/status/run-archives.js";
+import type { Store } from "../../shared/db/store.js";
+import type { FileRef } from "../../shared/domain/records.js";
+import { NotFoundError } from "../../shared/runtime/errors.js";
 import { route } from "../route.js";
 import { sendChunks } from "../send-file.js";
 import { inGrid, limitSchema } from "./grids.js";
@@ -20,20 +20,20 @@ export const inPoint = z.object({ point: z.string().describe("The point's rec_id
 const inFile = inPoint.extend({
   file: z
     .string()
-    .describe("A name from the point's story: model.7, diagnostics.json, spectrum.f64, or a scene."),
+    .describe("A name from the point's provenance: model.7, diagnostics.json, spectrum.f64, or a scene."),
 });
 
-const isScene = ({ name }: FileRef) => name.endsWith(".zip");
+const isArchive = ({ name }: FileRef) => name.endsWith(".zip");
 
 async function fileOf(store: Store, { point, file }: z.infer<typeof inFile>) {
-  const { model, spectrum } = await tellStory(store, await pointById(store, point));
+  const { model, spectrum } = await provenanceOf(store, await pointById(store, point));
   return fileNamed([...model.files, ...(spectrum?.files ?? [])], file);
 }
 
-async function sceneOf(store: Store, params: z.infer<typeof inFile>) {
+async function archiveOf(store: Store, params: z.infer<typeof inFile>) {
   const file = await fileOf(store, params);
-  if (!isScene(file)) throw new NotFoundError(`${file.name} is not a scene, and holds no files.`);
-  return new Map(Object.entries(await readScene(store, file)));
+  if (!isArchive(file)) throw new NotFoundError(`${file.name} is not a scene, and holds no files.`);
+  return new Map(Object.entries(await readRunArchive(store, file)));
 }
 
 export const pointRoutes = [
@@ -55,21 +55,21 @@ export const pointRoutes = [
     method: "get",
     path: "/api/grids/{grid}/point",
     role: "read",
-    summary: "The story of the one point with these parameters",
+    summary: "The provenance of the one point with these parameters",
     params: inGrid,
     filtered: true,
-    answer: storySchema,
+    answer: provenanceSchema,
     handle: async ({ store, params, filter }) =>
-      tellStory(store, await findPoint(store, params.grid, filter)),
+      provenanceOf(store, await findPoint(store, params.grid, filter)),
   }),
   route({
     method: "get",
     path: "/api/points/{point}",
     role: "read",
-    summary: "A point's story: attempts, seeds, verdicts and files",
+    summary: "A point's provenance: attempts, seeds, verdicts and files",
     params: inPoint,
-    answer: storySchema,
-    handle: async ({ store, params }) => tellStory(store, await pointById(store, params.point)),
+    answer: provenanceSchema,
+    handle: async ({ store, params }) => provenanceOf(store, await pointById(store, params.point)),
   }),
   route({
     method: "get",
@@ -91,7 +91,7 @@ export const pointRoutes = [
     answer: ["application/octet-stream"],
     async handle({ store, params, response, gone }) {
       const file = await fileOf(store, params);
-      if (isScene(file)) await readScene(store, file); // It refuses one that is not safe to run.
+      if (isArchive(file)) await readRunArchive(store, file); // It refuses one that is not safe to run.
       response.attachment(file.name).type("bin").set("ETag", `"${file.sha256}"`);
       if (response.req.fresh) response.status(304).end();
       else await sendChunks(response, store.files.stream(file), gone);
@@ -105,7 +105,7 @@ export const pointRoutes = [
     params: inFile,
     answer: z.object({ entries: z.array(z.object({ name: z.string(), length: z.number() })) }),
     handle: async ({ store, params }) => ({
-      entries: [...(await sceneOf(store, params))].map(([name, { length }]) => ({ name, length })),
+      entries: [...(await archiveOf(store, params))].map(([name, { length }]) => ({ name, length })),
     }),
   }),
   route({
@@ -116,7 +116,7 @@ export const pointRoutes = [
     params: inFile.extend({ entry: z.string() }),
     answer: ["text/plain"],
     async handle({ store, params, response }) {
-      const content = (await sceneOf(store, params)).get(params.entry);
+      const content = (await archiveOf(store, params)).get(params.entry);
       if (!content) throw new NotFoundError(`${params.file} holds no file named "${params.entry}".`);
       response.type("text").send(Buffer.from(content));
     },

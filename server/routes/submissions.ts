@@ -1,12 +1,12 @@
 import { z } from "zod";
-import { checkReportSchema, reportCheck } from "../../catalog/check-report.js";
-import { importModels, importReportSchema } from "../../catalog/import.js";
-import { sampleCosts } from "../../catalog/sample-costs.js";
-import { receiveGrid, sentGridSchema, uploadedInputs } from "../../catalog/sent-grid.js";
-import { submitGrid } from "../../catalog/submit.js";
-import { uploadSchema } from "../../catalog/uploads.js";
-import type { Store } from "../../shared/store/store.js";
-import { sha256Schema } from "../../shared/wire.js";
+import { importModels, importReportSchema } from "../../grids/import/import.js";
+import { checkReportSchema, reportCheck } from "../../grids/submit/check-report.js";
+import { sampleCosts } from "../../grids/submit/sample-costs.js";
+import { receiveGrid, sentGridSchema, uploadedInputs } from "../../grids/submit/sent-grid.js";
+import { submitGrid } from "../../grids/submit/submit.js";
+import { uploadSchema } from "../../grids/submit/uploads.js";
+import { sha256Schema } from "../../shared/api/schemas.js";
+import type { Store } from "../../shared/db/store.js";
 import { route } from "../route.js";
 import { inGrid } from "./grids.js";
 

@@ -1,17 +1,17 @@
 import { z } from "zod";
-import { releaseClaims } from "../../shared/channel/release.js";
-import { DamagedFile, messageOf } from "../../shared/errors.js";
-import { log } from "../../shared/log.js";
-import { fileRefSchema } from "../../shared/records.js";
-import { STAGES } from "../../shared/routes.js";
-import { usualWallS } from "../../shared/store/usual-cost.js";
 import {
   storedFileSchema,
   WORKER_CALLS,
   type WorkerAnswer,
   type WorkerBody,
   type WorkerCall,
-} from "../../shared/wire-worker.js";
+} from "../../shared/api/worker-calls.js";
+import { usualWallS } from "../../shared/db/usual-cost.js";
+import { fileRefSchema } from "../../shared/domain/records.js";
+import { STAGES } from "../../shared/domain/stages.js";
+import { releaseClaims } from "../../shared/queue/release.js";
+import { DamagedFile, messageOf } from "../../shared/runtime/errors.js";
+import { log } from "../../shared/runtime/log.js";
 import type { Assignment } from "../../workers/broker.js";
 import { Refusal } from "../refusal.js";
 import { type Call, type Route, route } from "../route.js";

@@ -1,8 +1,8 @@
 import { BSON, type Collection, type Document } from "mongodb";
-import { groupBy, idsOf } from "../../shared/batches.js";
-import { claimReady } from "../../shared/channel/claim.js";
-import { InputError } from "../../shared/errors.js";
-import { Channel } from "../../shared/records.js";
+import { Channel } from "../../shared/domain/records.js";
+import { claimReady } from "../../shared/queue/claim.js";
+import { groupBy, idsOf } from "../../shared/runtime/batches.js";
+import { InputError } from "../../shared/runtime/errors.js";
 import type { ChannelDeclaration } from "../declarations.js";
 import { documentReader, valueAt } from "./fields.js";
 import type { Intake } from "./intake.js";

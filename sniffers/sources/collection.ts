@@ -4,7 +4,7 @@
  * and when the source holds more documents than lie up to the head, we go back at once, to the start if need be.
  */
 import { BSON, type Collection, type Document } from "mongodb";
-import { keyOf } from "../../shared/digest.js";
+import { keyOf } from "../../shared/domain/digest.js";
 import type { CollectionDeclaration } from "../declarations.js";
 import { documentReader, valueAt } from "./fields.js";
 import type { Intake } from "./intake.js";

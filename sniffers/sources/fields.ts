@@ -1,4 +1,4 @@
-import { AXES, type Params } from "../../shared/params.js";
+import { AXES, type Params } from "../../shared/domain/params.js";
 import type { Fields } from "../declarations.js";
 import type { Row } from "./intake.js";
 

@@ -1,8 +1,8 @@
 import type { Stats } from "node:fs";
 import { readdir, readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { errorCode, Fault, messageOf } from "../../shared/errors.js";
-import { matchesFilter } from "../../shared/params.js";
+import { matchesFilter } from "../../shared/domain/params.js";
+import { errorCode, messageOf, OperationalError } from "../../shared/runtime/errors.js";
 import type { FileDeclaration } from "../declarations.js";
 import type { Intake } from "./intake.js";
 import { Lines } from "./lines.js";
@@ -39,7 +39,7 @@ export async function readFiles(intake: Intake, declared: FileDeclaration): Prom
       if (errorCode(error) !== "ENOENT") unreadable.push(messageOf(error));
     }
   }
-  if (unreadable.length > 0) throw new Fault(`Cannot read every file: ${unreadable.join("; ")}`);
+  if (unreadable.length > 0) throw new OperationalError(`Cannot read every file: ${unreadable.join("; ")}`);
 }
 
 async function listFiles(path: string): Promise<string[]> {
@@ -48,7 +48,9 @@ async function listFiles(path: string): Promise<string[]> {
     const names = (await readdir(path)).filter((name) => IN_A_FOLDER.test(name));
     return names.sort().map((name) => join(path, name));
   } catch (error) {
-    throw new Fault(errorCode(error) === "ENOENT" ? `There is no file or folder ${path}.` : messageOf(error));
+    throw new OperationalError(
+      errorCode(error) === "ENOENT" ? `There is no file or folder ${path}.` : messageOf(error),
+    );
   }
 }
 

@@ -1,4 +1,4 @@
-import { sha256 } from "../../shared/digest.js";
+import { sha256 } from "../../shared/domain/digest.js";
 
 const CR = 13;
 const LF = 10;

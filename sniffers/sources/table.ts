@@ -1,5 +1,5 @@
 import { CsvError, parse } from "csv-parse/sync";
-import { messageOf } from "../../shared/errors.js";
+import { messageOf } from "../../shared/runtime/errors.js";
 import type { Fields } from "../declarations.js";
 import { documentReader, findAxes, isObject, neededAxes, rowOf } from "./fields.js";
 import type { Row } from "./intake.js";

@@ -1,6 +1,6 @@
 import { type Collection, MongoServerError } from "mongodb";
-import { Fault, InputError, isConnectionError, messageOf } from "../../shared/errors.js";
-import { connectMongo, type Store } from "../../shared/store/store.js";
+import { connectMongo, type Store } from "../../shared/db/store.js";
+import { InputError, isConnectionError, messageOf, OperationalError } from "../../shared/runtime/errors.js";
 import type { MongoDeclaration } from "../declarations.js";
 
 /** Connects to a sniffer's collection for one pass. Messages name the variable that holds the URL, never the URL. */
@@ -26,7 +26,7 @@ export async function withSource(
       return await use(source);
   } catch (error) {
     if (!(error instanceof MongoServerError) || isConnectionError(error)) throw error;
-    throw new Fault(
+    throw new OperationalError(
       `While reading ${database}.${collection}, MongoDB said: ${messageOf(error).replace(/ to execute command \{ (\w+).*/s, " to $1.")}`,
       {
         cause: error,
@@ -35,7 +35,7 @@ export async function withSource(
   } finally {
     await client?.close();
   }
-  throw new Fault(
+  throw new OperationalError(
     `There is no collection ${database}.${collection} on ${url_env ?? "the project's own server"}.`,
   );
 }

@@ -1,6 +1,6 @@
-import { counted } from "../../shared/counted.js";
-import { SettingError } from "../../shared/errors.js";
-import type { Axis } from "../../shared/grid-spec.js";
+import { counted } from "../../shared/domain/counted.js";
+import type { Axis } from "../../shared/domain/grid-spec.js";
+import { SettingError } from "../../shared/runtime/errors.js";
 
 const MAX_VALUES = 1_000_000;
 /** Every allowed value times 10⁹ is still an exact integer. */

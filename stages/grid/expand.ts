@@ -1,7 +1,7 @@
-import { groupBy } from "../../shared/batches.js";
-import type { GridSpec } from "../../shared/grid-spec.js";
-import { meetsCondition, type ParamFilter, type Params, sortAxes } from "../../shared/params.js";
-import { isExcluded, keywordsFor } from "../../shared/point-rules.js";
+import type { GridSpec } from "../../shared/domain/grid-spec.js";
+import { meetsCondition, type ParamFilter, type Params, sortAxes } from "../../shared/domain/params.js";
+import { isExcluded, keywordsFor } from "../../shared/domain/point-rules.js";
+import { groupBy } from "../../shared/runtime/batches.js";
 import type { GridPoint } from "../stage.js";
 import { axisValues } from "./axis-values.js";
 import { bisectionsTo, orderOf } from "./order.js";

@@ -1,10 +1,10 @@
 import { zipSync } from "fflate";
 import { z } from "zod";
-import type { Scene } from "../../engines/engine.js";
-import { type Attempt, attemptSchema } from "../../shared/model-result.js";
-import type { PointRecord } from "../../shared/records.js";
+import type { RunArchive } from "../../engines/engine.js";
+import { type Rungs, rungsSchema } from "../../engines/tlusty/solve/next-run.js";
+import { type Attempt, attemptSchema } from "../../shared/domain/model-result.js";
+import type { PointRecord } from "../../shared/domain/records.js";
 import type { Job, Outcome, OutputFile } from "../stage.js";
-import { type Rungs, rungsSchema } from "./climb.js";
 
 /** The starting models that a climb keeps between its runs. */
 export type Kept = "latest" | "origin" | "sketch" | "stone";
@@ -40,7 +40,7 @@ export class Journal {
       .filter(({ verdict }) => verdict.converged || verdict.symptom !== "interrupted");
   }
 
-  add(attempt: Attempt, scene?: Scene): void {
+  add(attempt: Attempt, scene?: RunArchive): void {
     const name = `${this.attempts.length + 1}-${attempt.step}.zip`;
     if (scene) this.files.push({ name, content: zipSync(scene, { level: 1 }) });
     this.attempts.push({ ...attempt, ...(scene && { scene: name }) });
@@ -69,7 +69,7 @@ export class Journal {
 
   async read(model: Kept): Promise<Uint8Array> {
     const file = this.file(model);
-    return this.models.get(model) ?? ("content" in file ? file.content : this.job.library.read(file));
+    return this.models.get(model) ?? ("content" in file ? file.content : this.job.services.read(file));
   }
 
   async save(): Promise<void> {

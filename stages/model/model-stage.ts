@@ -1,24 +1,24 @@
-import { eddingtonGamma } from "../../engines/eddington.js";
 import type { Engine, StepResult } from "../../engines/engine.js";
+import { eddingtonGamma } from "../../engines/physics/eddington.js";
 import { loadEngine } from "../../engines/registry.js";
-import { formatAtmosphere } from "../../engines/tlusty/atmosphere-file.js";
-import { keywordValue } from "../../engines/tlusty/keywords.js";
-import { Fault } from "../../shared/errors.js";
-import { keywordsSchema } from "../../shared/grid-spec.js";
-import { type Attempt, ModelFile, type ModelResult } from "../../shared/model-result.js";
-import type { Neighbour, PointRecord } from "../../shared/records.js";
+import { formatAtmosphere } from "../../engines/tlusty/input/atmosphere-file.js";
+import { keywordValue } from "../../engines/tlusty/input/keywords.js";
+import { atomCopies, isHydrogenHelium } from "../../engines/tlusty/solve/atom-copies.js";
+import { asSketch } from "../../engines/tlusty/solve/coarse-run.js";
+import { eddingtonFailure, failureOf } from "../../engines/tlusty/solve/failure.js";
+import { isHopeless, isRelapsing } from "../../engines/tlusty/solve/hopeless.js";
+import { nextRun } from "../../engines/tlusty/solve/next-run.js";
+import { isBinding, type Run, type Situation, sketchName } from "../../engines/tlusty/solve/plan.js";
+import { krige } from "../../engines/tlusty/solve/seed-weights.js";
+import { Seeder } from "../../engines/tlusty/solve/seeder.js";
+import { type Start, startOf } from "../../engines/tlusty/solve/start-of.js";
+import { CHAIN_ALONE, LADDER, REACH } from "../../engines/tlusty/solve/strategies.js";
+import { keywordsSchema } from "../../shared/domain/grid-spec.js";
+import { type Attempt, ModelFile, type ModelResult } from "../../shared/domain/model-result.js";
+import type { Neighbour, PointRecord } from "../../shared/domain/records.js";
+import { OperationalError } from "../../shared/runtime/errors.js";
 import type { Job, Outcome, OutputFile, Stage } from "../stage.js";
-import { atomCopies, isHydrogenHelium } from "./atom-copies.js";
-import { nextRun } from "./climb.js";
-import { eddingtonFailure, failureOf } from "./failure.js";
-import { isHopeless, isRelapsing } from "./hopeless.js";
 import { Journal } from "./journal.js";
-import { CHAIN_ALONE, LADDER, REACH } from "./ladder.js";
-import { isBinding, type Run, type Situation, sketchName } from "./plan.js";
-import { krige } from "./seed-weights.js";
-import { Seeder } from "./seeder.js";
-import { asSketch } from "./sketch.js";
-import { type Start, startOf } from "./start-of.js";
 
 const NEIGHBOURS = 32;
 const NEAR_EDDINGTON = 0.4;
@@ -109,9 +109,9 @@ class ModelJob {
 
   /** Models of one recipe only: LTE and NLTE ones share a family, and nothing smooth passes through both. */
   private async findNeighbours(): Promise<void> {
-    const { record, recipe, library } = this.job;
+    const { record, recipe, services } = this.job;
     if (!this.engine.takesSeeds) return;
-    const all = await library.nearest(recipe.family ?? "", record.coords, NEIGHBOURS);
+    const all = await services.nearest(recipe.family ?? "", record.coords, NEIGHBOURS);
     const lead = all.find((model) => model.recipe === recipe._id && model.distance <= REACH) ?? all[0];
     this.neighbours = all.filter((model) => model.recipe === lead?.recipe);
     this.doubt = krige(
@@ -158,11 +158,11 @@ class ModelJob {
       node: job.node,
     };
     const isModel = isFinal && verdict.converged && isBinding(run, result.history);
-    const keepsScene = isModel || !(verdict.converged || isInterrupted);
+    const keepsArchive = isModel || !(verdict.converged || isInterrupted);
     const diagnostics = result.diagnostics && Buffer.from(JSON.stringify(result.diagnostics));
     const plotted = diagnostics && !verdict.converged && { [ModelFile.Diagnostics]: diagnostics };
-    journal.add(attempt, keepsScene ? { ...result.scene, ...atoms?.scene, ...plotted } : undefined);
-    if (keepsScene && diagnostics) journal.setFile(ModelFile.Diagnostics, diagnostics);
+    journal.add(attempt, keepsArchive ? { ...result.archive, ...atoms?.archive, ...plotted } : undefined);
+    if (keepsArchive && diagnostics) journal.setFile(ModelFile.Diagnostics, diagnostics);
     if (isModel && atmosphere) {
       const files: OutputFile[] = [{ name: ModelFile.Atmosphere, content: atmosphere }];
       if (grey) files.push({ name: ModelFile.Grey, content: formatAtmosphere(grey) });
@@ -180,7 +180,7 @@ class ModelJob {
     const isCheap = !engine.takesSeeds || (run.sketch && now.isHydrogenHelium);
     if (!isCheap || isInterrupted) await journal.save();
     context.signal.throwIfAborted();
-    if (isInterrupted) throw new Fault(verdict.reason);
+    if (isInterrupted) throw new OperationalError(verdict.reason);
     return undefined;
   }
 

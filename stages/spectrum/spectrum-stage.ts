@@ -1,9 +1,9 @@
 import { zipSync } from "fflate";
 import { loadEngine } from "../../engines/registry.js";
-import { DamagedFile, Fault } from "../../shared/errors.js";
-import { ModelFile } from "../../shared/model-result.js";
-import { type ModelRecord, SpectrumFile } from "../../shared/records.js";
-import { encodeSpectrum } from "../../shared/spectrum.js";
+import { ModelFile } from "../../shared/domain/model-result.js";
+import { type ModelRecord, SpectrumFile } from "../../shared/domain/records.js";
+import { encodeSpectrum } from "../../shared/domain/spectrum.js";
+import { DamagedFile, OperationalError } from "../../shared/runtime/errors.js";
 import type { Stage } from "../stage.js";
 
 export const spectrumStage: Stage<ModelRecord> = async (job) => {
@@ -21,28 +21,28 @@ export const spectrumStage: Stage<ModelRecord> = async (job) => {
   const result = await engine.synthesize(
     {
       params: record.coords,
-      atmosphere: await job.library.read(model),
+      atmosphere: await job.services.read(model),
       userKeywords: record.user_keywords,
       setup,
     },
     context,
   );
   const cpu_s = (job.progress?.cpu_s ?? 0) + result.cpuS;
-  const hasScene = Object.keys(result.scene).length > 0;
-  const scene = hasScene ? [{ name: SpectrumFile.Scene, content: zipSync(result.scene) }] : [];
+  const hasArchive = Object.keys(result.archive).length > 0;
+  const archive = hasArchive ? [{ name: SpectrumFile.Archive, content: zipSync(result.archive) }] : [];
 
   if ("spectrum" in result) {
     const { spectrum, range, medium } = result;
     return {
       data: { range, medium, samples: spectrum.wavelength.length },
       cpu_s,
-      files: [{ name: SpectrumFile.Spectrum, content: encodeSpectrum(spectrum) }, ...scene],
+      files: [{ name: SpectrumFile.Spectrum, content: encodeSpectrum(spectrum) }, ...archive],
     };
   }
   // A program killed from outside says nothing about the model: that is a crash, and is tried again.
   if (context.signal.aborted || result.interrupted) {
     await job.save({ data: {}, cpu_s, files: [] });
-    throw context.signal.reason ?? new Fault(result.reason);
+    throw context.signal.reason ?? new OperationalError(result.reason);
   }
-  return { data: {}, cpu_s, files: scene, failure: { kind: "spectrum", reason: result.reason } };
+  return { data: {}, cpu_s, files: archive, failure: { kind: "spectrum", reason: result.reason } };
 };

@@ -3,9 +3,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect, test } from "@jest/globals";
 import { execaNode } from "execa";
-import { checkGrid, localInputs } from "../../catalog/check.js";
-import { noteCosts } from "../../catalog/cost-notes.js";
-import { packagePath } from "../../shared/package-root.js";
+import { checkGrid, localInputs } from "../../grids/submit/check.js";
+import { noteCosts } from "../../grids/submit/cost-notes.js";
+import { packagePath } from "../../shared/runtime/package-root.js";
 
 const folder = mkdtempSync(join(tmpdir(), "stargrid-init-"));
 const home = join(folder, "home");

@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { expect, test } from "@jest/globals";
 import { Command } from "commander";
 import { execa } from "execa";
-import { packagePath } from "../../shared/package-root.js";
+import { packagePath } from "../../shared/runtime/package-root.js";
 
 const names = readdirSync(packagePath("cli", "commands")).map((file) => file.replace(".ts", ""));
 

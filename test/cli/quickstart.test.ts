@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "@jest/globals";
 import { execa } from "execa";
-import { packagePath } from "../../shared/package-root.js";
+import { packagePath } from "../../shared/runtime/package-root.js";
 import { newProject } from "../support/project.js";
 
 const axes = { teff: [25000, 35000, 45000], logg: [5, 6] };

@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import { expect, test } from "@jest/globals";
 import { execa } from "execa";
 import which from "which";
-import { packagePath } from "../../shared/package-root.js";
+import { packagePath } from "../../shared/runtime/package-root.js";
 import { remoteEnv, serverProcess, TOKENS } from "../support/api.js";
 import { afterTest, newProject } from "../support/project.js";
 import { privatePair } from "../support/servers.js";

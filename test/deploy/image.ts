@@ -1,7 +1,7 @@
 import { cp, mkdir, readFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { execa } from "execa";
-import { packagePath } from "../../shared/package-root.js";
+import { packagePath } from "../../shared/runtime/package-root.js";
 import { tempFolder } from "../support/servers.js";
 
 /** These need root, and change the system and not stargrid's files. */

@@ -2,7 +2,7 @@ import { cp, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect } from "@jest/globals";
 import { execa } from "execa";
-import { packagePath } from "../../shared/package-root.js";
+import { packagePath } from "../../shared/runtime/package-root.js";
 import { dashboardLink } from "../support/api.js";
 import { afterTest } from "../support/project.js";
 import { tempFolder, testEnv } from "../support/servers.js";

@@ -1,7 +1,7 @@
 import { symlink } from "node:fs/promises";
 import { join } from "node:path";
 import { test } from "@jest/globals";
-import { packagePath } from "../../shared/package-root.js";
+import { packagePath } from "../../shared/runtime/package-root.js";
 import { copyOfSources, expectToWorkInstalled, npm } from "./installed.js";
 
 test("installed from npm pack, stargrid runs a grid and serves its dashboard", async () => {

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "@jest/globals";
-import { packagePath } from "../../shared/package-root.js";
-import { modelRecordSchema, spectrumRecordSchema } from "../../shared/records.js";
+import { modelRecordSchema, spectrumRecordSchema } from "../../shared/domain/records.js";
+import { packagePath } from "../../shared/runtime/package-root.js";
 import { newProject } from "../support/project.js";
 
 const page = readFileSync(packagePath("docs", "results.md"), "utf8");

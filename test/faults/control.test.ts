@@ -1,5 +1,5 @@
 import { expect, test } from "@jest/globals";
-import { deleteGrid } from "../../catalog/delete.js";
+import { deleteGrid } from "../../grids/control/delete.js";
 import { gridOf, newRig, until } from "./rig.js";
 
 async function wakeAndStop(worker, rig) {

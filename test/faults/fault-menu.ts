@@ -2,8 +2,8 @@ import { rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { Redis } from "ioredis";
-import { pauseGrid, resumeGrid, stopGrid } from "../../catalog/control.js";
-import { deleteGrid } from "../../catalog/delete.js";
+import { pauseGrid, resumeGrid, stopGrid } from "../../grids/control/control.js";
+import { deleteGrid } from "../../grids/control/delete.js";
 import { until } from "./rig.js";
 
 /** Two faults that need the same thing do not overlap. */

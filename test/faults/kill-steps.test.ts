@@ -1,7 +1,7 @@
 import { expect, test } from "@jest/globals";
-import { claimReady } from "../../shared/channel/claim.js";
-import { startQueued } from "../../shared/channel/start.js";
-import { STAGES } from "../../shared/routes.js";
+import { STAGES } from "../../shared/domain/stages.js";
+import { claimReady } from "../../shared/queue/claim.js";
+import { startQueued } from "../../shared/queue/start.js";
 import { forwardSniffer } from "../../sniffers/forward.js";
 import { patrolSniffer } from "../../sniffers/patrol.js";
 import { sniffForever } from "../../sniffers/sniffer.js";
@@ -75,7 +75,7 @@ async function makeMess(rig, n) {
   await rig.compute({ name, axes: { teff: 30000 + n, logg: [5.2, 5.4, 5.6] } });
   const [model] = await store.models.find({ grid: name }).toArray();
   await store.models.deleteMany({ grid: name, _id: { $ne: model._id } });
-  await store.files.markLoose(
+  await store.files.markUnreferenced(
     await store.db
       .collection("fs.files")
       .distinct("_id")

@@ -1,11 +1,11 @@
 import { setTimeout } from "node:timers/promises";
 import { expect } from "@jest/globals";
 import { ObjectId } from "mongodb";
-import { resumeGrid, retryGrid } from "../../catalog/control.js";
-import { checkHashes } from "../../catalog/doctor/files.js";
-import { failedPoints } from "../../catalog/failures.js";
-import { Fault, InputError, isConnectionError } from "../../shared/errors.js";
-import { persist } from "../../shared/persist.js";
+import { resumeGrid, retryGrid } from "../../grids/control/control.js";
+import { checkHashes } from "../../grids/doctor/files.js";
+import { failedPoints } from "../../grids/status/failures.js";
+import { InputError, isConnectionError, OperationalError } from "../../shared/runtime/errors.js";
+import { retryOnOutage } from "../../shared/runtime/retry-on-outage.js";
 import { faultsOf } from "./fault-menu.js";
 import { newFleet } from "./fleet.js";
 import { newRig, until } from "./rig.js";
@@ -82,9 +82,9 @@ export async function storm(seed, total, onSound = (_faults) => {}) {
 
 /** A command may meet an outage, or a grid that another has just stopped or deleted. */
 const isExpected = (error) =>
-  isConnectionError(error) || error instanceof InputError || error instanceof Fault;
+  isConnectionError(error) || error instanceof InputError || error instanceof OperationalError;
 
-const patiently = (request) => persist(request, new AbortController().signal, 500);
+const patiently = (request) => retryOnOutage(request, new AbortController().signal, 500);
 
 /** Two grids that move along one axis, and so share some points with each other and with their own past. */
 function wantedGrids(rig, random) {

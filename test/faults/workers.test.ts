@@ -1,7 +1,7 @@
 import { chmod, readdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, test } from "@jest/globals";
-import { MAX_ATTEMPTS } from "../../shared/channel/channel.js";
+import { MAX_ATTEMPTS } from "../../shared/queue/channel.js";
 import { silenceable } from "./proxy.js";
 import { filesIn, gridOf, isAlive, newRig, TRANSPORTS, until } from "./rig.js";
 

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "@jest/globals";
 import { API } from "../../server/routes/index.js";
 import { loadTokens } from "../../server/tokens.js";
-import { readSettings } from "../../shared/settings.js";
+import { readSettings } from "../../shared/runtime/settings.js";
 import { dashboardLink, newServer, TOKENS } from "../support/api.js";
 import { newProject } from "../support/project.js";
 import { testEnv } from "../support/servers.js";

@@ -10,10 +10,10 @@ import {
 import { join } from "node:path";
 import { expect, test } from "@jest/globals";
 import { unzipSync } from "fflate";
-import { exportGrid } from "../../catalog/export/export-grid.js";
 import { exportFromServer } from "../../cli/remote-export.js";
+import { exportGrid } from "../../export/export-grid.js";
 import { ExportJobs } from "../../server/export-jobs.js";
-import { unzipFolder, zipFolder } from "../../shared/wire-zip.js";
+import { unzipFolder, zipFolder } from "../../shared/api/zip.js";
 import { newServer, TOKENS } from "../support/api.js";
 import { newProject } from "../support/project.js";
 import { tempFolder } from "../support/servers.js";

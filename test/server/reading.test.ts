@@ -1,7 +1,7 @@
 import { expect, test } from "@jest/globals";
-import { hourlyRate } from "../../catalog/pace.js";
+import { hourlyRate } from "../../grids/status/pace.js";
 import { Recent } from "../../server/recent.js";
-import { decodeSpectrum } from "../../shared/spectrum.js";
+import { decodeSpectrum } from "../../shared/domain/spectrum.js";
 import { newServer } from "../support/api.js";
 import { newProject } from "../support/project.js";
 import { until } from "../support/until.js";
@@ -36,15 +36,15 @@ test("a finished grid is read whole: progress, map, failures, stories, files, no
     [32000, 5.4, "failed", false],
   ]);
 
-  const story = await get(`${at}/point?teff=30000&logg=5.2`);
-  const point = `/api/points/${story.rec_id}`;
+  const provenance = await get(`${at}/point?teff=30000&logg=5.2`);
+  const point = `/api/points/${provenance.rec_id}`;
   expect((await get(`${point}/neighbours`)).points.map(({ params }) => params)).toEqual([
     { teff: 32000, logg: 5.2 },
     { teff: 30000, logg: 5.4 },
   ]);
   const raw = await request("GET", `${point}/files/spectrum.f64`);
-  expect(decodeSpectrum(await raw.bytes()).flux).toHaveLength(story.spectrum.result.samples);
-  const scene = `${point}/files/${story.model.attempts.at(-1).scene}/entries`;
+  expect(decodeSpectrum(await raw.bytes()).flux).toHaveLength(provenance.spectrum.result.samples);
+  const scene = `${point}/files/${provenance.model.attempts.at(-1).scene}/entries`;
   expect((await get(scene)).entries).toContainEqual({ name: "run.sh", length: expect.any(Number) });
   const script = await request("GET", `${scene}/run.sh`);
   expect([script.headers.get("content-type"), await script.text()]).toEqual([

@@ -2,8 +2,8 @@ import { mkdirSync, readdirSync, readFileSync, utimesSync, writeFileSync } from 
 import { join } from "node:path";
 import { expect, test } from "@jest/globals";
 import { stringify } from "yaml";
-import { exportGrid } from "../../catalog/export/export-grid.js";
-import { sha256 } from "../../shared/digest.js";
+import { exportGrid } from "../../export/export-grid.js";
+import { sha256 } from "../../shared/domain/digest.js";
 import { dashboardLink, newServer, TOKENS } from "../support/api.js";
 import { newProject } from "../support/project.js";
 import { until } from "../support/until.js";

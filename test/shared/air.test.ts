@@ -1,6 +1,6 @@
 import { expect, test } from "@jest/globals";
 import fc from "fast-check";
-import { airToVacuum, vacuumToAir } from "../../shared/air.js";
+import { airToVacuum, vacuumToAir } from "../../shared/domain/air.js";
 
 test.each([
   ["Mg II k", 2796.352, 2795.528],

@@ -1,5 +1,5 @@
 import { expect, test } from "@jest/globals";
-import { packagePath } from "../../shared/package-root.js";
+import { packagePath } from "../../shared/runtime/package-root.js";
 import { chooseSniffers } from "../../sniffers/configured.js";
 import { parseSniffers, readSniffers } from "../../sniffers/sniffers-file.js";
 

@@ -5,10 +5,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
 import { stringify } from "yaml";
-import { packagePath } from "../../shared/package-root.js";
-import { readSettings } from "../../shared/settings.js";
-import { FORMAT_VERSION } from "../../shared/store/format.js";
-import { openStore } from "../../shared/store/store.js";
+import { FORMAT_VERSION } from "../../shared/db/format.js";
+import { openStore } from "../../shared/db/store.js";
+import { packagePath } from "../../shared/runtime/package-root.js";
+import { readSettings } from "../../shared/runtime/settings.js";
 import { makeStandIn } from "../support/stand-in.js";
 import { exportedNumbers, STORED, saveDatabase } from "./stored-database.js";
 

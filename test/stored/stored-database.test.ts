@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, test } from "@jest/globals";
-import { FORMAT_VERSION } from "../../shared/store/format.js";
+import { FORMAT_VERSION } from "../../shared/db/format.js";
 import { newProject } from "../support/project.js";
 import { exportedNumbers, loadDatabase, STORED } from "./stored-database.js";
 

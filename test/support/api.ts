@@ -1,5 +1,5 @@
 import { startServer } from "../../server/listen.js";
-import { ApiClient } from "../../shared/wire-client.js";
+import { ApiClient } from "../../shared/api/client.js";
 import { runRemoteWorker } from "../../workers/http-broker.js";
 import type { WorkerOptions } from "../../workers/worker.js";
 import { afterTest, type Project } from "./project.js";

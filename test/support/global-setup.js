@@ -20,7 +20,10 @@ export default async function setUp() {
 
   let release = () => dropProjects(prefix);
   if (!env.STARGRID_MONGO_URL || !env.STARGRID_REDIS_URL) {
-    const { holdLocalServers } = await tsImport("../../shared/local-servers/hold.ts", import.meta.url);
+    const { holdLocalServers } = await tsImport(
+      "../../shared/runtime/local-servers/hold.ts",
+      import.meta.url,
+    );
     const servers = await holdLocalServers(join(root, "pair"));
     env.STARGRID_MONGO_URL = servers.mongoUrl;
     env.STARGRID_REDIS_URL = servers.redisUrl;

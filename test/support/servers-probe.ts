@@ -2,8 +2,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { execa } from "execa";
 import { Redis } from "ioredis";
 import { MongoClient } from "mongodb";
-import { readState, serverProcesses, serversFolder } from "../../shared/local-servers/state.js";
-import { packagePath } from "../../shared/package-root.js";
+import { readState, serverProcesses, serversFolder } from "../../shared/runtime/local-servers/state.js";
+import { packagePath } from "../../shared/runtime/package-root.js";
 import { testEnv } from "./servers.js";
 
 export const stateOf = (home) => readState(serversFolder(home));

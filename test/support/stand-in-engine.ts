@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { InputFiles, StepRequest } from "../../engines/engine.js";
 import { engine } from "../../engines/tlusty/engine.js";
-import { gridSpecSchema } from "../../shared/grid-spec.js";
+import { gridSpecSchema } from "../../shared/domain/grid-spec.js";
 
 /** Files beside a grid in `folder`, and in an installation if there is one. */
 export function inputFilesIn(folder: string, installation?: string): InputFiles {

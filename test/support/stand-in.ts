@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { copyFile, mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import { PRESETS } from "../../engines/tlusty/presets.js";
-import { packagePath } from "../../shared/package-root.js";
+import { PRESETS } from "../../engines/tlusty/input/presets.js";
+import { packagePath } from "../../shared/runtime/package-root.js";
 
 type Program = "tlusty" | "synspec";
 

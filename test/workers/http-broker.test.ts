@@ -5,7 +5,7 @@ import { buffer } from "node:stream/consumers";
 import { expect, test } from "@jest/globals";
 import { ObjectId } from "mongodb";
 import { startServer } from "../../server/listen.js";
-import { ApiClient } from "../../shared/wire-client.js";
+import { ApiClient } from "../../shared/api/client.js";
 import { httpBroker } from "../../workers/http-broker.js";
 import { newServer, remoteEnv, serverProcess, TOKENS } from "../support/api.js";
 import { afterTest, newProject } from "../support/project.js";

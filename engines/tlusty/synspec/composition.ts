@@ -1,5 +1,5 @@
-import { abundanceAxis, ELEMENTS, type Params } from "../../../shared/params.js";
-import type { Deck } from "../model-settings.js";
+import { abundanceAxis, ELEMENTS, type Params } from "../../../shared/domain/params.js";
+import type { Deck } from "../input/model-settings.js";
 import { MARKER_ELEMENT } from "./fort19.js";
 import type { SynspecSettings } from "./settings.js";
 

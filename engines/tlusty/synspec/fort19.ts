@@ -1,5 +1,5 @@
-import { vacuumToAir } from "../../../shared/air.js";
-import { HELIUM_LINES } from "../../helium-lines.js";
+import { vacuumToAir } from "../../../shared/domain/air.js";
+import { HELIUM_LINES } from "../../physics/helium-lines.js";
 import { extentOf } from "./fort55.js";
 import { type ListedLine, listedLine, readLineList } from "./line-list.js";
 import type { SynspecSettings } from "./settings.js";

@@ -1,6 +1,6 @@
-import { vacuumToAir } from "../../../shared/air.js";
-import { InputError } from "../../../shared/errors.js";
-import { fortranNumber } from "../fortran-numbers.js";
+import { vacuumToAir } from "../../../shared/domain/air.js";
+import { InputError } from "../../../shared/runtime/errors.js";
+import { fortranNumber } from "../input/fortran-numbers.js";
 import type { Controls, SynspecSettings } from "./settings.js";
 
 /** Stark tables for H (Tremblay & Bergeron), He I and He II, and He II as a hydrogenic ion. */

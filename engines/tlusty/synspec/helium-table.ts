@@ -1,4 +1,4 @@
-import type { Atmosphere } from "../atmosphere-file.js";
+import type { Atmosphere } from "../input/atmosphere-file.js";
 
 /**
  * SYNSPEC's table of He I profiles ends at 10¹⁶ electrons/cm³ for 4471 Å, and at 3 × 10¹⁷ for 4388, 4026 and

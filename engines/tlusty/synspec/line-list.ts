@@ -1,5 +1,5 @@
 import { createReadStream } from "node:fs";
-import { InputError } from "../../../shared/errors.js";
+import { InputError } from "../../../shared/runtime/errors.js";
 
 /** A record of a list in SYNSPEC's format. */
 export interface ListedLine {

@@ -1,10 +1,10 @@
-import { InputError, SettingError } from "../../../shared/errors.js";
-import type { SpectrumSpec } from "../../../shared/grid-spec.js";
-import { abundanceAxis, ELEMENTS } from "../../../shared/params.js";
+import type { SpectrumSpec } from "../../../shared/domain/grid-spec.js";
+import { abundanceAxis, ELEMENTS } from "../../../shared/domain/params.js";
+import { InputError, SettingError } from "../../../shared/runtime/errors.js";
 import type { InputFiles, Preparation } from "../../engine.js";
+import { beside, readText } from "../input/model-files.js";
+import type { Deck } from "../input/model-settings.js";
 import { SYNSPEC_PROGRAM } from "../installation.js";
-import { beside, readText } from "../model-files.js";
-import type { Deck } from "../model-settings.js";
 import { elementsOf, explicitTrace } from "./composition.js";
 import { heliumLines } from "./fort19.js";
 import { DEFAULT_CONTROLS, extentOf, parseFort55, parseFort56, widestSafeStep } from "./fort55.js";

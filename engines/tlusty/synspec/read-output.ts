@@ -1,6 +1,6 @@
-import { airToVacuum } from "../../../shared/air.js";
-import type { Medium, Spectrum } from "../../../shared/spectrum.js";
-import { fortranNumber } from "../fortran-numbers.js";
+import { airToVacuum } from "../../../shared/domain/air.js";
+import type { Medium, Spectrum } from "../../../shared/domain/spectrum.js";
+import { fortranNumber } from "../input/fortran-numbers.js";
 
 interface Curve {
   wavelength: number[];

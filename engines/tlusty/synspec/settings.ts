@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { mediumSchema } from "../../../shared/spectrum.js";
+import { mediumSchema } from "../../../shared/domain/spectrum.js";
 
 const pair = z.tuple([z.number(), z.number()]);
 

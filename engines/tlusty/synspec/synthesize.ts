@@ -1,14 +1,14 @@
 import { mkdtemp, readFile, rm, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { InputError, messageOf, NodeFault } from "../../../shared/errors.js";
-import type { Keywords } from "../../../shared/grid-spec.js";
+import type { Keywords } from "../../../shared/domain/grid-spec.js";
+import { InputError, messageOf, NodeFault } from "../../../shared/runtime/errors.js";
 import type { RunContext, SpectrumRequest, SpectrumResult } from "../../engine.js";
-import { formatAtmosphere, parseAtmosphere, STRUCTURE_COLUMNS } from "../atmosphere-file.js";
+import { formatAtmosphere, parseAtmosphere, STRUCTURE_COLUMNS } from "../input/atmosphere-file.js";
+import { type Deck, levelCount } from "../input/model-settings.js";
+import { writeInput } from "../input/write-input.js";
 import { SYNSPEC_PROGRAM } from "../installation.js";
-import { type Deck, levelCount } from "../model-settings.js";
-import { lastWords } from "../outputs.js";
-import { type ProgramRequest, type ProgramRun, runProgram } from "../run-program.js";
-import { writeInput } from "../write-input.js";
+import { lastWords } from "../run/outputs.js";
+import { type ProgramRequest, type ProgramRun, runProgram } from "../run/run-program.js";
 import { composition, elementsOf, explicitTrace } from "./composition.js";
 import { fort19 } from "./fort19.js";
 import { fittedToLines, formatFort55, formatFort56 } from "./fort55.js";
@@ -20,8 +20,8 @@ const MODEL = "fort.8";
 const LINES = "fort.19";
 const FLUX = "fort.7";
 const CONTINUUM = "fort.17";
-/** The scene of a good run leaves out a list longer than this, which would else be stored for every point. */
-const SCENE_LIST_BYTES = 256 * 1024;
+/** The archive of a good run leaves out a list longer than this, which would else be stored for every point. */
+const ARCHIVED_LIST_BYTES = 256 * 1024;
 /** SYNSPEC misreads these: it renormalises wrongly to another reference atom, and the others override `fort.55`. */
 const TLUSTY_ONLY = ["IATREF", "INTRPL", "ICHANG"];
 
@@ -54,7 +54,7 @@ export async function synthesize(
   try {
     inputs = inputsOf({ ...request, params: mixture.params }, settings, { ...model, deck: mixture.deck });
   } catch (error) {
-    if (error instanceof InputError) return { reason: error.message, cpuS: 0, scene: {} };
+    if (error instanceof InputError) return { reason: error.message, cpuS: 0, archive: {} };
     throw error;
   }
   const { [HELIUM_TABLE]: heliumTable, ...otherFiles } = context.files;
@@ -75,9 +75,9 @@ export async function synthesize(
     );
     const result = resultOf(run, settings);
     const failed = "reason" in result && run.ending !== "aborted";
-    const keepsList = failed || (await stat(list)).size <= SCENE_LIST_BYTES;
-    const scene = { ...run.scene, ...(keepsList && { [LINES]: await readFile(list) }) };
-    return { ...result, cpuS: run.cpuS, scene };
+    const keepsList = failed || (await stat(list)).size <= ARCHIVED_LIST_BYTES;
+    const archive = { ...run.archive, ...(keepsList && { [LINES]: await readFile(list) }) };
+    return { ...result, cpuS: run.cpuS, archive };
   });
 }
 

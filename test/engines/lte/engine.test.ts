@@ -1,9 +1,9 @@
 import { expect, test } from "@jest/globals";
 import { execa } from "execa";
 import { engine } from "../../../engines/lte/engine.js";
-import { SettingError } from "../../../shared/errors.js";
-import { gridSpecSchema } from "../../../shared/grid-spec.js";
-import { packagePath } from "../../../shared/package-root.js";
+import { gridSpecSchema } from "../../../shared/domain/grid-spec.js";
+import { SettingError } from "../../../shared/runtime/errors.js";
+import { packagePath } from "../../../shared/runtime/package-root.js";
 
 const params = { teff: 30000, logg: 5.5, loghe: -2, vturb: 0 };
 const request = { params, step: engine.chain({})[0], userKeywords: {} };

@@ -2,10 +2,10 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "@jest/globals";
 import { differences, LIMITS, measure, valueAt } from "../../../bench/lte-measures.js";
 import { engineAt } from "../../../bench/lte-runs.js";
-import { eddingtonGamma } from "../../../engines/eddington.js";
-import { parseAtmosphere } from "../../../engines/tlusty/atmosphere-file.js";
-import { vacuumToAir } from "../../../shared/air.js";
-import { packagePath } from "../../../shared/package-root.js";
+import { eddingtonGamma } from "../../../engines/physics/eddington.js";
+import { parseAtmosphere } from "../../../engines/tlusty/input/atmosphere-file.js";
+import { vacuumToAir } from "../../../shared/domain/air.js";
+import { packagePath } from "../../../shared/runtime/package-root.js";
 
 // Through the engine's threads: the numerics are many times slower inside Jest's sandbox.
 async function compute(point, spectrum) {

@@ -1,7 +1,7 @@
 import { expect, test } from "@jest/globals";
 import fc from "fast-check";
 import { engineAt } from "../../../bench/lte-runs.js";
-import { eddingtonGamma } from "../../../engines/eddington.js";
+import { eddingtonGamma } from "../../../engines/physics/eddington.js";
 
 const between = (least, most) =>
   fc.integer({ min: 0, max: 1e4 }).map((i) => least + ((most - least) * i) / 1e4);

@@ -1,10 +1,10 @@
 import { expect, test } from "@jest/globals";
 import fc from "fast-check";
-import { formatAtmosphere, parseAtmosphere } from "../../../engines/tlusty/atmosphere-file.js";
-import { fortranNumbers } from "../../../engines/tlusty/fortran-numbers.js";
-import { spellValue } from "../../../engines/tlusty/keywords.js";
-import { ChangeLog, readFinalTable } from "../../../engines/tlusty/outputs.js";
-import { judge } from "../../../engines/tlusty/verdict.js";
+import { formatAtmosphere, parseAtmosphere } from "../../../engines/tlusty/input/atmosphere-file.js";
+import { fortranNumbers } from "../../../engines/tlusty/input/fortran-numbers.js";
+import { spellValue } from "../../../engines/tlusty/input/keywords.js";
+import { ChangeLog, readFinalTable } from "../../../engines/tlusty/run/outputs.js";
+import { judge } from "../../../engines/tlusty/run/verdict.js";
 
 const changes = (history) =>
   history

@@ -2,9 +2,9 @@ import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { afterEach, beforeEach, describe, expect, test } from "@jest/globals";
-import { formatAtmosphere, parseAtmosphere } from "../../../engines/tlusty/atmosphere-file.js";
 import { importModel } from "../../../engines/tlusty/import-model.js";
-import { parseInput } from "../../../engines/tlusty/parse-input.js";
+import { formatAtmosphere, parseAtmosphere } from "../../../engines/tlusty/input/atmosphere-file.js";
+import { parseInput } from "../../../engines/tlusty/input/parse-input.js";
 import { makeStandIn } from "../../support/stand-in.js";
 import { inputFilesIn, prepareIn } from "../../support/stand-in-engine.js";
 
@@ -75,10 +75,10 @@ test("convection reaches the run as a mixing length", async () => {
 test("a template gets the point's parameters and keeps the rest", async () => {
   const grid = await fromTemplate({ keywords: { NLAMBD: 5 } }, { logc: [-3, -3] });
   expect(grid.model.defaults).toEqual({ loghe: -2, logc: -4, vturb: 2 });
-  const { scene, keywords, verdict } = await grid.runChain({ teff: 41000, logg: 6, logc: -3 });
+  const { archive, keywords, verdict } = await grid.runChain({ teff: 41000, logg: 6, logc: -3 });
   expect(verdict.converged).toBe(true);
   expect(keywords).toEqual({ ND: 50, VTB: 2, NLAMBD: 5 });
-  const written = parseInput(text(scene["input.5"]), "input.5");
+  const written = parseInput(text(archive["input.5"]), "input.5");
   expect(written.params).toEqual({ teff: 41000, logg: 6, loghe: -2, logc: -3 });
   expect(written.deck).toEqual(grid.model.settings.deck);
 });
@@ -104,8 +104,8 @@ test("an iron record is kept, and its files go under data/ wherever they were", 
   await save({ "own/my.5": content, "atoms/c two.dat": "", "own/x.gam": "", "own/x.lin": "" });
   const grid = await fromTemplate();
   expect(grid.model.files["data/c_two.dat"]).toBe(join(root, "atoms/c two.dat"));
-  const { scene } = await grid.runStep({ teff: 30000, logg: 5 });
-  expect(parseInput(text(scene["input.5"]), "input.5").deck.ions[5]).toMatchObject({
+  const { archive } = await grid.runStep({ teff: 30000, logg: 5 });
+  expect(parseInput(text(archive["input.5"]), "input.5").deck.ions[5]).toMatchObject({
     extra: [0, 0],
     files: ["data/c_two.dat", "data/x.gam", "data/x.lin", ""],
   });

@@ -3,10 +3,10 @@ import { mkdir, mkdtemp, readdir, readFile, rm, writeFile } from "node:fs/promis
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterEach, beforeEach, expect, test } from "@jest/globals";
-import { parseAtmosphere } from "../../../engines/tlusty/atmosphere-file.js";
+import { parseAtmosphere } from "../../../engines/tlusty/input/atmosphere-file.js";
 import { listInstallation } from "../../../engines/tlusty/installation.js";
-import { NodeFault, UnfitNode } from "../../../shared/errors.js";
-import { packagePath } from "../../../shared/package-root.js";
+import { NodeFault, UnfitNode } from "../../../shared/runtime/errors.js";
+import { packagePath } from "../../../shared/runtime/package-root.js";
 import { makeStandIn } from "../../support/stand-in.js";
 import { prepareIn } from "../../support/stand-in-engine.js";
 import { until } from "../../support/until.js";
@@ -113,7 +113,7 @@ test("runs that follow one another each get their own CPU time and words, and le
   await replaceProgram("#!/bin/sh\necho second; echo idle >&2");
   const second = await grid.runStep(point);
   expect(second.cpuS).toBeLessThan(first.cpuS / 2);
-  expect([first, second].map(({ scene }) => text(scene["stderr.txt"]))).toEqual(["busy\n", "idle\n"]);
+  expect([first, second].map(({ archive }) => text(archive["stderr.txt"]))).toEqual(["busy\n", "idle\n"]);
   await isGone(pid);
 });
 
@@ -130,7 +130,7 @@ test("the program dies with a process that is killed outright", async () => {
 
 test("the program does not see our environment", async () => {
   await replaceProgram("#!/bin/sh\nenv");
-  const seen = text((await grid.runStep(point)).scene["output.6"]);
+  const seen = text((await grid.runStep(point)).archive["output.6"]);
   expect(seen).toContain("PATH=");
   expect(seen).not.toMatch(/HOME=|STARGRID|JEST/);
 });
@@ -156,21 +156,21 @@ test("no file name leads out of the run's folder", async () => {
 
 test("the user's keywords win over tuning, and the point sets VTB and IATREF", async () => {
   const request = { tuning: { ITEK: 1, NLAMBD: 6, CHMAXT: 1e-10 }, userKeywords: { ITEK: 3 } };
-  const { scene } = await grid.runStep({ ...point, vturb: 5, loghe: 3 }, request);
-  expect(text(scene.keywords)).toBe("IATREF=2\nITEK=3\nNLAMBD=6\nCHMAXT=1e-10\nVTB=5\n");
+  const { archive } = await grid.runStep({ ...point, vturb: 5, loghe: 3 }, request);
+  expect(text(archive.keywords)).toBe("IATREF=2\nITEK=3\nNLAMBD=6\nCHMAXT=1e-10\nVTB=5\n");
 });
 
 test("a start with other depths or levels is fitted to the run", async () => {
   const other = await prepareIn(scratch, standIn.dir, { model: { atoms: "hhecno", keywords: { ND: 50 } } });
   const start = (await other.runStep(point)).atmosphere;
-  const seed = parseAtmosphere((await grid.runStep(point, { start })).scene["fort.8"]);
+  const seed = parseAtmosphere((await grid.runStep(point, { start })).archive["fort.8"]);
   expect([seed.mass.length, seed.columns]).toEqual([70, 3]);
   expect(seed.mass.at(-1)).toBe(parseAtmosphere(start).mass.at(-1));
 });
 
-test("a scene repeats its run beside the runtime's files", async () => {
-  const { scene, atmosphere } = await grid.runStep(point);
-  for (const [name, bytes] of Object.entries(scene)) await writeFile(join(standIn.dir, name), bytes);
+test("an archive repeats its run beside the runtime's files", async () => {
+  const { archive, atmosphere } = await grid.runStep(point);
+  for (const [name, bytes] of Object.entries(archive)) await writeFile(join(standIn.dir, name), bytes);
   execFileSync("sh", [join(standIn.dir, "run.sh")]);
   expect(await readFile(join(standIn.dir, "fort.7"), "utf8")).toBe(text(atmosphere));
 });

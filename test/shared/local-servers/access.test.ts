@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "@jest/globals";
 import { Redis } from "ioredis";
-import { serversFolder } from "../../../shared/local-servers/state.js";
+import { serversFolder } from "../../../shared/runtime/local-servers/state.js";
 import { privatePair } from "../../support/servers.js";
 import { countStars, ping, saveStar, stateOf, withMongo } from "../../support/servers-probe.js";
 

@@ -5,8 +5,8 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { expect, test } from "@jest/globals";
 import { execa } from "execa";
-import { findBinaries } from "../../../shared/local-servers/binaries.js";
-import { log } from "../../../shared/log.js";
+import { findBinaries } from "../../../shared/runtime/local-servers/binaries.js";
+import { log } from "../../../shared/runtime/log.js";
 import { tempFolder } from "../../support/servers.js";
 
 log.silent = true;

@@ -1,5 +1,5 @@
 import { expect, test } from "@jest/globals";
-import { deleteGrid } from "../../../catalog/delete.js";
+import { deleteGrid } from "../../../grids/control/delete.js";
 import { newProject } from "../../support/project.js";
 import { feedingProject, GRID } from "./feeding.js";
 

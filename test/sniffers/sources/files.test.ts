@@ -1,7 +1,7 @@
 import { appendFile, mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, test } from "@jest/globals";
-import { deleteGrid } from "../../../catalog/delete.js";
+import { deleteGrid } from "../../../grids/control/delete.js";
 import { feedingProject, GRID } from "./feeding.js";
 
 async function withFile(text) {

@@ -1,8 +1,8 @@
 import { expect, test } from "@jest/globals";
 import fc from "fast-check";
-import { gridSpecSchema } from "../../../shared/grid-spec.js";
-import { formatParams, matchesFilter } from "../../../shared/params.js";
-import { keywordsFor } from "../../../shared/point-rules.js";
+import { gridSpecSchema } from "../../../shared/domain/grid-spec.js";
+import { formatParams, matchesFilter } from "../../../shared/domain/params.js";
+import { keywordsFor } from "../../../shared/domain/point-rules.js";
 import { axisValues } from "../../../stages/grid/axis-values.js";
 import { expand, surveyGrid } from "../../../stages/grid/expand.js";
 

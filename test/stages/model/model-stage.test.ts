@@ -1,7 +1,7 @@
 import { expect, test } from "@jest/globals";
 import { unzipSync } from "fflate";
-import { parseAtmosphere } from "../../../engines/tlusty/atmosphere-file.js";
-import { modelResultSchema } from "../../../shared/model-result.js";
+import { parseAtmosphere } from "../../../engines/tlusty/input/atmosphere-file.js";
+import { modelResultSchema } from "../../../shared/domain/model-result.js";
 import { tempFolder } from "../../support/servers.js";
 import { makeStandIn, type Rule } from "../../support/stand-in.js";
 import { until } from "../../support/until.js";

@@ -1,5 +1,5 @@
 import { expect, test } from "@jest/globals";
-import { parseAtmosphere } from "../../../engines/tlusty/atmosphere-file.js";
+import { parseAtmosphere } from "../../../engines/tlusty/input/atmosphere-file.js";
 import { stageJobs } from "./stage-jobs.js";
 
 const tlusty = process.env.TLUSTY as string;

@@ -1,12 +1,12 @@
 import { createHash } from "node:crypto";
 import { stringify } from "yaml";
-import { checkGrid, localInputs } from "../../../catalog/check.js";
-import { ModelFile } from "../../../shared/model-result.js";
-import { scaledDistance } from "../../../shared/scaled-axes.js";
+import { checkGrid, localInputs } from "../../../grids/submit/check.js";
+import { ModelFile } from "../../../shared/domain/model-result.js";
+import { scaledDistance } from "../../../shared/domain/scaled-axes.js";
 import { modelStage } from "../../../stages/model/model-stage.js";
 import { tempFolder } from "../../support/servers.js";
 
-/** Calls the model stage as a worker would, with the models that it has made so far as the library. */
+/** Calls the model stage as a worker would, with the models that it has made so far as the services. */
 export function stageJobs(tlustyDir: string) {
   const contents = new Map<string, Uint8Array>();
   const models = [];
@@ -44,7 +44,7 @@ export function stageJobs(tlustyDir: string) {
       progress,
       node: "test",
       context: { settings, files, scratch, signal, silenceMs: 600_000 },
-      library: {
+      services: {
         read: async ({ id }) => contents.get(id),
         nearest: async () =>
           models

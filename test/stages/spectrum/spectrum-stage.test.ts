@@ -1,7 +1,7 @@
 import { expect, test } from "@jest/globals";
 import { unzipSync } from "fflate";
 import type { Preparation } from "../../../engines/engine.js";
-import { decodeSpectrum } from "../../../shared/spectrum.js";
+import { decodeSpectrum } from "../../../shared/domain/spectrum.js";
 import { spectrumStage } from "../../../stages/spectrum/spectrum-stage.js";
 import type { Checkpoint, Outcome } from "../../../stages/stage.js";
 import { contextOf, lteModel, prepare } from "../../engines/tlusty/synspec/harness.js";
@@ -21,7 +21,7 @@ async function start(act?: Rule["act"]) {
     recipe: { engine: "tlusty" },
     progress: { data: {}, cpu_s: 7, files: [] },
     context: contextOf(spectrum as Preparation, controller.signal),
-    library: { read: async () => atmosphere },
+    services: { read: async () => atmosphere },
     save: async (checkpoint: Checkpoint) => saved.push(checkpoint),
   };
   return { outcome: spectrumStage(job as never), controller, saved, standIn };

@@ -1,10 +1,10 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { localInputs } from "../../../../catalog/check.js";
 import type { Preparation } from "../../../../engines/engine.js";
 import { engine } from "../../../../engines/tlusty/engine.js";
-import { gridSpecSchema } from "../../../../shared/grid-spec.js";
-import type { Params } from "../../../../shared/params.js";
+import { localInputs } from "../../../../grids/submit/check.js";
+import { gridSpecSchema } from "../../../../shared/domain/grid-spec.js";
+import type { Params } from "../../../../shared/domain/params.js";
 import { tempFolder } from "../../../support/servers.js";
 
 interface Setup {

@@ -1,6 +1,6 @@
 import { expect, test } from "@jest/globals";
 import { readOutput } from "../../../../engines/tlusty/synspec/read-output.js";
-import { airToVacuum } from "../../../../shared/air.js";
+import { airToVacuum } from "../../../../shared/domain/air.js";
 
 const table = (from: number, to: number, value = (at: number): number | string => at) =>
   Array.from(

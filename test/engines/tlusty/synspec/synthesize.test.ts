@@ -20,7 +20,7 @@ async function given(spectrum: object, setup?: Parameters<typeof prepare>[2]) {
   expect(result).toHaveProperty("spectrum");
   return (name: string) =>
     new TextDecoder()
-      .decode(result.scene[name])
+      .decode(result.archive[name])
       .trim()
       .split("\n")
       .map((row) => row.trim().split(/\s+/));

@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, test } from "@jest/globals";
-import type { Spectrum } from "../../../../shared/spectrum.js";
+import type { Spectrum } from "../../../../shared/domain/spectrum.js";
 import { fort55, listRow, lteModel, synthesizeWith } from "./harness.js";
 
 const tlusty = process.env.TLUSTY ?? "";

@@ -1,0 +1,80 @@
+import { formatParams, type Params } from "../shared/domain/params.js";
+import { toScaled } from "../shared/domain/scaled-axes.js";
+import { InputError } from "../shared/runtime/errors.js";
+import { enclosingSimplex } from "./simplex.js";
+
+export interface Located {
+  params: Params;
+}
+
+export interface Weighted<Point> {
+  point: Point;
+  weight: number;
+}
+
+/** Where `value` lies from `low` (0) to `high` (1), in the scaled axis. */
+export function fractionAlong(axis: string, low: number, value: number, high: number): number {
+  return (toScaled(axis, value) - toScaled(axis, low)) / (toScaled(axis, high) - toScaled(axis, low));
+}
+
+/**
+ * Positive weights that add up to 1 and reproduce `target` from the points: multilinear in a whole cell of the
+ * grid, or else linear in the simplex around it. Throws where that would be extrapolation.
+ */
+export function interpolationWeights<Point extends Located>(
+  points: Point[],
+  target: Params,
+): Weighted<Point>[] {
+  const weights = cellWeights(points, target) ?? simplexWeights(points, target);
+  if (weights) return weights;
+  throw new InputError(
+    `No finished spectra surround ${formatParams(target)}, and stargrid does not extrapolate. Add points around it to the grid.`,
+  );
+}
+
+/** Of rising values, the nearest at or below `value` and at or above it. */
+export function bracket(values: number[], value: number): [low: number, high: number] | undefined {
+  const low = values.findLast((other) => other <= value);
+  const high = values.find((other) => other >= value);
+  return low === undefined || high === undefined ? undefined : [low, high];
+}
+
+function cellWeights<Point extends Located>(points: Point[], target: Params): Weighted<Point>[] | undefined {
+  let corners = [{ members: points, weight: 1 }];
+  for (const [axis, value] of Object.entries(target)) {
+    const values = [...new Set(points.map(({ params }) => params[axis]!))].sort((a, b) => a - b);
+    const ends = bracket(values, value);
+    if (!ends) {
+      const span = values.length > 1 ? `${values[0]}..${values.at(-1)}` : values[0];
+      throw new InputError(
+        `${axis}=${value} is outside the finished spectra (${axis}=${span}), and stargrid does not extrapolate.`,
+      );
+    }
+    const [low, high] = ends;
+    const t = low === high ? 0 : fractionAlong(axis, low, value, high);
+    const sides = [
+      { at: low, share: 1 - t },
+      { at: high, share: t },
+    ].filter(({ share }) => share > 0);
+    corners = corners.flatMap(({ members, weight }) =>
+      sides.map(({ at, share }) => ({
+        members: members.filter(({ params }) => params[axis] === at),
+        weight: weight * share,
+      })),
+    );
+    if (corners.some(({ members }) => members.length === 0)) return undefined;
+  }
+  return corners.map(({ members, weight }) => ({ point: members[0]!, weight }));
+}
+
+/** Undefined outside the convex hull of the points. */
+export function simplexWeights<Point extends Located>(
+  points: Point[],
+  target: Params,
+): Weighted<Point>[] | undefined {
+  const origin = Object.entries(target).map(([axis, value]) => ({ axis, at: toScaled(axis, value) }));
+  const offsets = points.map(({ params }) =>
+    origin.map(({ axis, at }) => toScaled(axis, params[axis]!) - at),
+  );
+  return enclosingSimplex(offsets)?.map(({ index, weight }) => ({ point: points[index]!, weight }));
+}

@@ -1,0 +1,120 @@
+import { type ObservingPlan, PADDED_NOTE, planObservation } from "../analysis/observe.js";
+import { findGrid } from "../grids/query.js";
+import type { Store } from "../shared/db/store.js";
+import { counted } from "../shared/domain/counted.js";
+import type { EngineName } from "../shared/domain/grid-spec.js";
+import { InputError } from "../shared/runtime/errors.js";
+import { fileNameFor, publishFile, publishFolder } from "./destination.js";
+import type { ExportJob, Format } from "./format.js";
+import { ascii } from "./formats/ascii.js";
+import { csv } from "./formats/csv.js";
+import { ferre } from "./formats/ferre.js";
+import { fits } from "./formats/fits.js";
+import { hdf5 } from "./formats/hdf5.js";
+import { tlusty } from "./formats/tlusty.js";
+import {
+  type ExportOptions,
+  exportOptionsSchema,
+  type FormatName,
+  flagOf,
+  observationSchema,
+  parseOptions,
+  type Watch,
+} from "./options.js";
+import {
+  changedMeanwhile,
+  describeEmpty,
+  describeMissing,
+  type Results,
+  select,
+  takeCensus,
+} from "./selection.js";
+import { observedSpectra } from "./stored-spectra.js";
+
+export const FORMATS: Record<FormatName, Format> = { ascii, fits, hdf5, ferre, tlusty, csv };
+
+export interface ExportReport {
+  /** The file or folder that was written. */
+  path: string;
+  engine: EngineName;
+  /** What `written` counts. */
+  results: Results;
+  written: number;
+  /** Of those written. */
+  convective: number;
+  /** Selected points that are not in the export. */
+  failed: number;
+  pending: number;
+  /** What the user should be told, in sentences. */
+  notes: string[];
+}
+
+/** Writes a grid's results to `out`: all of them, or nothing if it fails or `signal` aborts. */
+export async function exportGrid(
+  store: Store,
+  gridName: string,
+  options: ExportOptions,
+  out: string,
+  { onProgress, signal }: Watch = {},
+): Promise<ExportReport> {
+  const { format: formatName, filter, ...observation } = parseOptions(exportOptionsSchema, options);
+  const format = FORMATS[formatName];
+  const { results } = format;
+  if (results !== "spectra") refuseObservation(formatName, observation);
+  const grid = await findGrid(store, gridName);
+  const selection = select(store, grid, filter);
+  const census = await takeCensus(selection, results);
+  const nothing = () => new InputError(describeEmpty(selection, results, census));
+  if (census.finished === 0) throw nothing();
+
+  let written = 0;
+  let convective = 0;
+  const track: ExportJob["track"] = async function* (items) {
+    onProgress?.(0, census.finished);
+    for await (const item of items) {
+      signal?.throwIfAborted();
+      yield item;
+      if ("convective" in item.record && item.record.convective) convective++;
+      written++;
+      onProgress?.(written, Math.max(written, census.finished));
+    }
+    signal?.throwIfAborted();
+  };
+  let plan: ObservingPlan | undefined;
+  const write = async (path: string) => {
+    const job = { ...selection, path, track };
+    if (format.results === "spectra") {
+      const first = await store.spectra.findOne(selection.query);
+      if (!first) throw nothing();
+      plan = planObservation(observation, first, format.sharedMesh);
+      await format.write({ ...job, plan, spectra: track(observedSpectra(selection, plan)) });
+    } else {
+      await format.write(job);
+    }
+    if (written < census.finished) throw changedMeanwhile(grid);
+  };
+  const { file } = format;
+  const path = await (file
+    ? publishFile(out, fileNameFor(gridName, file.extension), file.signature, write)
+    : publishFolder(out, gridName, write));
+
+  const { failed } = census;
+  const pending = Math.max(0, census.pending - (written - census.finished));
+  const missing = describeMissing({ finished: written, failed, pending });
+  const notes = [
+    ...(missing ? [`Left out: ${missing}. See "stargrid status".`] : []),
+    ...(convective > 0 ? [`Marked as convectively unstable: ${counted(convective)}.`] : []),
+    ...(plan?.padded ? [PADDED_NOTE] : []),
+  ];
+  return { path, engine: grid.engine, results, written, convective, failed, pending, notes };
+}
+
+function refuseObservation(format: FormatName, observation: Record<string, unknown>): void {
+  const defaults: Record<string, unknown> = observationSchema.parse({});
+  const given = Object.keys(observation).filter((option) => observation[option] !== defaults[option]);
+  if (given.length > 0) {
+    throw new InputError(
+      `The ${format} format holds no spectra, so it takes no ${given.map(flagOf).join(" or ")}.`,
+    );
+  }
+}

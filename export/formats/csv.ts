@@ -1,0 +1,92 @@
+import { z } from "zod";
+import { attemptSchema } from "../../shared/domain/model-result.js";
+import { Channel, type ModelRecord, type PointRecord } from "../../shared/domain/records.js";
+import { writeCsv } from "../csv-file.js";
+import type { ExportJob, Format } from "../format.js";
+import { inOrder, paramsOf } from "../selection.js";
+
+const COLUMNS =
+  `verdict spectrum reason engine convective attempts iterations last_change flux_error model_cpu_s
+  spectrum_cpu_s reused_from node rec_id`.split(/\s+/);
+const BATCH = 500;
+const keptAttemptsSchema = z.array(attemptSchema).catch([]);
+
+/** Without the noise of binary sums, such as 5.6899999999999995. */
+const tidy = (value: number | null) => value && Number(value.toPrecision(10));
+
+interface SpectrumCost {
+  model_id: string;
+  cpu_s: number;
+}
+
+function modelCells(point: PointRecord, model: ModelRecord | undefined) {
+  if (!model) {
+    const failed = point._ch001 === Channel.Failed;
+    return {
+      verdict: failed ? "failed" : "pending",
+      reason: failed ? point._ch001_failure?.reason : undefined,
+      attempts: keptAttemptsSchema.parse(point._ch001_progress?.data.attempts).length,
+      model_cpu_s: tidy(point._ch001_progress?.cpu_s ?? 0),
+    };
+  }
+  return {
+    verdict: model.imported ? "imported" : "converged",
+    convective: model.convective,
+    attempts: model.attempts.length,
+    iterations: model.history.length,
+    last_change: model.history.at(-1),
+    flux_error: tidy(model.flux_error),
+    model_cpu_s: tidy(model.cpu_s),
+    reused_from: model.reused_from,
+    node: model.node,
+  };
+}
+
+function spectrumCells(model: ModelRecord | undefined, spectrum: SpectrumCost | undefined) {
+  if (spectrum) return { spectrum: "done", spectrum_cpu_s: tidy(spectrum.cpu_s) };
+  if (!model?.next_recipe) return {};
+  const spectrum_cpu_s = tidy(model._ch001_progress?.cpu_s ?? 0);
+  return model._ch001 === Channel.Failed
+    ? { spectrum: "failed", reason: model._ch001_failure?.reason, spectrum_cpu_s }
+    : { spectrum: "pending", spectrum_cpu_s };
+}
+
+async function* rowsOf({ store, grid, query }: ExportJob, points: PointRecord[]) {
+  const $in = points.map(({ _id }) => _id);
+  // The range of teff lets the index find the spectra of a batch.
+  const teffs = points.map(({ params }) => params.teff);
+  const near = { ...query, "params.teff": { $gte: Math.min(...teffs), $lte: Math.max(...teffs) } };
+  const [models, spectra] = await Promise.all([
+    store.models.find({ _id: { $in }, _is_enable: 1 }).toArray(),
+    store.spectra
+      .find({ ...near, model_id: { $in } })
+      .project<SpectrumCost>({ model_id: 1, cpu_s: 1 })
+      .toArray(),
+  ]);
+  const modelOf = new Map(models.map((model) => [model._id, model]));
+  const spectrumOf = new Map(spectra.map((spectrum) => [spectrum.model_id, spectrum]));
+  for (const point of points) {
+    const model = modelOf.get(point._id);
+    const cells = { ...modelCells(point, model), ...spectrumCells(model, spectrumOf.get(point._id)) };
+    yield { record: { ...paramsOf(grid, point), ...cells, engine: grid.engine, rec_id: point.rec_id } };
+  }
+}
+
+/** A row per point, failed and pending ones too. */
+export const csv: Format = {
+  results: "points",
+  file: { extension: ".csv", signature: COLUMNS.slice(0, 5).join() },
+  write(job) {
+    async function* inBatches() {
+      const batch: PointRecord[] = [];
+      for await (const point of inOrder(job, job.store.points)) {
+        if (batch.push(point) === BATCH) yield* rowsOf(job, batch.splice(0));
+      }
+      if (batch.length > 0) yield* rowsOf(job, batch);
+    }
+    async function* rows() {
+      for await (const { record } of job.track(inBatches())) yield record;
+    }
+    return writeCsv(job.path, [...job.grid.axes, ...COLUMNS], rows());
+  },
+};

@@ -1,0 +1,94 @@
+import type { Dataset, Group } from "h5wasm/node";
+import { LIGHT_KM_S } from "../../analysis/mesh.js";
+import { formatParams, type Params } from "../../shared/domain/params.js";
+import { InputError, messageOf, OperationalError } from "../../shared/runtime/errors.js";
+import type { Format } from "../format.js";
+import { type Fact, gridFacts, recordFacts, SIGNATURE } from "../header.js";
+import { finishedPoints, varyingAxes } from "../selection.js";
+
+const MAX_DECIMALS = 12;
+
+function setAttributes(target: Group | Dataset, facts: Pick<Fact, "name" | "value">[]): void {
+  for (const { name, value } of facts) {
+    if (typeof value === "string") target.create_attribute(name, value);
+    else target.create_attribute(name, Number(value), [], typeof value === "boolean" ? "<b" : "<d");
+  }
+}
+
+function decimalsOf(value: number): number {
+  let decimals = 0;
+  while (decimals < MAX_DECIMALS && Number(value.toFixed(decimals)) !== value) decimals++;
+  return decimals;
+}
+
+/** The layout that Starfish's `HDF5Interface` reads. It finds a flux by `key_name.format(*grid_point)`. */
+export const hdf5: Format = {
+  results: "spectra",
+  sharedMesh: true,
+  file: { extension: ".h5", signature: SIGNATURE },
+  async write(job) {
+    const { grid, plan } = job;
+    const finished = await finishedPoints(job);
+    const points = finished.map(({ params }) => params);
+    // Starfish cannot interpolate in an axis with one value; the attributes of each flux still have it.
+    const varying = varyingAxes(grid.axes, points);
+    const axes = varying.length > 0 ? varying : grid.axes;
+    const valuesOf = (params: Params) => axes.map((axis) => (params[axis] ?? Number.NaN) + 0);
+    const decimals = axes.map((axis) =>
+      points.reduce((most, p) => Math.max(most, decimalsOf(p[axis] ?? 0)), 0),
+    );
+    const keyOf = (params: Params) =>
+      valuesOf(params)
+        .map((value, i) => `${axes[i]}${value.toFixed(decimals[i])}`)
+        .join("_");
+
+    const { default: h5wasm } = await import("h5wasm/node");
+    (await h5wasm.ready).activate_throwing_error_handler();
+    const file = new h5wasm.File(job.path, "w");
+    try {
+      setAttributes(file, [
+        ...gridFacts(grid._id, grid.engine, plan),
+        { name: "grid_name", value: grid._id },
+      ]);
+      const fluxes = file.create_group("flux");
+      setAttributes(fluxes, [
+        { name: "units", value: plan.normalize ? "" : "erg/s/cm^2/AA" },
+        { name: "key_name", value: axes.map((axis, i) => `${axis}{${i}:.${decimals[i]}f}`).join("_") },
+      ]);
+      const rows: number[] = [];
+      let previous: string | undefined;
+      for await (const { record, params, spectrum } of job.spectra) {
+        const name = keyOf(params);
+        if (name === previous) {
+          throw new InputError(
+            `Two spectra have ${formatParams(params)}, and this format holds one per point.`,
+          );
+        }
+        if (previous === undefined) {
+          const [before = 0, last = 0] = spectrum.wavelength.subarray(-2);
+          setAttributes(file.create_dataset({ name: "wl", data: spectrum.wavelength }), [
+            { name: "air", value: plan.medium === "air" },
+            { name: "dv", value: LIGHT_KM_S * (last / before - 1) },
+            { name: "units", value: "AA" },
+          ]);
+        }
+        previous = name;
+        setAttributes(fluxes.create_dataset({ name, data: spectrum.flux.slice() }), [
+          { name: "engine", value: record.engine },
+          ...recordFacts(params, record),
+        ]);
+        rows.push(...valuesOf(params));
+      }
+      const shape = [rows.length / axes.length, axes.length];
+      file
+        .create_dataset({ name: "grid_points", data: Float64Array.from(rows), shape })
+        .create_attribute("names", axes);
+    } catch (error) {
+      // The library reports a failed write with its whole call stack.
+      const cause = /error message = '([^']*)'/.exec(messageOf(error))?.[1];
+      throw cause ? new OperationalError(`Cannot write the HDF5 file: ${cause}.`, { cause: error }) : error;
+    } finally {
+      file.close();
+    }
+  },
+};

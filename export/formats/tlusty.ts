@@ -1,0 +1,58 @@
+import { mkdir, symlink, writeFile } from "node:fs/promises";
+import { dirname, join, relative, sep } from "node:path";
+import { KEYWORD_FILE } from "../../engines/tlusty/input/write-input.js";
+import { INPUT } from "../../engines/tlusty/run/run-program.js";
+import { fileNamed } from "../../grids/query.js";
+import { readRunArchive } from "../../grids/status/run-archives.js";
+import { readRecipe } from "../../shared/db/recipes.js";
+import { ModelFile } from "../../shared/domain/model-result.js";
+import type { ModelRecord } from "../../shared/domain/records.js";
+import { DamagedFile } from "../../shared/runtime/errors.js";
+import { writeFolder } from "../folder-index.js";
+import type { ExportJob, Format } from "../format.js";
+import { inOrder, paramsOf } from "../selection.js";
+
+async function writeInside(folder: string, name: string, content: Uint8Array | AsyncIterable<Uint8Array>) {
+  const path = join(folder, name);
+  if (!path.startsWith(folder + sep))
+    throw new DamagedFile(`A stored file is named "${name}", outside its folder.`);
+  await mkdir(dirname(path), { recursive: true });
+  await writeFile(path, content);
+}
+
+/** Writes the program and the atoms of a recipe, and returns the paths for a model's folder to link to. */
+async function writeRuntime({ store, path }: ExportJob, recipeId: string): Promise<Map<string, string>> {
+  const { files, runtime } = await readRecipe(store, recipeId);
+  const folder = join(path, `runtime-${runtime.slice(0, 12)}`);
+  for (const file of files) await writeInside(folder, file.name, store.files.stream(file));
+  return new Map(files.map(({ name }) => name.split("/")[0] ?? name).map((top) => [top, join(folder, top)]));
+}
+
+async function writeModel({ store }: ExportJob, folder: string, model: ModelRecord): Promise<void> {
+  const scene = model.attempts.at(-1)?.scene;
+  const inputs = scene ? await readRunArchive(store, fileNamed(model.files, scene)) : {};
+  for (const [name, content] of Object.entries(inputs)) await writeInside(folder, name, content);
+  // A worker names its files, so only those that we expect are written.
+  const names: string[] = [ModelFile.Atmosphere, ...(model.imported ? [INPUT, KEYWORD_FILE] : [])];
+  for (const file of model.files.filter(({ name }) => names.includes(name))) {
+    await writeInside(folder, file.name, store.files.stream(file));
+  }
+}
+
+/** A folder per model: its `.7`, and the inputs of its final run, which `sh run.sh` repeats. */
+export const tlusty: Format = {
+  results: "models",
+  write(job) {
+    const runtimes = new Map<string, Map<string, string>>();
+    const models = inOrder(job, job.store.models).map((record) => ({
+      record,
+      params: paramsOf(job.grid, record),
+    }));
+    return writeFolder(job, job.track(models), "", async (folder, { record }) => {
+      await writeModel(job, folder, record);
+      const links = runtimes.get(record.recipe) ?? (await writeRuntime(job, record.recipe));
+      runtimes.set(record.recipe, links);
+      for (const [name, target] of links) await symlink(relative(folder, target), join(folder, name));
+    });
+  },
+};

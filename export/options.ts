@@ -1,0 +1,74 @@
+import { z } from "zod";
+import { paramFilterSchema } from "../shared/domain/params.js";
+import { mediumSchema } from "../shared/domain/spectrum.js";
+import { InputError } from "../shared/runtime/errors.js";
+
+export const formatNameSchema = z.enum(["ascii", "fits", "hdf5", "ferre", "tlusty", "csv"]);
+export type FormatName = z.infer<typeof formatNameSchema>;
+
+function between(min: number, max: number, unit = "") {
+  const error = `give a number from ${min} to ${max}${unit && `, in ${unit}`}`;
+  return z.number({ error }).min(min, { error }).max(max, { error });
+}
+
+const observationFields = {
+  resolution: between(10, 1e7).optional().describe("resolving power λ/FWHM of a Gaussian instrument"),
+  fwhm: between(0, 1000, "Å").optional().describe("constant FWHM of a Gaussian instrument, in Å"),
+  vsini: between(0, 5000, "km/s").optional().describe("projected rotation, in km/s"),
+  limb_darkening: between(0, 1).default(0.6).describe("linear limb darkening, for the rotation"),
+  range: z
+    .tuple([z.number().positive(), z.number().positive()])
+    .refine(([first, last]) => last - first >= 0.001, "the first wavelength must be below the last")
+    .optional()
+    .describe("first and last wavelength, in Å"),
+  step: between(1e-4, 1e4, "Å").optional().describe("resample to pixels of this width, in Å"),
+  log_step: between(0.01, 1e5, "km/s")
+    .optional()
+    .describe("resample to pixels of this width c·Δln λ, in km/s"),
+  medium: mediumSchema.optional().describe("of the wavelengths; the grid's by default"),
+  normalize: z.boolean().default(false).describe("divide by the continuum"),
+};
+
+const RIVALS = [
+  ["resolution", "fwhm"],
+  ["step", "log_step"],
+] as const;
+
+/** How spectra are broadened and sampled. */
+export const observationSchema = z.strictObject(observationFields).superRefine((options, context) => {
+  for (const [one, other] of RIVALS) {
+    if (options[one] !== undefined && options[other] !== undefined) {
+      context.addIssue({ code: "custom", path: [one], message: `give it or ${flagOf(other)}, not both` });
+    }
+  }
+});
+
+const filter = paramFilterSchema.default({}).describe("only the points that match");
+
+export const exportOptionsSchema = observationSchema.safeExtend({
+  format: formatNameSchema.default("ascii"),
+  filter,
+});
+export type ExportOptions = z.input<typeof exportOptionsSchema>;
+
+export const validateOptionsSchema = observationSchema.safeExtend({ filter });
+export type ValidateOptions = z.input<typeof validateOptionsSchema>;
+export type ObservationOptions = z.input<typeof observationSchema>;
+
+export function flagOf(option: string): string {
+  return `--${option.replace("_", "-")}`;
+}
+
+export function parseOptions<Schema extends z.ZodType>(schema: Schema, options: unknown): z.output<Schema> {
+  const { data, error } = schema.safeParse(options);
+  if (!error) return data;
+  const mistakes = error.issues.map(({ path: [option], message }) =>
+    option ? `${flagOf(String(option))}: ${message}.` : `${message}.`,
+  );
+  throw new InputError(mistakes.join(" "));
+}
+
+export interface Watch {
+  onProgress?: ((done: number, total: number) => void) | undefined;
+  signal?: AbortSignal | undefined;
+}

@@ -1,0 +1,111 @@
+import type { Collection, Filter } from "mongodb";
+import { recordQuery } from "../grids/query.js";
+import type { Store } from "../shared/db/store.js";
+import { counted } from "../shared/domain/counted.js";
+import type { ParamFilter, Params } from "../shared/domain/params.js";
+import { Channel, type GridRecord, type PointRecord, type SpectrumRecord } from "../shared/domain/records.js";
+import { OperationalError } from "../shared/runtime/errors.js";
+
+/** The points of a grid that pass a filter. */
+export interface Selection {
+  store: Store;
+  grid: GridRecord;
+  query: { grid: string; _is_enable: 1 };
+  filter: ParamFilter;
+}
+
+export type Results = "points" | "models" | "spectra";
+type Placed = Pick<PointRecord, "_id" | "params" | "coords">;
+
+const MONGO_MAX_SORT_KEYS = 32;
+/** Small enough that a slow export asks for more before the server drops the cursor. */
+const BATCH = 200;
+
+export function select(store: Store, grid: GridRecord, filter: ParamFilter): Selection {
+  return { store, grid, query: recordQuery(grid, filter), filter };
+}
+
+/** A record's value on every axis of its grid; a listed point may have left some to their defaults. */
+export function paramsOf({ axes }: GridRecord, { params, coords }: Placed): Params {
+  const values = axes.map((axis) => [axis, params[axis] ?? coords[axis]]);
+  return Object.fromEntries(values.filter(([, value]) => value !== undefined));
+}
+
+/** The selected records in the order of the axes, the last one fastest. */
+export function inOrder<Record extends Placed>({ grid, query }: Selection, collection: Collection<Record>) {
+  const keys = grid.axes.slice(0, MONGO_MAX_SORT_KEYS).map((axis): [string, 1] => [`coords.${axis}`, 1]);
+  return collection
+    .find(query as object as Filter<Record>, { allowDiskUse: true, batchSize: BATCH })
+    .sort(keys);
+}
+
+export interface FinishedPoint {
+  id: string;
+  params: Params;
+  convective: boolean;
+  imported: boolean;
+}
+
+/** The points that have a spectrum, in order. */
+export function finishedPoints(selection: Selection): Promise<FinishedPoint[]> {
+  return inOrder(selection, selection.store.spectra)
+    .project<SpectrumRecord>({ params: 1, coords: 1, convective: 1, imported: 1 })
+    .map((record) => ({
+      id: record._id,
+      params: paramsOf(selection.grid, record),
+      convective: record.convective,
+      imported: record.imported ?? false,
+    }))
+    .toArray();
+}
+
+export function changedMeanwhile(grid: GridRecord): OperationalError {
+  return new OperationalError(`The grid "${grid._id}" was changed while it was read. Try again.`);
+}
+
+export function varyingAxes(axes: string[], points: Params[]): string[] {
+  return axes.filter((axis) => points.some((point) => point[axis] !== points[0]?.[axis]));
+}
+
+export interface Census {
+  finished: number;
+  failed: number;
+  pending: number;
+}
+
+/** How many of the selected points have got as far as `results`. */
+export async function takeCensus(
+  { store, grid, query, filter }: Selection,
+  results: Results,
+): Promise<Census> {
+  const failing = { ...query, _ch001: Channel.Failed };
+  const [points, finished, failedModels, failedSpectra] = await Promise.all([
+    store.points.countDocuments(query),
+    store[results].countDocuments(query),
+    results === "points" ? 0 : store.points.countDocuments(failing),
+    results === "spectra" ? store.models.countDocuments(failing) : 0,
+  ]);
+  // Points that the grid stage has not stored yet are pending too.
+  const wanted = Object.keys(filter).length > 0 ? points : Math.max(points, grid.points);
+  const failed = failedModels + failedSpectra;
+  return { finished, failed, pending: Math.max(0, wanted - finished - failed) };
+}
+
+/** "2 failed and 3 pending points", or undefined if there are none. */
+export function describeMissing({ failed, pending }: Census): string | undefined {
+  const parts = [failed && `${counted(failed)} failed`, pending && `${counted(pending)} pending`].filter(
+    Boolean,
+  );
+  return parts.length > 0 ? `${parts.join(" and ")} point${failed + pending > 1 ? "s" : ""}` : undefined;
+}
+
+/** Why there is nothing to give. */
+export function describeEmpty({ grid, filter }: Selection, results: Results, census: Census): string {
+  const name = `The grid "${grid._id}"`;
+  if (results === "spectra" && grid.spectrum_recipe === null) {
+    return `${name} ends at its models. Add "spectrum:" to its file and run it again, or export --format tlusty.`;
+  }
+  const missing = describeMissing(census);
+  if (missing) return `${name} has no ${results} to give, only ${missing}. See "stargrid status".`;
+  return `${name} has no points${Object.keys(filter).length > 0 ? " that match the filter" : ""}.`;
+}

@@ -1,0 +1,88 @@
+import type { Document } from "mongodb";
+import type { Store } from "../../shared/db/store.js";
+import type { ParamFilter } from "../../shared/domain/params.js";
+import { Channel, type GridRecord, GridState } from "../../shared/domain/records.js";
+import { STAGES } from "../../shared/domain/stages.js";
+import { hintKey, hintOf, holding, QUEUED, sourceOf } from "../../shared/queue/channel.js";
+import { releaseClaims } from "../../shared/queue/release.js";
+import { REOPEN } from "../../shared/queue/reopen.js";
+import { idsOf, inBatches } from "../../shared/runtime/batches.js";
+import { InputError } from "../../shared/runtime/errors.js";
+import { findGrid, recordQuery } from "../query.js";
+
+/** Queued work is taken back; running work finishes and is recorded. The grid waits for `resumeGrid`. */
+export async function pauseGrid(store: Store, name: string): Promise<void> {
+  await setState(store, name, GridState.Paused);
+  await takeBackQueued(store, name);
+}
+
+/** Like a pause, but the grid has ended until it is submitted again. */
+export async function stopGrid(store: Store, name: string): Promise<void> {
+  await setState(store, name, GridState.Stopped);
+  await takeBackQueued(store, name);
+}
+
+export function resumeGrid(store: Store, name: string): Promise<void> {
+  return setState(store, name, GridState.Active);
+}
+
+/** Makes the failed points that pass the filter, and fail in this way, ready again. Returns how many. */
+export async function retryGrid(
+  store: Store,
+  name: string,
+  filter: ParamFilter = {},
+  kind?: string,
+): Promise<number> {
+  const grid = await findGrid(store, name);
+  const failed: Document = {
+    _ch001: Channel.Failed,
+    ...(kind !== undefined && { "_ch001_failure.kind": kind }),
+  };
+  let count = 0;
+  for (const stage of STAGES) {
+    const source = sourceOf(store, stage);
+    const query = { ...recordQuery(grid, stage === "grid" ? {} : filter), ...failed };
+    for await (const batch of inBatches(source.find(query, { projection: { _id: 1 } }))) {
+      const update = { ...REOPEN, $unset: { ...REOPEN.$unset, revivals: "", seeds_checked: "" } } as const;
+      count += (await source.updateMany({ _id: idsOf(batch), ...failed }, update)).modifiedCount;
+    }
+  }
+  store.streams.notifier.notify("ready:grid", "ready:model", "ready:spectrum", "progress");
+  return count;
+}
+
+export async function takeBackQueued(store: Store, grid: string): Promise<void> {
+  for (const stage of STAGES) {
+    const queued = sourceOf(store, stage).find(
+      { ...QUEUED, grid },
+      { projection: { "_ch001_claim.token": 1 } },
+    );
+    const taken = new Set<string>();
+    for await (const batch of inBatches(queued)) {
+      const hints = batch.map(hintOf);
+      await releaseClaims(store, stage, holding(hints));
+      for (const hint of hints) taken.add(hintKey(hint));
+    }
+    if (taken.size === 0) continue;
+    try {
+      for await (const entries of store.streams.scan(stage)) {
+        const stale = entries.filter((entry) => taken.has(hintKey(entry)));
+        await store.streams.remove(
+          stage,
+          stale.map(({ id }) => id),
+        );
+      }
+    } catch {
+      // The entries are void already, and a worker that reads one drops it.
+    }
+  }
+}
+
+async function setState(store: Store, name: string, state: GridRecord["state"]): Promise<void> {
+  await findGrid(store, name);
+  const allowed = state === GridState.Stopped ? {} : { state: { $ne: GridState.Stopped } };
+  const { matchedCount } = await store.grids.updateOne({ _id: name, ...allowed }, { $set: { state } });
+  if (matchedCount === 0)
+    throw new InputError(`The grid "${name}" is stopped. Submit or run its file to go on with it.`);
+  store.streams.notifier.notify("ready:grid", "ready:model", "ready:spectrum", "progress");
+}

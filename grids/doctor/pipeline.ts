@@ -1,0 +1,70 @@
+import { onlineNodes } from "../../shared/db/nodes.js";
+import { serverTime } from "../../shared/db/server-time.js";
+import type { Store } from "../../shared/db/store.js";
+import { formatDuration } from "../../shared/domain/durations.js";
+import { STAGES } from "../../shared/domain/stages.js";
+import { messageOf } from "../../shared/runtime/errors.js";
+import { allGridStatuses } from "../status/status.js";
+import { BY_MEND, type Finding } from "./finding.js";
+
+/** Longer than cron is likely to leave between one-pass sniffers. */
+const SILENT_SNIFFER_MS = 15 * 60_000;
+
+/** Redis answers. MongoDB does, or there would be no store. */
+export async function checkRedis(store: Store): Promise<Finding[]> {
+  try {
+    await store.streams.length("grid");
+    return [];
+  } catch (error) {
+    const advice =
+      "Start Redis, or correct STARGRID_REDIS_URL. It may come back empty: the patrol refills it.";
+    return [{ level: "fault", problem: messageOf(error), advice }];
+  }
+}
+
+/** Each unfinished grid has its recipes, and the sniffers and workers that it needs. */
+export async function checkPipeline(store: Store): Promise<Finding[]> {
+  const findings = await checkRecipes(store);
+  for (const node of await onlineNodes(store)) {
+    if (!node.out_of_service) continue;
+    const problem = `The node ${node._id} is out of service: ${node.out_of_service}`;
+    findings.push({
+      level: "fault",
+      problem,
+      advice: "It goes back into service by itself once that is mended.",
+    });
+  }
+  const statuses = await allGridStatuses(store);
+  for (const { grid, blocked } of statuses) {
+    const advice = `"stargrid run" or "stargrid work" starts a worker; "stargrid retry" repeats what has failed.`;
+    if (blocked) findings.push({ level: "note", problem: `${grid} cannot go on. ${blocked}`, advice });
+  }
+  if (!statuses.some(({ state }) => state === "running" || state === "expanding")) return findings;
+  const since = new Date(Number(await serverTime(store)) - SILENT_SNIFFER_MS);
+  const heard = await store.snifferLog.distinct("sniffer", { at: { $gt: since } });
+  const silent = [...STAGES, "patrol"].filter((name) => !heard.includes(name));
+  if (silent.length > 0) {
+    findings.push({
+      level: "note",
+      problem: `Grids are waiting, and these sniffers made no pass in ${formatDuration(SILENT_SNIFFER_MS / 1000)}: ${silent.join(", ")}.`,
+      advice: `Start them with "stargrid sniff ${silent.join(" ")}".`,
+    });
+  }
+  return findings;
+}
+
+async function checkRecipes(store: Store): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  for (const grid of await store.grids.find({ _is_enable: 1 }).toArray()) {
+    const ids = [grid.next_recipe, grid.model_recipe, grid.spectrum_recipe].filter((id) => id !== null);
+    if ((await store.recipes.countDocuments({ _id: { $in: ids } })) === new Set(ids).size) continue;
+    if (!(await store.grids.findOne({ _id: grid._id, _is_enable: 1, revision: grid.revision }))) continue;
+    findings.push({
+      level: "fault",
+      problem: `The programs or settings of ${grid._id} are missing from the database.`,
+      advice: `Run ${BY_MEND}, then submit the grid again. Its results are kept.`,
+      mend: () => store.grids.updateOne({ _id: grid._id }, { $set: { spec_key: "" } }),
+    });
+  }
+  return findings;
+}

@@ -1,0 +1,44 @@
+import { COVERED } from "../../engines/lte/prepare.js";
+import type { SynspecSettings } from "../../engines/tlusty/synspec/settings.js";
+import type { Store } from "../../shared/db/store.js";
+import type { GridSpec } from "../../shared/domain/grid-spec.js";
+import { abundanceAxis, formatParams, sortAxes } from "../../shared/domain/params.js";
+import { type Intake, isExcluded, whyNotAccepted } from "../../shared/domain/point-rules.js";
+import type { GridRecord } from "../../shared/domain/records.js";
+import { BATCH } from "../../shared/runtime/batches.js";
+import { InputError } from "../../shared/runtime/errors.js";
+import { fedPoints, fedTo } from "../../stages/grid/fed-points.js";
+import type { CheckedGrid } from "../submit/check.js";
+
+/** What a grid can be fed. It is worked out at submission, since a feeder has none of the grid's files. */
+export function intakeOf({ spec, prepared, points, axes }: CheckedGrid): Intake {
+  const synspec = prepared.spectrum?.settings.synspec as SynspecSettings | undefined;
+  const fixed = [
+    ...Object.keys(spec.spectrum?.abundances ?? {}),
+    ...(synspec?.abundanceChanges ?? []).map(([element]) => abundanceAxis(element)),
+    ...("VTB" in spec.model.keywords || synspec?.vturb !== undefined ? ["vturb"] : []),
+  ];
+  const accepts: Intake["accepts"] = {};
+  for (const axis of sortAxes(["teff", "logg", ...Object.keys(prepared.model.defaults)])) {
+    const covered = spec.engine === "lte" && COVERED[axis];
+    if (!fixed.includes(axis)) accepts[axis] = covered ? [covered.least, covered.most] : null;
+  }
+  return { points, axes, accepts };
+}
+
+/** Refuses new settings under which a point that the grid was fed could have no model. */
+export async function checkFedPoints(
+  store: Store,
+  grid: GridRecord,
+  spec: GridSpec,
+  intake: Intake,
+  fileName: string,
+): Promise<void> {
+  for await (const { params, given, origin } of fedPoints(store).find(fedTo(grid), { batchSize: BATCH })) {
+    const cause = !given && !isExcluded(spec, params) && whyNotAccepted(intake, params);
+    if (!cause) continue;
+    throw new InputError(
+      `${fileName}: the grid was fed ${formatParams(params)} (${origin}), and ${cause}. List such points under "exclude:", or give the grid another name.`,
+    );
+  }
+}

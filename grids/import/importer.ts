@@ -1,0 +1,146 @@
+import { hostname } from "node:os";
+import { importedSettingsSchema } from "../../engines/tlusty/input/model-settings.js";
+import { readRecipe } from "../../shared/db/recipes.js";
+import type { Store } from "../../shared/db/store.js";
+import { voidTally } from "../../shared/db/tally.js";
+import { keyOf, sha256 } from "../../shared/domain/digest.js";
+import { ModelFile } from "../../shared/domain/model-result.js";
+import { isExcluded } from "../../shared/domain/point-rules.js";
+import type { ModelRecord, Recipe } from "../../shared/domain/records.js";
+import { fedId, fedPoints, type GridRules } from "../../stages/grid/fed-points.js";
+import type { FedPoint, Feed } from "../feed/feed.js";
+import { fileNamed } from "../query.js";
+import { Registrar, saveRecipe } from "../submit/register.js";
+import type { ReadModel } from "./import-read.js";
+
+const MODELS_AT_ONCE = 50;
+
+type Outcome = "imported" | "unchanged" | "replaced" | { reason: string };
+
+/** A grid's imported models, one at each set of parameters. Use it under a hold. */
+export class Importer {
+  private readonly registrar: Registrar;
+  private readonly savedRecipes = new Set<string>();
+  /** What this import has put at each set of parameters. */
+  private readonly taken = new Map<string, { file: string; key: string }>();
+  private readonly waiting: { point: FedPoint; replaces: ModelRecord | undefined }[] = [];
+
+  constructor(
+    private readonly store: Store,
+    private readonly feed: Feed,
+    readonly rules: GridRules,
+    private readonly confirmPin: () => Promise<void>,
+  ) {
+    this.registrar = new Registrar(store);
+  }
+
+  async put(read: ReadModel, replace: boolean): Promise<Outcome> {
+    const { params, file, model } = read;
+    if (isExcluded(this.rules.spec, params)) return { reason: `The grid's "exclude:" leaves it out.` };
+    const recipe = await this.registrar.recipe("tlusty", model, { family: model.family });
+    // No computed model has such a key, so none is ever taken to be done because of an import.
+    const key = keyOf("imported", recipe.physics, read.coords, sha256(read.atmosphere));
+    const twin = this.taken.get(keyOf(params));
+    if (twin?.key === key) return "unchanged";
+    if (twin) {
+      const reason = `${twin.file} is another model at the same parameters, and was taken. To keep both, import this one under another grid name.`;
+      return { reason };
+    }
+    const before = await this.importedAt(read);
+    const outcome = before ? await this.compare(before, read, key, replace) : "imported";
+    if (typeof outcome !== "string") return outcome;
+    this.taken.set(keyOf(params), { file, key });
+    if (outcome === "unchanged") return outcome;
+    const point = await this.pointOf(read, recipe, key);
+    this.waiting.push({ point, replaces: outcome === "replaced" ? before : undefined });
+    if (this.waiting.length === MODELS_AT_ONCE) await this.flush();
+    return outcome;
+  }
+
+  async close(): Promise<void> {
+    await this.flush();
+    await this.feed.close();
+  }
+
+  private async importedAt({ params }: ReadModel): Promise<ModelRecord | undefined> {
+    const near = { grid: this.feed.grid._id, "params.teff": params.teff, "params.logg": params.logg };
+    const models = await this.store.models.find({ ...near, _is_enable: 1, imported: true }).toArray();
+    return models.find((model) => keyOf(model.params) === keyOf(params));
+  }
+
+  private async compare(
+    before: ModelRecord,
+    read: ReadModel,
+    key: string,
+    replace: boolean,
+  ): Promise<Outcome> {
+    if (before.key === key) {
+      // An import that was cut short may have stored the model and not its point.
+      return (await this.store.points.findOne({ _id: before._id, _is_enable: 1 })) ? "unchanged" : "imported";
+    }
+    if (replace) return "replaced";
+    if (fileNamed(before.files, ModelFile.Atmosphere).sha256 === sha256(read.atmosphere)) {
+      const { settings } = await readRecipe(this.store, before.recipe);
+      const gained =
+        importedSettingsSchema.parse(settings).missing.length - read.model.settings.missing.length;
+      if (gained !== 0) return gained > 0 ? "replaced" : "unchanged";
+    }
+    const reason = `The grid has another model at the same parameters, from ${before.imported_from}. Use --replace, or another grid name.`;
+    return { reason };
+  }
+
+  private async pointOf(read: ReadModel, recipe: Recipe, key: string): Promise<FedPoint> {
+    const { params, file, model } = read;
+    if (!this.savedRecipes.has(recipe._id)) {
+      await this.confirmPin();
+      await saveRecipe(this.store, recipe, this.feed.grid._id);
+      this.savedRecipes.add(recipe._id);
+    }
+    return {
+      params,
+      origin: file,
+      model: {
+        imported: true,
+        imported_from: file,
+        key,
+        coords: read.coords,
+        family: model.family,
+        engine: "tlusty",
+        recipe: recipe._id,
+        runtime: recipe.runtime,
+        node: hostname(),
+        cpu_s: 0,
+        finished_at: new Date(),
+        files: await this.registrar.files({ ...read.inputFiles, [ModelFile.Atmosphere]: read.atmosphere }),
+        user_keywords: {},
+        keywords: model.settings.keywords,
+        attempts: [],
+        seeds: [],
+        history: [],
+        flux_error: null,
+        convective: false,
+      },
+    };
+  }
+
+  private async flush(): Promise<void> {
+    const batch = this.waiting.splice(0);
+    await this.confirmPin();
+    for (const { replaces } of batch) if (replaces) await this.retire(replaces);
+    await this.feed.add(batch.map(({ point }) => point));
+  }
+
+  /** The model is disabled after its point, so that an import that was cut short finds it again. */
+  private async retire({ _id, grid, key, params }: ModelRecord): Promise<void> {
+    const { store } = this;
+    const disable = { $set: { _is_enable: 0 as const } };
+    await fedPoints(store).deleteOne({ _id: fedId(this.feed.grid, key) });
+    await store.points.updateOne({ _id }, disable);
+    await store.models.updateOne({ _id }, disable);
+    await store.spectra.updateMany(
+      { grid, _is_enable: 1, "params.teff": params.teff, model_id: _id },
+      disable,
+    );
+    await voidTally(store, grid);
+  }
+}

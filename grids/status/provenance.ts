@@ -1,0 +1,103 @@
+import { z } from "zod";
+import { summarizeRecipes } from "../../shared/db/recipes.js";
+import type { Store } from "../../shared/db/store.js";
+import { attemptSchema } from "../../shared/domain/model-result.js";
+import { formatParams, type ParamFilter, paramsSchema } from "../../shared/domain/params.js";
+import {
+  Channel,
+  type ChannelRecord,
+  failureSchema,
+  fileRefSchema,
+  modelRecordSchema,
+  type PointRecord,
+  spectrumRecordSchema,
+} from "../../shared/domain/records.js";
+import { recordId, spectrumKey } from "../../shared/domain/stages.js";
+import { InputError, NotFoundError } from "../../shared/runtime/errors.js";
+import { findGrid, recordQuery } from "../query.js";
+
+export const stepStateSchema = z.enum(["waiting", "queued", "running", "done", "failed"]);
+
+const stepSchema = z.object({
+  state: stepStateSchema,
+  /** The node that is running it. */
+  node: z.string().optional(),
+  failure: failureSchema.optional(),
+  crashes: z.number(),
+  cpu_s: z.number(),
+  recipe: z.string(),
+  /** The result's files, or those kept of unfinished or failed work. */
+  files: z.array(fileRefSchema),
+});
+
+/** All that is known of one point. */
+export const provenanceSchema = z.object({
+  grid: z.string(),
+  rec_id: z.string(),
+  params: paramsSchema,
+  model: stepSchema.extend({ attempts: z.array(attemptSchema), result: modelRecordSchema.optional() }),
+  /** Absent until there is a model, and in a grid without spectra. */
+  spectrum: stepSchema.extend({ result: spectrumRecordSchema.optional() }).optional(),
+});
+export type Provenance = z.infer<typeof provenanceSchema>;
+
+export function stepState({ _ch001, _ch001_claim }: Pick<ChannelRecord, "_ch001" | "_ch001_claim">) {
+  if (_ch001 === Channel.Claimed) return _ch001_claim?.node ? "running" : "queued";
+  if (_ch001 === Channel.Done) return "done";
+  return _ch001 === Channel.Failed ? "failed" : "waiting";
+}
+
+/** The one point of a grid that passes the filter. */
+export async function findPoint(store: Store, name: string, filter: ParamFilter): Promise<PointRecord> {
+  const grid = await findGrid(store, name);
+  const [point, ...others] = await store.points.find(recordQuery(grid, filter)).limit(6).toArray();
+  if (!point) {
+    const example = await store.points.findOne(recordQuery(grid));
+    const hint = example
+      ? `One that it has is ${formatParams(example.params)}.`
+      : "It has not been expanded yet.";
+    throw new NotFoundError(`The grid "${name}" has no such point. ${hint}`);
+  }
+  if (others.length > 0) {
+    const matches = [point, ...others].map(({ params }) => `\n  ${formatParams(params)}`);
+    throw new InputError(`Several points of "${name}" match. Give every axis, as in:${matches.join("")}`);
+  }
+  return point;
+}
+
+export async function provenanceOf(store: Store, point: PointRecord): Promise<Provenance> {
+  const model = (await store.models.findOne({ _id: point._id })) ?? undefined;
+  const kept = attemptSchema.array().safeParse(point._ch001_progress?.data.attempts).data;
+  const provenance: Provenance = {
+    grid: point.grid,
+    rec_id: point._id,
+    params: point.params,
+    model: { ...describeStep(point, model), attempts: model?.attempts ?? kept ?? [] },
+  };
+  if (model?.next_recipe) {
+    const physics =
+      (await summarizeRecipes(store, [model.next_recipe])).get(model.next_recipe)?.physics ?? "";
+    const spectrum = await store.spectra.findOne({
+      _id: recordId(model.grid, spectrumKey(model.key, physics)),
+    });
+    provenance.spectrum = describeStep(model, spectrum ?? undefined);
+  }
+  return provenance;
+}
+
+function describeStep<Result extends Pick<z.infer<typeof stepSchema>, "cpu_s" | "files" | "recipe">>(
+  source: ChannelRecord,
+  result: Result | undefined,
+) {
+  const work = result ?? source._ch001_progress;
+  return {
+    state: stepState(source),
+    node: source._ch001_claim?.node,
+    failure: source._ch001_failure,
+    crashes: source._ch001_attempts ?? 0,
+    cpu_s: work?.cpu_s ?? 0,
+    recipe: source.next_recipe ?? result?.recipe ?? "",
+    files: work?.files ?? [],
+    result,
+  } as const;
+}

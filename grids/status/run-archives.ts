@@ -1,0 +1,81 @@
+import { mkdir, readdir, writeFile } from "node:fs/promises";
+import { dirname, join, normalize } from "node:path";
+import { unzipSync } from "fflate";
+import { readRecipe } from "../../shared/db/recipes.js";
+import type { Store } from "../../shared/db/store.js";
+import { type FileRef, SpectrumFile } from "../../shared/domain/records.js";
+import { DamagedFile, InputError } from "../../shared/runtime/errors.js";
+import type { Provenance } from "./provenance.js";
+
+/** Room for the line list that a failed spectrum keeps. */
+const MOST_UNPACKED_BYTES = 2 ** 30;
+/** The programs lie in other folders. */
+const PLAIN_NAME = /^(data\/)?\w[\w.+-]*$/;
+/**
+ * All that an engine's `run.sh` does: it copies or links tables, and starts a program of the registered runtime.
+ * Stored scenes outlive a change to that script, so add to this pattern and take nothing away.
+ */
+const REPEAT_SCRIPT =
+  /^#!\/bin\/sh\ncd "\$\(dirname "\$0"\)" \|\| exit\nchmod \+x ((\w+)\/\2\.exe)\n(cat data\/\w[\w.]* >fort\.\d+\n|ln -sf data\/\w[\w.]* fort\.\d+\n)*\.\/\1 <input\.5 >repeated\.6\n$/;
+
+/**
+ * The inputs and logs of one run, by file name. A worker wrote them, and people run them; a worker has no right to
+ * supply programs, so a scene that would bring one is refused.
+ */
+export async function readRunArchive(store: Store, scene: FileRef): Promise<Record<string, Uint8Array>> {
+  const refusal = (why: string) => new DamagedFile(`The stored run ${scene.name} is refused: ${why}.`);
+  let unpackedBytes = 0;
+  const files = unzipSync(await store.files.read(scene), {
+    filter({ name, originalSize }) {
+      unpackedBytes += originalSize;
+      if (unpackedBytes > MOST_UNPACKED_BYTES) throw refusal("it unpacks to more than 1 GiB");
+      if (!PLAIN_NAME.test(name)) throw refusal("it holds a path in place of a file's name");
+      return true;
+    },
+  });
+  // Some file systems ignore letter case.
+  const scripts = Object.entries(files).filter(([name]) => name.toLowerCase() === "run.sh");
+  if (!scripts.every(([, script]) => REPEAT_SCRIPT.test(Buffer.from(script).toString())))
+    throw refusal("its run.sh is not one that stargrid writes");
+  return files;
+}
+
+export async function requireEmptyFolder(out: string): Promise<void> {
+  if ((await readdir(out).catch(() => [])).length > 0) {
+    throw new InputError(`${out} is not empty. Name a new folder, so that nothing of yours is overwritten.`);
+  }
+}
+
+/**
+ * Writes each kept run of a point into a folder of its own, with the programs and data that it used, so that
+ * `sh run.sh` repeats it there. Returns the folders.
+ */
+export async function writeRunArchives(store: Store, provenance: Provenance, out: string): Promise<string[]> {
+  const runs = [
+    ...provenance.model.attempts.map(({ scene, step }, i) => ({
+      folder: `${i + 1}-${step.replace(/\W/g, "_")}`,
+      scene,
+      step: provenance.model,
+    })),
+    ...(provenance.spectrum
+      ? [{ folder: "spectrum", scene: SpectrumFile.Archive, step: provenance.spectrum }]
+      : []),
+  ];
+  await requireEmptyFolder(out);
+  const folders: string[] = [];
+  for (const { folder, scene, step } of runs) {
+    const file = step.files.find(({ name }) => name === scene);
+    if (!file) continue;
+    const own = await readRunArchive(store, file);
+    const write = async (name: string, content: Uint8Array | AsyncIterable<Uint8Array>) => {
+      if (normalize(name).startsWith("..")) throw new DamagedFile(`A stored file is named "${name}".`);
+      await mkdir(dirname(join(out, folder, name)), { recursive: true });
+      await writeFile(join(out, folder, name), content);
+    };
+    for (const needed of (await readRecipe(store, step.recipe)).files)
+      await write(needed.name, store.files.stream(needed));
+    for (const [name, content] of Object.entries(own)) await write(name, content);
+    folders.push(join(out, folder));
+  }
+  return folders;
+}

@@ -1,0 +1,160 @@
+import type { Document } from "mongodb";
+import { z } from "zod";
+import { PROGRESS_INDEX } from "../../shared/db/format.js";
+import { onlineNodes, whyNoneFits } from "../../shared/db/nodes.js";
+import type { Store } from "../../shared/db/store.js";
+import { tallyResults } from "../../shared/db/tally.js";
+import { engineNameSchema } from "../../shared/domain/grid-spec.js";
+import { Channel, type GridRecord, GridState } from "../../shared/domain/records.js";
+import { STAGES, type StageName } from "../../shared/domain/stages.js";
+import { READY, sourceOf } from "../../shared/queue/channel.js";
+import { revivable } from "../../stages/model/revive-failed.js";
+import { findGrid } from "../query.js";
+
+const gridCountsSchema = z.object({
+  grid: z.string(),
+  engine: engineNameSchema,
+  /** "failed": the grid could not be expanded. A grid with failed points is "done". */
+  state: z.enum(["expanding", "running", "paused", "stopped", "done", "failed"]),
+  priority: z.number(),
+  axes: z.array(z.string()),
+  has_spectra: z.boolean(),
+  points: z.number(),
+  models: z.number(),
+  spectra: z.number(),
+  /** Points whose model or spectrum failed. */
+  failed: z.number(),
+  /** Points that have all that the grid asks for, or have failed. */
+  finished: z.number(),
+  /** Models whose photosphere is unstable to convection. */
+  convective: z.number(),
+  /** Models that were imported, and so not judged here. */
+  imported: z.number(),
+  queued: z.number(),
+  running: z.number(),
+  /** Why the grid cannot go on. */
+  blocked: z.string().nullable(),
+});
+export type GridCounts = z.infer<typeof gridCountsSchema>;
+
+export const gridStatusSchema = gridCountsSchema.extend({
+  /** All attempts: failed, interrupted and replaced ones too. */
+  engine_cpu_s: z.number(),
+});
+export type GridStatus = z.infer<typeof gridStatusSchema>;
+
+export async function gridStatus(store: Store, name: string): Promise<GridStatus> {
+  const { counts, resultsCpuS } = await survey(store, await findGrid(store, name));
+  let cpuS = resultsCpuS;
+  for (const source of [store.points, store.models]) {
+    const kept = [
+      { $match: { grid: name, "_ch001_progress.cpu_s": { $exists: true } } },
+      { $group: { _id: null, cpu_s: { $sum: "$_ch001_progress.cpu_s" } } },
+    ];
+    cpuS += (await source.aggregate(kept, { hint: PROGRESS_INDEX }).next())?.cpu_s ?? 0;
+  }
+  return { ...counts, engine_cpu_s: Math.round(cpuS * 1000) / 1000 };
+}
+
+export async function allGridStatuses(store: Store): Promise<GridStatus[]> {
+  const grids = await store.grids.find({ _is_enable: 1 }).sort({ submitted_at: 1 }).toArray();
+  return Promise.all(grids.map(({ _id }) => gridStatus(store, _id)));
+}
+
+/** A status without the CPU time, which would read every failed record. */
+export async function countGrid(store: Store, grid: GridRecord): Promise<GridCounts> {
+  return (await survey(store, grid)).counts;
+}
+
+/** Revival is the one move against the flow, and a look can miss it. So a doubtful "done" must be seen twice. */
+async function survey(store: Store, grid: GridRecord) {
+  for (let before: GridCounts | undefined; ; ) {
+    const seen = await look(store, grid);
+    const { state, failed, finished, points } = seen.counts;
+    const isDoubtful = state === "done" && (failed > 0 || finished < points);
+    if (!isDoubtful || (before?.failed === failed && before.finished === finished)) return seen;
+    before = seen.counts;
+  }
+}
+
+/** Stages are read in the order that records flow, so that no open work slips between them. */
+async function look(store: Store, grid: GridRecord): Promise<{ counts: GridCounts; resultsCpuS: number }> {
+  const failing = { _ch001: Channel.Failed, _is_enable: 1 as const, grid: grid._id };
+  const open = new Map<StageName, Awaited<ReturnType<typeof openWork>>>();
+  for (const stage of STAGES) open.set(stage, await openWork(store, stage, grid._id));
+  const [{ models, spectra, convective, cpu_s }, failedModels, failedSpectra, imported] = await Promise.all([
+    tallyResults(store, grid),
+    store.points.countDocuments(failing),
+    store.models.countDocuments(failing),
+    grid.fed ? store.models.countDocuments({ imported: true, grid: grid._id, _is_enable: 1 }) : 0,
+  ]);
+  const failed = failedModels + failedSpectra;
+  const finished = failed + (grid.spectrum_recipe ? spectra : models);
+  const works = [...open.values()];
+  const running = works.reduce((sum, work) => sum + work.running, 0);
+  const queued = works.reduce((sum, work) => sum + work.queued, 0);
+  const waiting = STAGES.filter((stage) => open.get(stage)?.waiting);
+  const unfinished =
+    works.some((work) => work.any) ||
+    (failedModels > 0 &&
+      (await store.points.findOne({ ...revivable(grid._id), "seeds_checked.grid": { $ne: models } })) !==
+        null);
+  const state = stateOf(grid, unfinished);
+  const stuck = running === 0 && (state === "running" || state === "expanding");
+  const counts = {
+    grid: grid._id,
+    engine: grid.engine,
+    state,
+    priority: grid.priority,
+    axes: grid.axes,
+    has_spectra: grid.spectrum_recipe !== null,
+    points: grid.points,
+    models,
+    spectra,
+    failed,
+    finished,
+    convective,
+    imported,
+    queued,
+    running,
+    blocked: grid._ch001_failure?.reason ?? (stuck ? await whyBlocked(store, grid._id, waiting) : null),
+  };
+  return { counts, resultsCpuS: cpu_s };
+}
+
+function stateOf(grid: GridRecord, unfinished: boolean): GridCounts["state"] {
+  if (grid._ch001 === Channel.Failed) return "failed";
+  if (grid._ch001 === Channel.Done && !unfinished) return "done";
+  if (grid.state !== GridState.Active) return grid.state;
+  return grid._ch001 === Channel.Done ? "running" : "expanding";
+}
+
+async function openWork(store: Store, stage: StageName, grid: string) {
+  const source = sourceOf(store, stage);
+  const some = (_ch001: Document) =>
+    source.findOne({ _ch001, _is_enable: 1, grid }, { projection: { _id: 1 } });
+  // One query, because a record that is handed back would slip between two.
+  if (!(await some({ $in: [...READY.$in, Channel.Claimed] })))
+    return { any: false, running: 0, queued: 0, waiting: false };
+  const claims = await source
+    .find(
+      { _ch001: Channel.Claimed, _is_enable: 1, grid },
+      { projection: { _id: 0, "_ch001_claim.node": 1 } },
+    )
+    .toArray();
+  const running = claims.filter((claim) => claim._ch001_claim?.node !== undefined).length;
+  const queued = claims.length - running;
+  return { any: true, running, queued, waiting: queued > 0 || (await some(READY)) !== null };
+}
+
+/** A grid is blocked when every stage with waiting work has no node that will take it. */
+async function whyBlocked(store: Store, grid: string, waiting: StageName[]): Promise<string | null> {
+  const nodes = await onlineNodes(store);
+  const reasons = waiting.map((stage) => {
+    if (!nodes.some((node) => node.stages.includes(stage)))
+      return `No worker is online for the ${stage} stage.`;
+    const reason = whyNoneFits(nodes, stage, grid);
+    return reason && `No node fits the ${stage} stage. ${reason}`;
+  });
+  return reasons.includes(undefined) ? null : (reasons[0] ?? null);
+}

@@ -1,0 +1,100 @@
+import { createReadStream } from "node:fs";
+import { stat } from "node:fs/promises";
+import { dirname, resolve } from "node:path";
+import { buffer } from "node:stream/consumers";
+import type { Engine, InputFiles, PreparedGrid } from "../../engines/engine.js";
+import { loadEngine } from "../../engines/registry.js";
+import { listInstallation } from "../../engines/tlusty/installation.js";
+import { counted } from "../../shared/domain/counted.js";
+import type { GridSpec } from "../../shared/domain/grid-spec.js";
+import { formatParams, type Params } from "../../shared/domain/params.js";
+import { errorCode, InputError, messageOf, SettingError } from "../../shared/runtime/errors.js";
+import { type GridSurvey, paramsOf, surveyGrid } from "../../stages/grid/expand.js";
+import { MAX_GRID_FILE_BYTES, type ParsedGrid, parseGridFile } from "../file/grid-file.js";
+
+const EXAMPLES = 5;
+
+export interface CheckedGrid extends GridSurvey {
+  spec: GridSpec;
+  prepared: PreparedGrid;
+  /** Points at which the engine can have no model. They fail at once. */
+  impossible: { count: number; examples: { params: Params; reason: string }[] };
+  warnings: string[];
+}
+
+/** All that can be known of a grid with no server and no computing. Throws `InputError`. */
+export async function checkGrid(text: string, fileName: string, inputs: InputFiles): Promise<CheckedGrid> {
+  return checkParsed(parseGridFile(text, fileName), inputs);
+}
+
+export async function checkParsed({ spec, explain }: ParsedGrid, inputs: InputFiles): Promise<CheckedGrid> {
+  try {
+    const survey = surveyGrid(spec);
+    if (survey.points === 0 && (spec.axes || spec.points.length > 0)) {
+      throw new SettingError(["exclude"], "every point of the grid is excluded");
+    }
+    const engine = await loadEngine(spec.engine);
+    const prepared = await engine.prepare(spec, survey.bounds, inputs);
+    const impossible = findImpossible(spec, engine, prepared.model.defaults);
+    const [example] = impossible.examples;
+    if (example && spec.engine === "lte") {
+      throw new SettingError(
+        [spec.axes ? "axes" : "points"],
+        `the lte engine has no model at ${counted(impossible.count)} of ${counted(survey.points)} points; remove them, or list them under "exclude:". The first is ${formatParams(example.params)}: ${example.reason}`,
+      );
+    }
+    return {
+      ...survey,
+      spec,
+      prepared,
+      impossible,
+      warnings: [prepared.model, prepared.spectrum].flatMap((part) => part?.warnings ?? []),
+    };
+  } catch (error) {
+    throw error instanceof SettingError ? explain(error) : error;
+  }
+}
+
+function findImpossible(spec: GridSpec, engine: Engine, defaults: Record<string, number>) {
+  const impossible: CheckedGrid["impossible"] = { count: 0, examples: [] };
+  // One object serves every point: copying each took longer than all else in a check of a million.
+  const coords = { ...defaults } as Params;
+  for (const params of paramsOf(spec)) {
+    for (const axis in params) coords[axis] = params[axis] as number;
+    const reason = engine.whyImpossible(coords);
+    if (reason !== undefined && impossible.count++ < EXAMPLES) impossible.examples.push({ params, reason });
+  }
+  return impossible;
+}
+
+/** The text of a grid file. It reads just past the size limit, which `checkGrid` then reports. */
+export async function readGridFile(path: string): Promise<string> {
+  try {
+    return (await buffer(createReadStream(path, { end: MAX_GRID_FILE_BYTES }))).toString();
+  } catch (error) {
+    if (errorCode(error) === "ENOENT") {
+      throw new InputError(`There is no file ${path}. "stargrid init" writes a grid file to start from.`);
+    }
+    throw new InputError(
+      `Cannot read ${path}: ${errorCode(error) === "EISDIR" ? "it is a folder" : messageOf(error)}.`,
+    );
+  }
+}
+
+/** The files beside a grid file on this machine, and those of its TLUSTY installation. */
+export function localInputs(gridPath: string, tlustyDir: string | undefined): InputFiles {
+  const locate = (name: string) => fileIn(dirname(gridPath), name);
+  if (!tlustyDir) return { locate };
+  const installed = async (name: string) => {
+    const path = await fileIn(tlustyDir, name);
+    // If the folder is no installation at all, this throws with the layout that is expected.
+    if (!path) await listInstallation(tlustyDir);
+    return path;
+  };
+  return { locate, installed };
+}
+
+async function fileIn(folder: string, name: string): Promise<string | undefined> {
+  const path = resolve(folder, name);
+  return (await stat(path).catch(() => undefined))?.isFile() ? path : undefined;
+}

@@ -1,0 +1,91 @@
+import { randomUUID } from "node:crypto";
+import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { z } from "zod";
+import { engineNameSchema } from "../../shared/domain/grid-spec.js";
+import type { Settings } from "../../shared/runtime/settings.js";
+
+// `check` reaches no server, so commands that do leave the costs that they saw in a file. It is only a cache.
+
+const GRIDS_KEPT = 50;
+
+/** Totals over `count` results that were computed, not reused. */
+const totalsSchema = z.object({ count: z.number(), cpuS: z.number(), bytes: z.number() });
+type Totals = z.infer<typeof totalsSchema>;
+
+const noteSchema = z.object({
+  grid: z.string(),
+  engine: engineNameSchema,
+  family: z.string(),
+  models: totalsSchema,
+  spectra: totalsSchema.extend({ range: z.tuple([z.number(), z.number()]) }).optional(),
+});
+export type CostNote = z.infer<typeof noteSchema>;
+
+type Home = Pick<Settings, "home">;
+const notesPath = ({ home }: Home) => join(home, "costs.json");
+
+/** Replaces the note on a grid. A home that cannot be written costs an estimate, and fails no command. */
+export async function noteCosts(settings: Home, note: CostNote): Promise<void> {
+  if (note.models.count === 0 && !note.spectra?.count) return;
+  const others = (await readNotes(settings)).filter(
+    ({ grid, family }) => grid !== note.grid || family !== note.family,
+  );
+  const draft = `${notesPath(settings)}.${randomUUID()}`;
+  try {
+    await mkdir(settings.home, { recursive: true, mode: 0o700 });
+    await writeFile(draft, JSON.stringify([note, ...others].slice(0, GRIDS_KEPT)));
+    await rename(draft, notesPath(settings));
+  } catch {
+    await rm(draft).catch(() => undefined);
+  }
+}
+
+export const estimateSchema = z.object({
+  cpu_s: z.number(),
+  bytes: z.number(),
+  based_on: z.number().describe("How many earlier results it rests on."),
+});
+export type Estimate = z.infer<typeof estimateSchema>;
+
+/** What a grid would cost if none of it were computed yet; null where nothing like it has been noted. */
+export async function estimateCosts(
+  settings: Home,
+  grid: Pick<CostNote, "engine" | "family"> & { points: number; range: [number, number] | undefined },
+): Promise<{ models: Estimate | null; spectra: Estimate | null }> {
+  const notes = (await readNotes(settings)).filter(
+    ({ engine, family }) => engine === grid.engine && family === grid.family,
+  );
+  const spectra = notes.flatMap(({ spectra }) => {
+    if (!spectra || !grid.range) return [];
+    // A spectrum's cost is taken to grow with the width of its range.
+    const factor = (grid.range[1] - grid.range[0]) / (spectra.range[1] - spectra.range[0]);
+    return { count: spectra.count, cpuS: spectra.cpuS * factor, bytes: spectra.bytes * factor };
+  });
+  return {
+    models: scaled(
+      notes.map(({ models }) => models),
+      grid.points,
+    ),
+    spectra: scaled(spectra, grid.points),
+  };
+}
+
+function scaled(totals: Totals[], points: number): Estimate | null {
+  const sum = (field: keyof Totals) => totals.reduce((total, each) => total + each[field], 0);
+  const count = sum("count");
+  if (count === 0) return null;
+  return {
+    cpu_s: (sum("cpuS") * points) / count,
+    bytes: Math.round((sum("bytes") * points) / count),
+    based_on: count,
+  };
+}
+
+async function readNotes(settings: Home): Promise<CostNote[]> {
+  try {
+    return noteSchema.array().parse(JSON.parse(await readFile(notesPath(settings), "utf8")));
+  } catch {
+    return [];
+  }
+}

@@ -1,0 +1,86 @@
+import { posix } from "node:path";
+import pMap from "p-map";
+import { z } from "zod";
+import type { InputFiles } from "../../engines/engine.js";
+import { listInstallation, SYNSPEC_PROGRAM, TLUSTY_PROGRAM } from "../../engines/tlusty/installation.js";
+import { sha256Schema } from "../../shared/api/schemas.js";
+import type { Store } from "../../shared/db/store.js";
+import { parseGridFile } from "../file/grid-file.js";
+import { checkParsed } from "./check.js";
+import { registeredFiles, type Submission } from "./submit.js";
+import type { Uploads } from "./uploads.js";
+
+const PROGRAMS = [TLUSTY_PROGRAM, SYNSPEC_PROGRAM];
+
+const installedNameSchema = z
+  .string()
+  .max(200)
+  .refine((name) => PROGRAMS.includes(name) || (name.startsWith("data/") && posix.normalize(name) === name), {
+    error: `an installation holds ${PROGRAMS.join(", ")} and data/…`,
+  });
+
+/** A grid file that comes from another machine, with the hashes of what it reads. */
+export const sentGridSchema = z.strictObject({
+  text: z.string().describe("The grid file."),
+  file_name: z.string().max(1000).default("grid.yaml").describe("What messages call it."),
+  files: z
+    .record(z.string().max(1000), sha256Schema)
+    .default({})
+    .describe("The upload that stands for each file name in the grid or in its templates."),
+  installation: z
+    .record(installedNameSchema, sha256Schema)
+    .refine((files) => PROGRAMS.every((name) => name in files), `it needs ${PROGRAMS.join(" and ")}`)
+    .optional()
+    .describe(
+      "A TLUSTY installation to register. By default the server's own serves, or else the last registered.",
+    ),
+});
+export type SentGrid = z.input<typeof sentGridSchema>;
+
+/** Names that mean uploads and nothing else: none is ever used as a path. */
+export function uploadedInputs(uploads: Uploads, files: Record<string, string>): InputFiles {
+  const hashes = new Map(Object.entries(files).map(([name, hash]) => [posix.normalize(name), hash]));
+  return {
+    async locate(name) {
+      const hash = hashes.get(posix.normalize(name)) ?? /^sha256:([0-9a-f]{64})$/.exec(name)?.[1];
+      return hash && uploads.path(hash, name);
+    },
+  };
+}
+
+/** Checks a grid that came from another machine. */
+export async function receiveGrid(
+  store: Store,
+  uploads: Uploads,
+  { text, file_name, files, installation: sent }: z.output<typeof sentGridSchema>,
+): Promise<Submission> {
+  const inputs = uploadedInputs(uploads, files);
+  let installation: Submission["installation"];
+  const parsed = parseGridFile(text, file_name);
+  if (parsed.spec.engine === "tlusty") {
+    installation = await installationFor(store, uploads, sent);
+    inputs.installed = await lookUpIn(store, installation);
+  }
+  return {
+    text,
+    fileName: file_name,
+    inputs,
+    checked: await checkParsed(parsed, inputs),
+    installation,
+  };
+}
+
+async function installationFor(store: Store, uploads: Uploads, sent: Record<string, string> | undefined) {
+  if (!sent) return store.settings.tlusty ? listInstallation(store.settings.tlusty) : undefined;
+  const locate = async ([name, hash]: [string, string]) => [name, await uploads.path(hash, name)] as const;
+  return Object.fromEntries(await pMap(Object.entries(sent), locate, { concurrency: 8 }));
+}
+
+async function lookUpIn(
+  store: Store,
+  installation: Submission["installation"],
+): Promise<InputFiles["installed"]> {
+  if (installation)
+    return async (name) => (Object.hasOwn(installation, name) ? installation[name] : undefined);
+  return (await store.runtimes.countDocuments({ _id: "tlusty" })) > 0 ? registeredFiles(store) : undefined;
+}

@@ -1,0 +1,266 @@
+import { z } from "zod";
+import { engineNameSchema, keywordsSchema, startSchema } from "./grid-spec.js";
+import { modelResultSchema } from "./model-result.js";
+import { type Params, paramsSchema } from "./params.js";
+import { mediumSchema } from "./spectrum.js";
+import { stageNameSchema } from "./stages.js";
+
+/** A file in GridFS, under the name that its record gives it. */
+export const fileRefSchema = z.object({
+  name: z.string(),
+  id: z.string(),
+  length: z.number(),
+  sha256: z.string(),
+});
+export type FileRef = z.infer<typeof fileRefSchema>;
+
+/** The state of a record's next step. */
+export const Channel = { Ready: 0, Claimed: 1, Done: 2, Failed: 3 } as const;
+export type ChannelState = (typeof Channel)[keyof typeof Channel];
+
+/** All that a stage needs to turn a record into the next, named by its content and never changed. */
+export const recipeSchema = z.object({
+  _id: z.string(),
+  engine: engineNameSchema,
+  /** The engine's own description of the physics. */
+  settings: z.record(z.string(), z.unknown()),
+  /** Programs and data. */
+  files: z.array(fileRefSchema),
+  /** The hash of `files`. */
+  runtime: z.string(),
+  /** The hash of what decides the result: engine, settings and runtime. */
+  physics: z.string(),
+  memory_mb: z.number(),
+  /** Only in a model recipe: what models share to seed one another, and the values of axes left out. */
+  family: z.string().optional(),
+  defaults: z.record(z.string(), z.number()).optional(),
+  start: startSchema.optional(),
+  time_limit_s: z.number().optional(),
+});
+export type Recipe = z.infer<typeof recipeSchema>;
+
+export const failureSchema = z.object({
+  /** A word to group by: a symptom, "no_seed", "spectrum" or "crashed". */
+  kind: z.string(),
+  reason: z.string(),
+  /** The point is tried again when a model converges nearer than this, in scaled axes. */
+  retry_within: z.number().optional(),
+});
+export type Failure = z.infer<typeof failureSchema>;
+
+/** What a stage has kept of unfinished or failed work on a record. */
+export const progressSchema = z.object({
+  data: z.record(z.string(), z.unknown()),
+  cpu_s: z.number(),
+  files: z.array(fileRefSchema),
+});
+export type Progress = z.infer<typeof progressSchema>;
+
+/** What a stage made of a record, with its files stored. */
+export const storedOutcomeSchema = progressSchema.extend({
+  recipe: z.string(),
+  node: z.string(),
+  failure: failureSchema.optional(),
+});
+export type StoredOutcome = z.infer<typeof storedOutcomeSchema>;
+
+/** A claim is queued until it has a node, running until it has an outcome, and then only waits to be published. */
+const claimSchema = z.object({
+  token: z.string(),
+  /** When it was made or last renewed. All times here are the server's. */
+  at: z.date(),
+  node: z.string().optional(),
+  started_at: z.date().optional(),
+  lease_ms: z.number().optional(),
+  /** When the patrol first found the lease run out. */
+  overdue_at: z.date().optional(),
+  outcome: storedOutcomeSchema.optional(),
+  committed_at: z.date().optional(),
+});
+
+const channelFields = {
+  _id: z.string(),
+  rec_id: z.string(),
+  grid: z.string(),
+  _is_enable: z.literal([0, 1]),
+  _ch001: z.enum(Channel),
+  _ch001_cnt: z.number(),
+  _ch001_claim: claimSchema.optional(),
+  /** Tries that ended in a crash. A physical failure is not one. */
+  _ch001_attempts: z.number().optional(),
+  /** A ready record is left alone until then. */
+  _ch001_after: z.date().optional(),
+  _ch001_failure: failureSchema.optional(),
+  _ch001_progress: progressSchema.optional(),
+  /** The submission that last touched the record. It only rises. */
+  revision: z.number(),
+  /** The recipe of the next step; null where there is none. */
+  next_recipe: z.string().nullable(),
+  /** Lower runs first within a grid. */
+  order: z.number(),
+};
+
+/** What every record on a channel has. */
+export type ChannelRecord = z.infer<z.ZodObject<typeof channelFields>>;
+
+export const GridState = { Active: "active", Paused: "paused", Stopped: "stopped" } as const;
+
+/** The sums over a grid's results that finished before `until`. Only `cpu_s` includes disabled ones. */
+const tallySchema = z.object({
+  revision: z.number(),
+  edits: z.number(),
+  until: z.date(),
+  sums: z.object({ models: z.number(), spectra: z.number(), convective: z.number(), cpu_s: z.number() }),
+});
+export type Tally = z.infer<typeof tallySchema>;
+
+/** What a grid keeps of its feeding. It is settled when `settled` has caught up with `batches`. */
+const fedSchema = z.object({
+  /** Every axis that a fed point has. */
+  axes: z.array(z.string()),
+  batches: z.number(),
+  settled: z.number().optional(),
+  /** A feeder may have written points under a revision that was replaced meanwhile. */
+  strays: z.boolean().optional(),
+});
+
+/** A record of `grids`. Its id is its name. */
+const gridRecordSchema = z.object({
+  ...channelFields,
+  engine: engineNameSchema,
+  state: z.enum(GridState),
+  priority: z.number(),
+  axes: z.array(z.string()),
+  /** How many points the grid file gives, with those that were fed. */
+  points: z.number(),
+  fed: fedSchema.optional(),
+  model_recipe: z.string(),
+  spectrum_recipe: z.string().nullable(),
+  /** The hash of all that decides the points. A submission with the same one changes no record. */
+  spec_key: z.string(),
+  first_revision: z.number(),
+  /** A tally holds for one revision and one count of edits. */
+  tally: tallySchema.optional(),
+  edits: z.number().optional(),
+  submitted_at: z.date(),
+});
+export type GridRecord = z.infer<typeof gridRecordSchema>;
+/** The files of a grid's own recipe. */
+export const GridFile = { Source: "grid.yaml", Spec: "grid.json" } as const;
+
+const pointFields = {
+  ...channelFields,
+  /** The axes that the grid names. */
+  params: paramsSchema,
+  /** `params`, with the defaults of the axes that the grid leaves out. */
+  coords: paramsSchema,
+  /** The hash of what decides the physics. */
+  key: z.string(),
+  /** The user's keywords for this point. */
+  user_keywords: keywordsSchema,
+};
+
+/** A record of `grid_out`: a point that wants a model. */
+const pointRecordSchema = z.object({
+  ...pointFields,
+  spectrum_recipe: z.string().nullable(),
+  /** For a failed point: how often a new neighbour revived it, and the model counts when one was last sought. */
+  revivals: z.number().optional(),
+  seeds_checked: z.object({ grid: z.number(), project: z.number() }).optional(),
+});
+export type PointRecord = z.infer<typeof pointRecordSchema>;
+
+/** A point as the grid stage gives it. `keywords` are the user's, with the overrides that match. */
+export const gridPointSchema = z.object({
+  params: paramsSchema,
+  keywords: keywordsSchema,
+  order: z.number(),
+});
+export type GridPoint = z.infer<typeof gridPointSchema>;
+
+const resultFields = {
+  ...pointFields,
+  engine: engineNameSchema,
+  /** The recipe that made the record, and the hash of its programs and data. */
+  recipe: z.string(),
+  runtime: z.string(),
+  node: z.string(),
+  /** CPU seconds of every attempt; 0 where the result was reused. */
+  cpu_s: z.number(),
+  /** The grid that computed the result, if another did. */
+  reused_from: z.string().optional(),
+  finished_at: z.date(),
+  files: z.array(fileRefSchema),
+};
+
+/** A record of `model_out`. It shares its id with its point. */
+export const modelRecordSchema = z.object({
+  ...resultFields,
+  ...modelResultSchema.shape,
+  family: z.string(),
+  /** Brought by the user, and not judged here. */
+  imported: z.boolean().optional(),
+  /** Its file, as the import named it. */
+  imported_from: z.string().optional(),
+});
+export type ModelRecord = z.infer<typeof modelRecordSchema>;
+
+/** A record of `spectrum_out`. */
+export const spectrumRecordSchema = z.object({
+  ...resultFields,
+  model_id: z.string(),
+  range: z.tuple([z.number(), z.number()]),
+  medium: mediumSchema,
+  samples: z.number(),
+  convective: z.boolean(),
+  imported: z.boolean().optional(),
+});
+export type SpectrumRecord = z.infer<typeof spectrumRecordSchema>;
+export const SpectrumFile = { Spectrum: "spectrum.f64", Archive: "synspec.zip" } as const;
+
+/** A model near a point; `distance` is in scaled axes. */
+export interface Neighbour {
+  rec_id: string;
+  grid: string;
+  coords: Params;
+  distance: number;
+  imported: boolean;
+  recipe: string;
+  files: FileRef[];
+}
+
+/** What a worker says of itself in each heartbeat. */
+export const nodeReportSchema = z.object({
+  _id: z.string(),
+  host: z.string(),
+  pid: z.number(),
+  slots: z.number(),
+  stages: z.array(stageNameSchema),
+  lease_ms: z.number(),
+  running: z.array(
+    z.object({
+      stage: stageNameSchema,
+      grid: z.string(),
+      rec_id: z.string(),
+      params: paramsSchema.optional(),
+    }),
+  ),
+  /** Work that this node cannot take. */
+  refused: z.array(z.object({ stage: stageNameSchema, grid: z.string(), reason: z.string() })),
+  /** Why the node takes no work at all. */
+  out_of_service: z.string().nullable(),
+});
+export type NodeReport = z.infer<typeof nodeReportSchema>;
+
+/** A record of `nodes`. */
+export const nodeRecordSchema = nodeReportSchema.extend({ seen_at: z.date(), left: z.boolean() });
+export type NodeRecord = z.infer<typeof nodeRecordSchema>;
+
+/** A record of `log_sniffer`: one pass, and its duration in milliseconds. */
+export const snifferLogSchema = z.object({
+  sniffer: z.string(),
+  duration: z.number(),
+  msg: z.string(),
+  at: z.date(),
+});
+export type SnifferLog = z.infer<typeof snifferLogSchema>;

@@ -1,0 +1,32 @@
+import { expect, test } from "@jest/globals";
+import { BOLTZMANN, ELECTRON_MASS, PLANCK } from "../../../engines/physics/constants.js";
+import { adiabaticGradient, isConvective } from "../../../engines/physics/convection.js";
+
+test("the adiabatic gradient is 2/5 in a neutral gas and 1/4 in radiation", () => {
+  expect(adiabaticGradient(2500, 1e6, 0.1)).toBeCloseTo(0.4, 4);
+  expect(adiabaticGradient(1e6, 1e3, 0.1)).toBeCloseTo(0.25, 4);
+});
+
+test("in ionising hydrogen it follows the closed form of Kippenhahn, Weigert & Weiss, §14.1", () => {
+  const [temperature, pressure] = [14000, 1e6];
+  const kT = BOLTZMANN * temperature;
+  const energy = 2.17871e-11 / kT;
+  const saha =
+    (((2 * Math.PI * ELECTRON_MASS * kT) / PLANCK ** 2) ** 1.5 * kT * Math.exp(-energy)) / pressure;
+  const x = Math.sqrt(saha / (1 + saha));
+  const phi = 2.5 + energy;
+  const expected = (2 + x * (1 - x) * phi) / (5 + x * (1 - x) * phi ** 2);
+  expect(adiabaticGradient(temperature, pressure, 0)).toBeCloseTo(expected, 3);
+});
+
+test("a gradient is unstable only where ionisation lowers the adiabatic one, and only in the photosphere", () => {
+  const layers = (temperatureK, tauRoss) =>
+    [1, 1.1].map((depth) => ({
+      tauRoss: tauRoss * depth,
+      temperatureK: temperatureK * depth ** 0.25,
+      gasPressure: 1e5 * depth,
+    }));
+  expect(isConvective(layers(11000, 0.5), 0.1)).toBe(true);
+  expect(isConvective(layers(4000, 0.5), 0.1)).toBe(false);
+  expect(isConvective(layers(11000, 50), 0.1)).toBe(false);
+});

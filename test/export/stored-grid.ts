@@ -1,0 +1,71 @@
+import { zipSync } from "fflate";
+import { keyOf } from "../../shared/domain/digest.js";
+import { encodeSpectrum } from "../../shared/domain/spectrum.js";
+import { gaussianLine, madeSpectrum } from "../analysis/made-spectra.js";
+
+export const RANGE = [4950, 5050];
+export const continuumOf = ({ teff, logg }) => (teff / 1000) ** 4 * 10 ** (logg / 10);
+export const line = gaussianLine(5000, 0.5, 0.5);
+
+/** Stores a grid as the pipeline leaves it. A point's `state` says how far it got. */
+export async function storeGrid(store, name, points) {
+  const common = {
+    grid: name,
+    _is_enable: 1,
+    engine: "tlusty",
+    runtime: "0123456789abcdef",
+    recipe: "model",
+  };
+  const axes = ["teff", "logg", "loghe"];
+  await store.grids.insertOne({
+    ...common,
+    _id: name,
+    axes,
+    points: points.length,
+    spectrum_recipe: "spectrum",
+  });
+  const write = (file, text) => store.files.write(file, Buffer.from(text));
+  const files = [await write("tlusty.exe", "program"), await write("data/h1.dat", "atom")];
+  await store.recipes.replaceOne({ _id: "model" }, { runtime: common.runtime, files }, { upsert: true });
+
+  for (const { state = "done", convective = false, ...given } of points) {
+    const params = { loghe: -2, ...given };
+    const _id = keyOf(name, params);
+    const record = { ...common, _id, rec_id: _id, params, coords: params };
+    const channel = (failed, pending) => ({
+      _ch001: state === failed ? 3 : state === pending ? 0 : 2,
+      ...(state === failed && { _ch001_failure: { kind: "slow", reason: '=It "diverged", twice' } }),
+    });
+    await store.points.insertOne({ ...record, ...channel("failed", "pending") });
+    if (state === "failed" || state === "pending") continue;
+
+    const result = { ...record, convective, cpu_s: 2.5, node: "here", finished_at: new Date(0) };
+    const scene = zipSync({ "input.5": Buffer.from(`${params.teff} ${params.logg}`) });
+    await store.models.insertOne({
+      ...result,
+      ...channel("spectrum failed", "spectrum pending"),
+      next_recipe: "spectrum",
+      attempts: [{ scene: "1-nl.zip" }],
+      history: [1, 1e-4],
+      flux_error: 0.001,
+      files: [await write("1-nl.zip", scene), await write("model.7", "atmosphere")],
+    });
+    if (state !== "done") continue;
+
+    const level = continuumOf(params);
+    const spectrum = madeSpectrum(
+      RANGE,
+      0.05 + params.teff / 1e6,
+      (w) => level * line(w),
+      () => level,
+    );
+    await store.spectra.insertOne({
+      ...result,
+      model_id: _id,
+      range: RANGE,
+      medium: "vacuum",
+      samples: spectrum.wavelength.length,
+      files: [await write("spectrum.f64", encodeSpectrum(spectrum))],
+    });
+  }
+}

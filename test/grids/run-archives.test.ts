@@ -1,0 +1,28 @@
+import { expect, test } from "@jest/globals";
+import { zipSync } from "fflate";
+import { findPoint, provenanceOf } from "../../grids/status/provenance.js";
+import { readRunArchive } from "../../grids/status/run-archives.js";
+import { newProject } from "../support/project.js";
+
+test("a worker's scene cannot bring a program, or a script of its own", async () => {
+  const { store, compute } = await newProject();
+  await compute({ name: "a", axes: { teff: 30000, logg: 5.2 }, spectrum: { range: [4000, 4100] } });
+  const { model, spectrum } = await provenanceOf(store, await findPoint(store, "a", {}));
+  const kept = [...model.files, ...spectrum.files].filter(({ name }) => name.endsWith(".zip"));
+  const scenes = await Promise.all(kept.map((file) => readRunArchive(store, file)));
+  const scripts = scenes.map((scene) => Buffer.from(scene["run.sh"]).toString());
+  expect([scripts[0], scripts.at(-1)]).toEqual([
+    expect.stringContaining("tlusty.exe"),
+    expect.stringContaining("synspec.exe"),
+  ]);
+
+  const readWith = async (name, text) =>
+    readRunArchive(
+      store,
+      await store.files.write("1.zip", zipSync({ ...scenes[0], [name]: Buffer.from(text) })),
+    );
+  await expect(readWith("run.sh", `${scripts[0]}echo more\n`)).rejects.toThrow("its run.sh");
+  await expect(readWith("RUN.sh", "echo other\n")).rejects.toThrow("its run.sh");
+  expect(Object.keys(await readWith("data/he1prf.dat", "a table"))).toContain("data/he1prf.dat");
+  await expect(readWith("tlusty/tlusty.exe", "other")).rejects.toThrow("holds a path");
+});

@@ -1,25 +1,32 @@
 const common = {
   extensionsToTreatAsEsm: [".ts"],
   moduleNameMapper: { "^(\\.{1,2}/.*)\\.js$": "$1" },
-  transform: { "\\.ts$": ["ts-jest", { useESM: true, diagnostics: false }] },
+  transform: { "\\.ts$": ["@swc/jest", { jsc: { target: "es2023" } }] },
   roots: ["<rootDir>/test"],
 };
 
+/** Each has a command of its own, `npm run test:NAME`. A file belongs to the first suite that matches it. */
+const SUITES = {
+  tlusty: /\.tlusty\.test\.ts$/,
+  soak: /\.soak\.test\.ts$/,
+  browser: /\bbrowser\.test\.ts$/,
+  faults: /\/test\/faults\/.*\.test\.ts$/,
+  packaging: /\/test\/deploy\/.*\.test\.ts$/,
+  default: /\.test\.ts$/,
+};
+const patterns = Object.values(SUITES).map(({ source }) => source);
+
 export default {
   testTimeout: 120_000,
-  // The fault tests mostly wait, so even two cores gain from three at once. CI prefers an undisturbed run.
-  maxWorkers: process.env.CI ? 1 : 3,
+  // The tests spend much of their time waiting for servers and programs, so even two cores gain from three at once.
+  maxWorkers: 3,
   globalSetup: "<rootDir>/test/support/global-setup.js",
   globalTeardown: "<rootDir>/test/support/global-teardown.js",
   reporters: ["default", "<rootDir>/test/support/closing-line.js"],
-  projects: [
-    {
-      ...common,
-      displayName: "default",
-      testMatch: ["**/*.test.ts"],
-      testPathIgnorePatterns: ["\\.(tlusty|soak)\\.test\\.ts$"],
-    },
-    { ...common, displayName: "tlusty", testMatch: ["**/*.tlusty.test.ts"] },
-    { ...common, displayName: "soak", testMatch: ["**/*.soak.test.ts"] },
-  ],
+  projects: Object.keys(SUITES).map((displayName, i) => ({
+    ...common,
+    displayName,
+    testRegex: patterns[i],
+    testPathIgnorePatterns: patterns.slice(0, i),
+  })),
 };

@@ -2,6 +2,7 @@ import type { GridSpec, Keywords, Step } from "../shared/domain/grid-spec.js";
 import type { Diagnostics, Verdict } from "../shared/domain/model-result.js";
 import type { Params } from "../shared/domain/params.js";
 import type { Medium, Spectrum } from "../shared/domain/spectrum.js";
+import type { DescribedRecipes, Describer } from "./description.js";
 
 /** An engine's own description of a calculation, as JSON. All of it enters the result's key. */
 export type EngineSettings = Record<string, unknown>;
@@ -110,6 +111,8 @@ export interface Engine {
     bounds: Record<string, [number, number]>,
     inputs: InputFiles,
   ): Promise<PreparedGrid>;
+  /** Says what a model recipe and a spectrum recipe compute, in words and numbers. */
+  describe(recipes: DescribedRecipes): Promise<Describer>;
   /** Why the engine can have no model at this point (beyond the Eddington limit, say), if that is known. Cheap. */
   whyImpossible(params: Params): string | undefined;
   /** The steps from a grey atmosphere to the model. The last has the physics that the user asked for. */

@@ -1,6 +1,7 @@
 import type { Verdict } from "../../shared/domain/model-result.js";
 import type { Engine, RunContext } from "../engine.js";
 import { whyBeyondEddington } from "../physics/eddington.js";
+import { describe } from "./describe.js";
 import { prepareGrid, spectrumSettingsSchema } from "./prepare.js";
 import type { JudgedModel } from "./tasks.js";
 import { runInThread } from "./thread-pool.js";
@@ -8,6 +9,7 @@ import { runInThread } from "./thread-pool.js";
 /** The built-in LTE atmospheres of hydrogen and helium. */
 export const engine: Engine = {
   prepare: async (grid, bounds) => prepareGrid(grid, bounds),
+  describe,
   whyImpossible: whyBeyondEddington,
   chain: () => [{ name: "lte", lte: true, lines: false, keywords: {} }],
   takesSeeds: false,

@@ -1,5 +1,6 @@
 import type { Engine } from "../engine.js";
 import { whyBeyondEddington } from "../physics/eddington.js";
+import { describe } from "./describe.js";
 import { modelSettingsSchema } from "./input/model-settings.js";
 import { prepareModel } from "./prepare-model.js";
 import { runStep } from "./run/run-step.js";
@@ -14,6 +15,7 @@ export const engine: Engine = {
       ...(grid.spectrum && { spectrum: await prepareSpectrumOf(model, grid, bounds, inputs) }),
     };
   },
+  describe,
   whyImpossible: whyBeyondEddington,
   chain: (settings) => modelSettingsSchema.parse(settings).chain,
   takesSeeds: true,

@@ -1,6 +1,7 @@
 import { readdir, readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { InputError } from "../../shared/runtime/errors.js";
+import { programVersion } from "./version.js";
 
 export const TLUSTY_PROGRAM = "tlusty/tlusty.exe";
 export const SYNSPEC_PROGRAM = "synspec/synspec.exe";
@@ -36,9 +37,6 @@ export async function listInstallation(dir: string | undefined): Promise<Record<
   return files;
 }
 
-/** The programs print no version, but each holds the names of its keywords. 208 stands for later ones too. */
 export async function versionOf(tlustyPath: string): Promise<205 | 208 | undefined> {
-  const program = await readFile(tlustyPath);
-  if (program.includes("IRWTAB")) return 208;
-  return program.includes("IOPHE1") ? 205 : undefined;
+  return programVersion("TLUSTY", await readFile(tlustyPath));
 }

@@ -7,7 +7,7 @@ import type { Provenance } from "../grids/status/provenance.js";
 import { requireEmptyFolder } from "../grids/status/run-archives.js";
 import type { ExportStatus } from "../server/export-jobs.js";
 import type { ApiClient } from "../shared/api/client.js";
-import { unzipFolder } from "../shared/api/zip.js";
+import { unzipFolder } from "../shared/files/zip.js";
 import { NotFoundError } from "../shared/runtime/errors.js";
 import { gridPath, PATIENT } from "./remote.js";
 

@@ -12,7 +12,6 @@ import { pipelineSniffers } from "../sniffers/pipeline.js";
 import { sniffForever } from "../sniffers/sniffer.js";
 import { storeBroker } from "../workers/store-broker.js";
 import { runWorker } from "../workers/worker.js";
-import { collectFrugally } from "./collector.js";
 import { progressBar } from "./progress.js";
 import { runRoles } from "./roles.js";
 import { countsLine } from "./status-text.js";
@@ -31,7 +30,6 @@ export async function runGrid(
   const { grid } = await submitGrid(store, submission);
   await store.streams.length("grid"); // Without Redis nothing would move: say so now.
   let blocked: string | null = null;
-  collectFrugally();
   await runRoles(signal, [
     (ended) => runWorker(storeBroker(store), store.settings, { slots }, ended),
     ...pipelineSniffers(store, { daemon: true, grid }).map(

@@ -45,7 +45,7 @@ export class Outbox {
   async *left(otherHostsToo: boolean): AsyncGenerator<[string, PendingResult]> {
     for (const name of await readdir(this.folder).catch(() => [])) {
       const owner = ownerOf(name);
-      if (owner === "alive" || (owner === "elsewhere" && !otherHostsToo)) continue;
+      if (owner === "alive" || (owner === "unknown" && !otherHostsToo)) continue;
       const bytes = await readFile(join(this.folder, name)).catch(() => undefined);
       if (bytes && name.endsWith(sha256(bytes))) yield [name, deserialize(bytes)];
       else if (bytes) await this.discard(name);

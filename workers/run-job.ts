@@ -8,6 +8,7 @@ import {
   DamagedFile,
   errorCode,
   isConnectionError,
+  isMachineError,
   messageOf,
   NodeFault,
   UnfitNode,
@@ -41,8 +42,6 @@ export interface WorkerContext {
   recipe(id: string): Promise<Recipe>;
   usualWallS(stage: StageName, grid: string): Promise<number>;
 }
-
-const DISK_FAULTS: unknown[] = ["ENOSPC", "EDQUOT", "EROFS", "EIO", "EACCES", "EMFILE", "ENFILE", "ENOMEM"];
 
 /** Takes one assignment to its end: an outcome is delivered, or the claim is handed back. Never throws. */
 export async function runJob(
@@ -141,7 +140,7 @@ async function blame(
     if (worker.capacity.refuse(assignment, reason)) log.warn(`this node takes no ${work}: ${reason}`);
     return { backoffMs };
   }
-  if (error instanceof NodeFault || DISK_FAULTS.includes(errorCode(error))) {
+  if (error instanceof NodeFault || isMachineError(error)) {
     log.error(`this node is out of service for now: ${reason}`);
     worker.capacity.leaveService(reason);
     return { backoffMs };

@@ -1,7 +1,6 @@
 import { mkdtemp, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { execa } from "execa";
-import { zipSync } from "fflate";
 import { formatAtmosphere } from "../../engines/tlusty/input/atmosphere-file.js";
 import { levelCount } from "../../engines/tlusty/input/model-settings.js";
 import { PRESETS } from "../../engines/tlusty/input/presets.js";
@@ -9,6 +8,7 @@ import { writeInput } from "../../engines/tlusty/input/write-input.js";
 import type { Store } from "../../shared/db/store.js";
 import { Channel, GridState, type PointRecord, SpectrumFile } from "../../shared/domain/records.js";
 import { ROUTES } from "../../shared/domain/stages.js";
+import { zipFiles } from "../../shared/files/zip.js";
 import { makeStandIn } from "../../test/support/stand-in.js";
 import { expandGrid, gridText, type Rig, STARGRID } from "../rig.js";
 
@@ -48,7 +48,7 @@ export function withFinishedGrid(rig: Rig, points: number, use: (grid: FinishedG
 
 /** The built-in engine keeps no scenes. */
 async function addArchive(store: Store): Promise<void> {
-  const scene = zipSync({ "output.6": Buffer.alloc(2 ** 18, "A line of a log.\n") });
+  const scene = await zipFiles({ "output.6": Buffer.alloc(2 ** 18, "A line of a log.\n") });
   await store.spectra.updateOne(
     {},
     { $push: { files: await store.files.write(SpectrumFile.Archive, scene) } },

@@ -2,7 +2,6 @@ import type { Command } from "commander";
 import type { ExportOptions } from "../../export/options.js";
 import { parseParamFilter } from "../../shared/api/filter.js";
 import { counted } from "../../shared/domain/counted.js";
-import { collectFrugally } from "../collector.js";
 import { interruptSignal } from "../interrupt.js";
 import { addObservationFlags, observationOf } from "../observation-flags.js";
 import { connect, serverOption } from "../remote.js";
@@ -33,7 +32,6 @@ Examples:
         ...observationOf(flags),
         filter: parseParamFilter(words),
       });
-      collectFrugally();
       const report = await write(server, grid, options, out);
       const { written, results, engine, path } = report;
       const summary = `Wrote ${counted(written)} ${written === 1 ? ONE[results] : results} (engine ${engine}) to ${path}`;

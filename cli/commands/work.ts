@@ -2,7 +2,6 @@ import { type Command, Option } from "commander";
 import type { StageName } from "../../shared/domain/stages.js";
 import { readSettings } from "../../shared/runtime/settings.js";
 import { positiveInteger } from "../arguments.js";
-import { collectFrugally } from "../collector.js";
 import { durationMs } from "../duration-flag.js";
 import { interruptSignal } from "../interrupt.js";
 import { connect, type ServerFlag, serverOption } from "../remote.js";
@@ -59,7 +58,6 @@ async function work({ stage, slots, memory, timeLimit, exitWhenIdle, server }: F
   }
   await withStore(async (store, signal) => {
     const { storeBroker } = await import("../../workers/store-broker.js");
-    collectFrugally();
     const { runWorker } = await import("../../workers/worker.js");
     await runWorker(storeBroker(store), store.settings, options, signal);
   });

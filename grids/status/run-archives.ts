@@ -1,10 +1,10 @@
 import { mkdir, readdir, writeFile } from "node:fs/promises";
 import { dirname, join, normalize } from "node:path";
-import { unzipSync } from "fflate";
 import { readRecipe } from "../../shared/db/recipes.js";
 import type { Store } from "../../shared/db/store.js";
 import { type FileRef, SpectrumFile } from "../../shared/domain/records.js";
-import { DamagedFile, InputError } from "../../shared/runtime/errors.js";
+import { unzipFiles } from "../../shared/files/zip.js";
+import { DamagedFile, InputError, messageOf } from "../../shared/runtime/errors.js";
 import type { Provenance } from "./provenance.js";
 
 /** Room for the line list that a failed spectrum keeps. */
@@ -25,13 +25,12 @@ const REPEAT_SCRIPT =
 export async function readRunArchive(store: Store, scene: FileRef): Promise<Record<string, Uint8Array>> {
   const refusal = (why: string) => new DamagedFile(`The stored run ${scene.name} is refused: ${why}.`);
   let unpackedBytes = 0;
-  const files = unzipSync(await store.files.read(scene), {
-    filter({ name, originalSize }) {
-      unpackedBytes += originalSize;
-      if (unpackedBytes > MOST_UNPACKED_BYTES) throw refusal("it unpacks to more than 1 GiB");
-      if (!PLAIN_NAME.test(name)) throw refusal("it holds a path in place of a file's name");
-      return true;
-    },
+  const files = await unzipFiles(await store.files.read(scene), (name, bytes) => {
+    unpackedBytes += bytes;
+    if (unpackedBytes > MOST_UNPACKED_BYTES) throw new Error("it unpacks to more than 1 GiB");
+    if (!PLAIN_NAME.test(name)) throw new Error("it holds a path in place of a file's name");
+  }).catch((error) => {
+    throw refusal(messageOf(error));
   });
   // Some file systems ignore letter case.
   const scripts = Object.entries(files).filter(([name]) => name.toLowerCase() === "run.sh");

@@ -47,6 +47,19 @@ export function errorCode(error: unknown): unknown {
   return typeof error === "object" && error !== null && "code" in error ? error.code : undefined;
 }
 
+const DISK_FULL_CODES: unknown[] = ["ENOSPC", "EDQUOT"];
+const DISK_CODES = [...DISK_FULL_CODES, "EROFS", "EIO", "EACCES"];
+const RESOURCE_CODES = ["ENOMEM", "EAGAIN", "EMFILE", "ENFILE"];
+
+export function isDiskFull(error: unknown): boolean {
+  return DISK_FULL_CODES.includes(errorCode(error));
+}
+
+/** A system call failed for a reason of this machine's: its disk, its memory, or its limits on files and processes. */
+export function isMachineError(error: unknown): boolean {
+  return [...DISK_CODES, ...RESOURCE_CODES].includes(errorCode(error));
+}
+
 /** A server does not answer. The same request may succeed later. */
 export class Unreachable extends OperationalError {
   override name = "Unreachable";

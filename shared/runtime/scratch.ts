@@ -2,10 +2,12 @@ import { mkdir, readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { leftByTheDead, ownerOf } from "./process-mark.js";
 
+const PREFIX = /^stargrid-\w{8}-/;
+
 /** The folders that dead workers of any pipeline left in `root`. */
 export async function deadScratchFolders(root: string): Promise<string[]> {
   return (await readdir(root).catch(() => []))
-    .filter((name) => ownerOf(/^stargrid-\w{8}-(.*)/.exec(name)?.[1] ?? "") === "dead")
+    .filter((name) => PREFIX.test(name) && ownerOf(name.replace(PREFIX, "")) === "dead")
     .map((name) => join(root, name));
 }
 

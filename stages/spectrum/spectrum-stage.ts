@@ -1,8 +1,8 @@
-import { zipSync } from "fflate";
 import { loadEngine } from "../../engines/registry.js";
 import { ModelFile } from "../../shared/domain/model-result.js";
 import { type ModelRecord, SpectrumFile } from "../../shared/domain/records.js";
 import { encodeSpectrum } from "../../shared/domain/spectrum.js";
+import { zipFiles } from "../../shared/files/zip.js";
 import { DamagedFile, OperationalError } from "../../shared/runtime/errors.js";
 import type { Stage } from "../stage.js";
 
@@ -29,7 +29,7 @@ export const spectrumStage: Stage<ModelRecord> = async (job) => {
   );
   const cpu_s = (job.progress?.cpu_s ?? 0) + result.cpuS;
   const hasArchive = Object.keys(result.archive).length > 0;
-  const archive = hasArchive ? [{ name: SpectrumFile.Archive, content: zipSync(result.archive) }] : [];
+  const archive = hasArchive ? [{ name: SpectrumFile.Archive, content: await zipFiles(result.archive) }] : [];
 
   if ("spectrum" in result) {
     const { spectrum, range, medium } = result;

@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { expect, test } from "@jest/globals";
 import { execa } from "execa";
-import { isAlive } from "../../shared/runtime/local-servers/processes.js";
+import { isAlive } from "../../shared/runtime/processes.js";
 import { tempFolder } from "../support/servers.js";
 import { countStars, processesOf, startDb, until, withMongo } from "../support/servers-probe.js";
 

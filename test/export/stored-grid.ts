@@ -1,6 +1,6 @@
-import { zipSync } from "fflate";
 import { keyOf } from "../../shared/domain/digest.js";
 import { encodeSpectrum } from "../../shared/domain/spectrum.js";
+import { zipFiles } from "../../shared/files/zip.js";
 import { gaussianLine, madeSpectrum } from "../analysis/made-spectra.js";
 
 export const RANGE = [4950, 5050];
@@ -40,7 +40,7 @@ export async function storeGrid(store, name, points) {
     if (state === "failed" || state === "pending") continue;
 
     const result = { ...record, convective, cpu_s: 2.5, node: "here", finished_at: new Date(0) };
-    const scene = zipSync({ "input.5": Buffer.from(`${params.teff} ${params.logg}`) });
+    const scene = await zipFiles({ "input.5": Buffer.from(`${params.teff} ${params.logg}`) });
     await store.models.insertOne({
       ...result,
       ...channel("spectrum failed", "spectrum pending"),

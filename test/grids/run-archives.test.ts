@@ -1,7 +1,7 @@
 import { expect, test } from "@jest/globals";
-import { zipSync } from "fflate";
 import { findPoint, provenanceOf } from "../../grids/status/provenance.js";
 import { readRunArchive } from "../../grids/status/run-archives.js";
+import { zipFiles } from "../../shared/files/zip.js";
 import { newProject } from "../support/project.js";
 
 test("a worker's scene cannot bring a program, or a script of its own", async () => {
@@ -19,7 +19,7 @@ test("a worker's scene cannot bring a program, or a script of its own", async ()
   const readWith = async (name, text) =>
     readRunArchive(
       store,
-      await store.files.write("1.zip", zipSync({ ...scenes[0], [name]: Buffer.from(text) })),
+      await store.files.write("1.zip", await zipFiles({ ...scenes[0], [name]: Buffer.from(text) })),
     );
   await expect(readWith("run.sh", `${scripts[0]}echo more\n`)).rejects.toThrow("its run.sh");
   await expect(readWith("RUN.sh", "echo other\n")).rejects.toThrow("its run.sh");

@@ -9,11 +9,10 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "@jest/globals";
-import { unzipSync } from "fflate";
 import { exportFromServer } from "../../cli/remote-export.js";
 import { exportGrid } from "../../export/export-grid.js";
 import { ExportJobs } from "../../server/export-jobs.js";
-import { unzipFolder, zipFolder } from "../../shared/api/zip.js";
+import { unzipFiles, unzipFolder, zipFolder } from "../../shared/files/zip.js";
 import { newServer, TOKENS } from "../support/api.js";
 import { newProject } from "../support/project.js";
 import { tempFolder } from "../support/servers.js";
@@ -61,7 +60,10 @@ test("one request fetches an export or a spectrum, and a link without a token se
   const { request, get, post } = server;
   const zip = await request("GET", "/api/grids/a%2Fb/export?teff=30000&range=4010..4020&normalize=true");
   expect(zip.headers.get("content-disposition")).toMatch(/^attachment; filename="?a_b.zip/);
-  expect(Object.keys(unzipSync(await zip.bytes()))).toEqual(["index.csv", expect.stringContaining("30000")]);
+  expect(Object.keys(await unzipFiles(await zip.bytes()))).toEqual([
+    "index.csv",
+    expect.stringContaining("30000"),
+  ]);
   await until(() => readdirSync(kept).length === 0);
   await expect(get("/api/grids/a%2Fb/export?resolution=1")).rejects.toThrow("resolution");
   expect(await (await request("GET", "/api/grids/a%2Fb/spectrum?teff=31000&format=fits")).text()).toMatch(

@@ -2,8 +2,8 @@ import { randomBytes } from "node:crypto";
 import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import { holdLocalServers } from "../../shared/runtime/local-servers/hold.js";
-import { end } from "../../shared/runtime/local-servers/processes.js";
 import { readState, type ServerName, serversFolder } from "../../shared/runtime/local-servers/state.js";
+import { end } from "../../shared/runtime/processes.js";
 
 const DAY_MS = 86_400_000;
 

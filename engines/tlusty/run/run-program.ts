@@ -1,7 +1,13 @@
 import { mkdir, mkdtemp, readFile, rm, statfs, symlink, writeFile } from "node:fs/promises";
 import { constants } from "node:os";
 import { dirname, join, resolve } from "node:path";
-import { errorCode, messageOf, NodeFault, UnfitNode } from "../../../shared/runtime/errors.js";
+import {
+  errorCode,
+  isMachineError,
+  messageOf,
+  NodeFault,
+  UnfitNode,
+} from "../../../shared/runtime/errors.js";
 import type { RunArchive, RunContext } from "../../engine.js";
 import { type ProcessEnd, startSupervised } from "./supervised-process.js";
 import { type Alarm, type Follower, Watchdog } from "./watchdog.js";
@@ -63,7 +69,7 @@ export async function runProgram(request: ProgramRequest, context: RunContext): 
       archive: archiveOf(request, log, end.stderr),
     };
   } catch (error) {
-    if (/^E(NOSPC|DQUOT|ROFS|ACCES|IO|NOMEM|AGAIN|MFILE|NFILE)$/.test(String(errorCode(error)))) {
+    if (isMachineError(error)) {
       throw new NodeFault(`Cannot run a program in ${context.scratch}: ${messageOf(error)}`, {
         cause: error,
       });

@@ -2,9 +2,9 @@ import { spawn } from "node:child_process";
 import { closeSync, openSync, readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { OperationalError } from "../errors.js";
+import { end, identify } from "../processes.js";
 import { childEnv } from "./child-env.js";
 import { freshLog, lastWords } from "./logs.js";
-import { end, identify } from "./processes.js";
 import { newPort, type ServerName, type State, writeState } from "./state.js";
 
 export interface Recipe {

@@ -1,10 +1,10 @@
 import { hostname } from "node:os";
 import { errorCode, InputError } from "../errors.js";
+import { end, isAlive, type KnownProcess } from "../processes.js";
 import type { Binaries } from "./binaries.js";
 import { launch } from "./launch.js";
 import { withLock } from "./lock.js";
 import { createUsers, mongoRecipe } from "./mongo.js";
-import { end, isAlive, type KnownProcess } from "./processes.js";
 import { redisRecipe } from "./redis.js";
 import {
   readState,

@@ -4,7 +4,7 @@ import { hostname } from "node:os";
 import { join } from "node:path";
 import { z } from "zod";
 import { OperationalError } from "../errors.js";
-import { processSchema } from "./processes.js";
+import { processSchema } from "../processes.js";
 
 const serverSchema = z.object({
   port: z.int(),

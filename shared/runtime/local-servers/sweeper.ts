@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { packagePath } from "../package-root.js";
+import type { KnownProcess } from "../processes.js";
 import { childEnv } from "./child-env.js";
-import type { KnownProcess } from "./processes.js";
 
 const SCRIPT = 'last=; while read -r line; do last=$line; done; exec "$@" "$last"';
 

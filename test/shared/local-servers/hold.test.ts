@@ -6,9 +6,9 @@ import { join } from "node:path";
 import { afterEach, expect, jest, test } from "@jest/globals";
 import { execa } from "execa";
 import { holdLocalServers } from "../../../shared/runtime/local-servers/hold.js";
-import { identify, isAlive } from "../../../shared/runtime/local-servers/processes.js";
 import { serversFolder, statePath, writeState } from "../../../shared/runtime/local-servers/state.js";
 import { log } from "../../../shared/runtime/log.js";
+import { identify, isAlive } from "../../../shared/runtime/processes.js";
 import { privatePair, tempFolder } from "../../support/servers.js";
 import { countStars, ping, processesOf, saveStar, stateOf, until } from "../../support/servers-probe.js";
 

@@ -1,7 +1,7 @@
 import { expect, test } from "@jest/globals";
-import { unzipSync } from "fflate";
 import type { Preparation } from "../../../engines/engine.js";
 import { decodeSpectrum } from "../../../shared/domain/spectrum.js";
+import { unzipFiles } from "../../../shared/files/zip.js";
 import { spectrumStage } from "../../../stages/spectrum/spectrum-stage.js";
 import type { Checkpoint, Outcome } from "../../../stages/stage.js";
 import { contextOf, lteModel, prepare } from "../../engines/tlusty/synspec/harness.js";
@@ -35,7 +35,7 @@ test("a spectrum is recorded with its range, its inputs and the CPU of every try
   const { wavelength } = decodeSpectrum(contentOf(outcome, "spectrum.f64"));
   expect(outcome.data).toEqual({ range: [4000, 4100], medium: "vacuum", samples: wavelength.length });
   expect(outcome.cpu_s).toBeGreaterThanOrEqual(7);
-  expect(Object.keys(unzipSync(contentOf(outcome, "synspec.zip")))).toContain("fort.55");
+  expect(Object.keys(await unzipFiles(contentOf(outcome, "synspec.zip")))).toContain("fort.55");
 });
 
 test.each([
@@ -45,7 +45,7 @@ test.each([
 ] as const)("a run that ends %s fails, and keeps its scene", async (act, reason) => {
   const outcome = await (await start(act)).outcome;
   expect(outcome.failure).toEqual({ kind: "spectrum", reason: expect.stringMatching(reason) });
-  const scene = unzipSync(contentOf(outcome, "synspec.zip"));
+  const scene = await unzipFiles(contentOf(outcome, "synspec.zip"));
   expect(Object.keys(scene)).toEqual(expect.arrayContaining(["run.sh", "fort.8", "fort.19"]));
 });
 

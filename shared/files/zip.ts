@@ -2,17 +2,39 @@ import { createReadStream, createWriteStream } from "node:fs";
 import { lstat, mkdir, readdir, readlink, symlink } from "node:fs/promises";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import type { Readable } from "node:stream";
-import { text } from "node:stream/consumers";
+import { buffer, text } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import yauzl from "yauzl";
 import yazl from "yazl";
 import { OperationalError } from "../runtime/errors.js";
 
-// A folder travels as a ZIP64 archive, with its links and its files' modes.
-
 const TYPE_BITS = 0o170000;
 const LINK = 0o120000;
 
+/** An archive of files that are in memory, by name. */
+export function zipFiles(files: Record<string, Uint8Array>): Promise<Buffer> {
+  const zip = new yazl.ZipFile();
+  for (const [name, content] of Object.entries(files))
+    zip.addBuffer(Buffer.from(content), name, { compressionLevel: 1 });
+  zip.end();
+  return buffer(zip.outputStream);
+}
+
+/** `check` sees each file's name and size before it is unpacked, and may throw. yauzl enforces that size. */
+export async function unzipFiles(
+  archive: Uint8Array,
+  check?: (name: string, bytes: number) => void,
+): Promise<Record<string, Buffer>> {
+  const files: [name: string, content: Buffer][] = [];
+  const zip = await yauzl.fromBufferPromise(Buffer.from(archive));
+  for await (const entry of zip.eachEntry()) {
+    check?.(entry.fileName, entry.uncompressedSize);
+    files.push([entry.fileName, await buffer(await zip.openReadStreamPromise(entry))]);
+  }
+  return Object.fromEntries(files);
+}
+
+/** A ZIP64 archive of a folder, with its links and its files' modes. */
 export async function* zipFolder(folder: string): AsyncGenerator<Uint8Array> {
   const zip = new yazl.ZipFile();
   const output = zip.outputStream as Readable;

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
-import { errorCode } from "../errors.js";
+import { errorCode } from "./errors.js";
 
 /** A process id with its time of birth, which tells it from a later process that got the same id. */
 export const processSchema = z.object({ pid: z.int().positive(), birth: z.string() });

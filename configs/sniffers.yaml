@@ -30,7 +30,7 @@ catalogue:
   database: survey
   collection: stars
   filter: { class: { $in: [sdB, sdO] }, fit.Teff: { $gte: 25000, $lte: 45000 } }
-  fields: { teff: fit.Teff, logg: fit.logg, loghe: -2 }
+  fields: { teff: fit.Teff, logg: fit.logg, loghe: -2, vturb: false } # false: other numeric fields hold no axis
   grid: targets
 
 upstream:

@@ -9,7 +9,7 @@ import type { Declarations } from "./sniffers-file.js";
 import { readChannel } from "./sources/channel.js";
 import { readCollection } from "./sources/collection.js";
 import { readFiles } from "./sources/files.js";
-import { feedingSniffer } from "./sources/intake.js";
+import { feedingSniffer } from "./sources/source-pass.js";
 import { within } from "./timeout.js";
 
 interface RunOptions {

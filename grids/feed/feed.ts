@@ -21,7 +21,9 @@ import {
   settleFed,
 } from "../../stages/grid/fed-points.js";
 import { purgeGrid } from "../control/delete.js";
+import { pointTest } from "../file/point-test.js";
 import { findGrid } from "../query.js";
+import { disablePoint } from "./disable-point.js";
 
 /** A finished model, without the fields that its place in a grid gives it. */
 export type GivenModel = Omit<ModelRecord, keyof ChannelRecord | "params">;
@@ -32,6 +34,8 @@ export interface FedPoint {
   origin: string;
   /** With one, nothing is computed but the spectrum, and the point may have axes of its own. */
   model?: GivenModel | undefined;
+  /** It may be withdrawn, unless it is also fed from elsewhere. */
+  provisional?: true | undefined;
 }
 
 export interface Fed<Point> {
@@ -57,13 +61,12 @@ export class Feed {
   async add<Point extends FedPoint>(points: Point[]): Promise<Fed<Point>> {
     if (points.length === 0) return { added: 0, excluded: 0, refused: [] };
     const { store, grid } = this;
-    const rules = this.rules ?? (await readRules(store, grid));
-    this.rules = rules;
+    const rules = await this.currentRules();
     const { taken, refused, axes } = judge(points, grid, rules, await loadEngine(grid.engine));
-    const records = taken.map(({ params, origin, model }): FedRecord => {
+    const records = taken.map(({ params, origin, model, provisional }): FedRecord => {
       const given = model && { key: model.key, coords: model.coords };
       const _id = fedId(grid, model?.key ?? params);
-      return { _id, grid: grid._id, revision: grid.first_revision, params, origin, given };
+      return { _id, grid: grid._id, revision: grid.first_revision, params, origin, given, provisional };
     });
     if (records.length === 0) return { added: 0, excluded: 0, refused };
 
@@ -72,6 +75,7 @@ export class Feed {
       fedPoints(store),
       records.filter(({ _id }) => !known.has(_id)),
     );
+    await this.confirmRepeated(records, known);
     const placed = records.flatMap((record) => placeFed(rules, record));
     const added = await this.place(await pointRecords(store, grid, placed), taken);
 
@@ -98,9 +102,45 @@ export class Feed {
     return { ...again, added: Math.max(added, again.added) };
   }
 
+  /** The axes that a point may leave out, and that then take the grid's default. */
+  async optionalAxes(): Promise<string[]> {
+    const { accepts } = (await this.currentRules()).intake;
+    return Object.keys(accepts).filter((axis) => axis !== "teff" && axis !== "logg");
+  }
+
+  /** Takes a provisional point out of the grid, unless the grid file gives it too. Returns whether it did. */
+  async withdrawProvisional(params: Params): Promise<boolean> {
+    const { store, grid } = this;
+    const record = await fedPoints(store).findOne({ _id: fedId(grid, params), provisional: true });
+    const rules = await this.currentRules();
+    if (!record || pointTest(rules.spec)(params)) return false;
+    // The fed record goes last, so that a feeder that was killed finds it again.
+    for (const point of await pointRecords(store, grid, placeFed(rules, record)))
+      await disablePoint(store, point);
+    await store.grids.updateOne({ _id: grid._id, fed: { $exists: true } }, { $inc: { "fed.batches": 1 } });
+    await fedPoints(store).deleteOne({ _id: record._id });
+    return true;
+  }
+
   /** Makes the grid's `points` and `axes` exact, also after a feeder that never got this far. */
   async close(): Promise<void> {
     await settleFed(this.store, this.grid._id);
+  }
+
+  private async currentRules(): Promise<GridRules> {
+    this.rules ??= await readRules(this.store, this.grid);
+    return this.rules;
+  }
+
+  /** A provisional point that comes again from another place, or from a whole line, stays for good. */
+  private async confirmRepeated(records: FedRecord[], known: Set<string>): Promise<void> {
+    const repeated = records.filter(({ _id }) => known.has(_id));
+    if (repeated.length === 0) return;
+    const ownOrigins = repeated.flatMap(({ provisional, origin }) => (provisional ? [origin] : []));
+    await fedPoints(this.store).updateMany(
+      { _id: idsOf(repeated), provisional: true, origin: { $nin: ownOrigins } },
+      { $unset: { provisional: "" } },
+    );
   }
 
   private async place(records: PointRecord[], points: FedPoint[]): Promise<number> {

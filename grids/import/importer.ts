@@ -2,12 +2,12 @@ import { hostname } from "node:os";
 import { importedSettingsSchema } from "../../engines/tlusty/input/model-settings.js";
 import { readRecipe } from "../../shared/db/recipes.js";
 import type { Store } from "../../shared/db/store.js";
-import { voidTally } from "../../shared/db/tally.js";
 import { keyOf, sha256 } from "../../shared/domain/digest.js";
 import { ModelFile } from "../../shared/domain/model-result.js";
 import { isExcluded } from "../../shared/domain/point-rules.js";
 import type { ModelRecord, Recipe } from "../../shared/domain/records.js";
 import { fedId, fedPoints, type GridRules } from "../../stages/grid/fed-points.js";
+import { disablePoint } from "../feed/disable-point.js";
 import type { FedPoint, Feed } from "../feed/feed.js";
 import { fileNamed } from "../query.js";
 import { Registrar, saveRecipe } from "../submit/register.js";
@@ -17,7 +17,7 @@ const MODELS_AT_ONCE = 50;
 
 type Outcome = "imported" | "unchanged" | "replaced" | { reason: string };
 
-/** A grid's imported models, one at each set of parameters. Use it under a hold. */
+/** A grid's imported models, one at each set of parameters. Use it under a pin. */
 export class Importer {
   private readonly registrar: Registrar;
   private readonly savedRecipes = new Set<string>();
@@ -130,17 +130,8 @@ export class Importer {
     await this.feed.add(batch.map(({ point }) => point));
   }
 
-  /** The model is disabled after its point, so that an import that was cut short finds it again. */
-  private async retire({ _id, grid, key, params }: ModelRecord): Promise<void> {
-    const { store } = this;
-    const disable = { $set: { _is_enable: 0 as const } };
-    await fedPoints(store).deleteOne({ _id: fedId(this.feed.grid, key) });
-    await store.points.updateOne({ _id }, disable);
-    await store.models.updateOne({ _id }, disable);
-    await store.spectra.updateMany(
-      { grid, _is_enable: 1, "params.teff": params.teff, model_id: _id },
-      disable,
-    );
-    await voidTally(store, grid);
+  private async retire(model: ModelRecord): Promise<void> {
+    await fedPoints(this.store).deleteOne({ _id: fedId(this.feed.grid, model.key) });
+    await disablePoint(this.store, model);
   }
 }

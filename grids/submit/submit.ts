@@ -10,7 +10,7 @@ import { withPin } from "../../shared/files/pins.js";
 import { withNextRecipe } from "../../shared/queue/reopen.js";
 import { settleFed } from "../../stages/grid/fed-points.js";
 import { purgeGrid } from "../control/delete.js";
-import { checkFedPoints, intakeOf } from "../feed/feed-intake.js";
+import { checkFedPoints, intakeOf } from "../feed/feed-rules.js";
 import { type CheckedGrid, checkGrid } from "./check.js";
 import { Registrar, saveRecipe, saveRuntime } from "./register.js";
 

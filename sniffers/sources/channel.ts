@@ -5,21 +5,23 @@ import { groupBy, idsOf } from "../../shared/runtime/batches.js";
 import { InputError } from "../../shared/runtime/errors.js";
 import type { ChannelDeclaration } from "../declarations.js";
 import { documentReader, valueAt } from "./fields.js";
-import type { Intake } from "./intake.js";
+import type { SourcePass } from "./source-pass.js";
+import type { UnreadColumns } from "./unread-columns.js";
 import { withSource } from "./with-source.js";
 
 /** Marks the records of a stargrid project that its own next stage takes on `_ch001`. Only spectra have none. */
 const HAS_OWN_STAGE = { next_recipe: { $exists: true }, model_id: { $exists: false } };
 
 /** Feeds the ready records of another pipeline's output: claims them (1), then marks each done (2) or failed (3). */
-export function readChannel(intake: Intake, declared: ChannelDeclaration): Promise<void> {
-  return withSource(intake.store, declared, async (source) => {
-    const reader = new ChannelReader(intake, declared, source);
+export function readChannel(pass: SourcePass, declared: ChannelDeclaration): Promise<void> {
+  return withSource(pass.store, declared, async (source) => {
+    const reader = new ChannelReader(pass, declared, source);
     await reader.checkChannelIsFree();
     await reader.reopen();
     await reader.patrol();
-    for (let room = await intake.room(); room > 0 && (await reader.takeBatch(room)); )
-      room = await intake.room();
+    const unread = await pass.unreadColumns();
+    for (let room = await pass.room(); room > 0 && (await reader.takeBatch(room, unread)); )
+      room = await pass.room();
   });
 }
 
@@ -30,14 +32,14 @@ class ChannelReader {
   private readonly reader: { name: string; first_revision: number };
 
   constructor(
-    private readonly intake: Intake,
+    private readonly pass: SourcePass,
     private readonly declared: ChannelDeclaration,
     private readonly source: Collection,
   ) {
-    const { _id, first_revision } = intake.grid;
+    const { _id, first_revision } = pass.grid;
     this.channel = declared.channel;
     this.filter = { $and: [declared.filter, this.channel === "_ch001" ? { $nor: [HAS_OWN_STAGE] } : {}] };
-    this.reader = { name: `${intake.store.settings.project}/${_id}`, first_revision };
+    this.reader = { name: `${pass.store.settings.project}/${_id}`, first_revision };
   }
 
   async checkChannelIsFree(): Promise<void> {
@@ -51,9 +53,9 @@ class ChannelReader {
   /** Frees what a deleted grid of this name took, and what this one refused under earlier settings. */
   async reopen(): Promise<void> {
     const { channel, reader, declared } = this;
-    const { revision } = this.intake.grid;
+    const { revision } = this.pass.grid;
     const { url_env, database, collection } = declared;
-    const { state, save } = await this.intake.position<{ revision: number }>(
+    const { state, save } = await this.pass.position<{ revision: number }>(
       url_env,
       database,
       collection,
@@ -93,29 +95,31 @@ class ChannelReader {
     const cause = `given up after ${declared.max_attempts} attempts, none of which ended within timeout_s`;
     if (spent.length > 0)
       await this.source.updateMany({ ...expired, _id: idsOf(spent) }, this.closing(cause));
-    for (const record of spent) this.intake.complain({ origin: this.originOf(record), cause });
+    for (const record of spent) this.pass.complain({ origin: this.originOf(record), cause });
     await this.source.updateMany({ ...expired, _id: idsOf(records) }, this.release(1));
-    this.intake.notes.push(`took back ${records.length - spent.length}`);
+    this.pass.notes.push(`took back ${records.length - spent.length}`);
   }
 
   /** False when no record was ready. */
-  async takeBatch(room: number): Promise<boolean> {
-    const { channel, source, intake } = this;
+  async takeBatch(room: number, unread: UnreadColumns): Promise<boolean> {
+    const { channel, source, pass } = this;
     const { token, ids } = await claimReady(source, this.filter, room, { channel });
     if (ids.length === 0) return false;
     const mine = { [channel]: Channel.Claimed, [`${channel}_claim.token`]: token };
     const claimed = { _id: { $in: ids }, ...mine };
     try {
       const records = await source.find(claimed, { batchSize: ids.length }).toArray();
-      const read = documentReader(this.declared.fields);
-      const bad = await intake.take(records.map((record) => read(record, this.originOf(record))));
+      const read = documentReader(this.declared.fields, [this.declared.key]);
+      const rows = records.map((record) => read(record, this.originOf(record)));
+      unread.refuseIfUnclear(rows);
+      const bad = await pass.take(rows);
       const causes = new Map(bad.map(({ index, cause }) => [index, cause]));
       const outcomes = records.map(({ _id }, i) => ({ _id, cause: causes.get(i) }));
       const closings = [...groupBy(outcomes, ({ cause }) => cause)].map(([cause, group]) => ({
         updateMany: { filter: { _id: idsOf(group), ...mine }, update: this.closing(cause) },
       }));
       if (closings.length > 0) await source.bulkWrite(closings, { ordered: false });
-      for (const row of bad) intake.complain(row);
+      for (const row of bad) pass.complain(row);
       return true;
     } catch (error) {
       // The fault is ours and not the records', so they spend nothing. If this fails too, the patrol frees them.

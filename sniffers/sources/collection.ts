@@ -7,7 +7,7 @@ import { BSON, type Collection, type Document } from "mongodb";
 import { keyOf } from "../../shared/domain/digest.js";
 import type { CollectionDeclaration } from "../declarations.js";
 import { documentReader, valueAt } from "./fields.js";
-import type { Intake } from "./intake.js";
+import type { SourcePass } from "./source-pass.js";
 import { withSource } from "./with-source.js";
 
 const MOST_REMEMBERED = 10_000;
@@ -32,24 +32,26 @@ interface CollectionPosition {
 }
 
 /** Feeds the new documents of any collection, which it only reads. */
-export async function readCollection(intake: Intake, declared: CollectionDeclaration): Promise<void> {
+export async function readCollection(pass: SourcePass, declared: CollectionDeclaration): Promise<void> {
   const { url_env, database, collection, filter, position: field } = declared;
   const identity = [url_env, database, collection, BSON.EJSON.stringify(filter), field];
-  const { state, save } = await intake.position<CollectionPosition>(...identity);
-  const { revision } = intake.grid;
+  const { state, save } = await pass.position<CollectionPosition>(...identity);
+  const { revision } = pass.grid;
   const stands = state && (state.reported.length === 0 || state.revision === revision);
   const position: CollectionPosition = stands ? state : { head: START, floor: START, reported: [], revision };
   const reported = new Set(position.reported);
   const keep = () => save({ ...position, reported: [...reported].slice(0, MOST_REMEMBERED), revision });
-  const read = documentReader(declared.fields);
+  const read = documentReader(declared.fields, [field]);
+  const unread = await pass.unreadColumns();
 
   async function feed(documents: Document[]): Promise<void> {
     const rows = documents.map((each) =>
       read(each, `${database}.${collection}, _id ${BSON.EJSON.stringify(each._id)}`),
     );
-    for (const bad of await intake.take(rows)) {
+    unread.refuseIfUnclear(rows);
+    for (const bad of await pass.take(rows)) {
       const hash = keyOf(bad.origin, bad.cause).slice(0, 12);
-      if (!reported.has(hash)) intake.complain(bad);
+      if (!reported.has(hash)) pass.complain(bad);
       reported.add(hash);
     }
   }
@@ -63,7 +65,7 @@ export async function readCollection(intake: Intake, declared: CollectionDeclara
     let place = from;
     try {
       while (await cursor.hasNext()) {
-        const room = await intake.room();
+        const room = await pass.room();
         if (room === 0) return undefined;
         const documents = cursor.readBufferedDocuments(room);
         await feed(documents);
@@ -82,7 +84,7 @@ export async function readCollection(intake: Intake, declared: CollectionDeclara
     }
   }
 
-  await withSource(intake.store, declared, async (source) => {
+  await withSource(pass.store, declared, async (source) => {
     const before = BSON.EJSON.stringify([position, reported.size]);
     const total = await source.countDocuments(filter);
     const { mark } = position;

@@ -1,14 +1,28 @@
+import type { FedPoint } from "../../grids/feed/feed.js";
 import { AXES, type Params } from "../../shared/domain/params.js";
 import type { Fields } from "../declarations.js";
-import type { Row } from "./intake.js";
+
+/** A row or a document that gives no point. */
+export interface BadRow {
+  origin: string;
+  cause: string;
+}
+export interface PointRow extends FedPoint {
+  /** The values of the other columns that might hold an axis, by name. */
+  unread: Map<string, string>;
+}
+export type Row = PointRow | BadRow;
 
 const AXIS_NAMES = new Map([
-  ...AXES.map((axis) => [axis, axis] as const),
+  // "log y" is far more often helium than yttrium.
+  ...AXES.filter((axis) => axis !== "logy").map((axis) => [axis, axis] as const),
   ["vmic", "vturb"],
   ["vmicro", "vturb"],
 ]);
-/** Helium on a scale that the name leaves open. To pass over it would give every point the default. */
-const OTHER_HELIUM = /^(n?he(n?h)?|(log)?helium|log(10)?y)$/;
+/** First and last words that mark a heading as an identifier, a position, a date, a remark or an uncertainty. */
+const LABEL_STARTS = /^(ra|dec?|raj|dec?j|glon|glat|err|error|sigma)$/;
+const LABEL_ENDS =
+  /^(id|name|star|object|target|source|index|unnamed|row|(rec)?no|date|time|m?jd|notes?|comments?|remarks?|ref|err|errors?|sigma|unc)$/;
 
 /** The axis that a heading names: "Teff (K)", "T_eff", "log g", "log(He/H)". [Fe/H] is on another scale, and names none. */
 function axisNamed(heading: string): string | undefined {
@@ -44,11 +58,24 @@ export function findAxes(names: string[], fields: Fields): Map<string, number> |
       places.set(axis, i);
     }
   }
-  if (places.size === 0) return undefined;
-  const helium = names.find((name) => OTHER_HELIUM.test(fold(name).replace(/[^a-z0-9]/g, "")));
-  if (helium && !places.has("loghe") && !("loghe" in fields))
-    return `"${helium}" may be helium. If it is log10 n(He)/n(H), set "fields: {loghe: ${JSON.stringify(helium)}}"; to leave it out, "fields: {loghe: false}"`;
-  return places;
+  return places.size === 0 ? undefined : places;
+}
+
+/** Whether a column that is not read might hold an axis under a name that is not recognised. */
+export function mightHoldAxis(heading: string): boolean {
+  // An unread column with an axis's own name is one that `fields` overrides. VizieR writes errors as e_Teff.
+  if (axisNamed(heading) || /^\s*e?_/i.test(heading)) return false;
+  const words = heading
+    .replace(/(?<=[a-z])(?=[A-Z])/g, " ")
+    .toLowerCase()
+    .match(/\p{L}+/gu);
+  const [first, last] = [words?.[0], words?.at(-1)];
+  return first !== undefined && last !== undefined && !LABEL_STARTS.test(first) && !LABEL_ENDS.test(last);
+}
+
+/** A number, also as a limit or with its error: "<-3", "-2.1±0.2". */
+export function isNumeric(text: string): boolean {
+  return Number.isFinite(numberOf(text.replace(/^\s*[<>≤≥~]=?|(±|\+\/?-|\().*|:\s*$/g, "")));
 }
 
 /** The axes that a row must hold itself. */
@@ -62,20 +89,25 @@ export function neededAxes(fields: Fields): string[] {
 }
 
 /** The point that these values give, with the constants of `fields`. */
-export function rowOf(values: [axis: string, value: unknown][], fields: Fields, origin: string): Row {
+export function rowOf(
+  values: [axis: string, value: unknown][],
+  unread: PointRow["unread"],
+  fields: Fields,
+  origin: string,
+): Row {
   const params = {} as Params;
   for (const [axis, value] of values) {
-    const number = numberOf(axis, value);
+    const number = numberOf(value, axis);
     if (Number.isFinite(number)) params[axis] = number;
     else if (value === undefined || value === null || value === "")
       return { origin, cause: `${axis} has no value` };
     else return { origin, cause: `${axis} is ${JSON.stringify(value).slice(0, 60)}, which is not a number` };
   }
   for (const axis in fields) if (typeof fields[axis] === "number") params[axis] = fields[axis];
-  return { params, origin };
+  return { params, unread, origin };
 }
 
-function numberOf(axis: string, value: unknown): number {
+function numberOf(value: unknown, axis?: string): number {
   if (typeof value === "number") return value + 0;
   // BSON's long and decimal numbers print as numbers.
   if (typeof value !== "string" && !(isObject(value) && "_bsontype" in value)) return Number.NaN;
@@ -90,18 +122,24 @@ function numberOf(axis: string, value: unknown): number {
   return /^[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?$/i.test(text) ? Number(text) + 0 : Number.NaN;
 }
 
-/** Reads documents. Axes that `fields` does not name are sought in `params`, if there is one, or else at the top. */
-export function documentReader(fields: Fields): (document: Record<string, unknown>, origin: string) => Row {
+/**
+ * Reads documents. Axes that `fields` does not name are looked for in `params`, if there is one, or else at the top.
+ * `bookkeeping` names fields that are known to hold no axis.
+ */
+export function documentReader(fields: Fields, bookkeeping: string[] = []) {
   const needed = neededAxes(fields);
+  const known = new Set([...Object.values(fields), ...bookkeeping]);
   // Most documents have the fields of the one before.
   let last: { signature: string; places: ReturnType<typeof findAxes> } | undefined;
-  return (document, origin) => {
+  return (document: Record<string, unknown>, origin: string): Row => {
     const holder = isObject(document.params) ? document.params : document;
     const names = Object.keys(holder);
     const signature = names.join("\0");
     if (last?.signature !== signature) last = { signature, places: findAxes(names, fields) };
     if (typeof last.places === "string") return { origin, cause: last.places };
-    const values = new Map([...(last.places ?? [])].map(([axis, i]) => [axis, holder[names[i] ?? ""]]));
+    const places = [...(last.places ?? [])];
+    const entries = Object.entries(holder);
+    const values = new Map(places.map(([axis, i]) => [axis, entries[i]?.[1]]));
     for (const axis of needed) {
       const field = fields[axis];
       values.set(
@@ -109,8 +147,23 @@ export function documentReader(fields: Fields): (document: Record<string, unknow
         (typeof field === "string" ? valueAt(document, field) : undefined) ?? values.get(axis),
       );
     }
-    return rowOf([...values], fields, origin);
+    const others = entries.filter((_, i) => places.every(([, place]) => place !== i));
+    const unread = leavesOf(others, holder === document ? "" : "params.").filter(
+      ([path]) => !known.has(path) && mightHoldAxis(path.replace(/^params\./, "")),
+    );
+    return rowOf([...values], new Map(unread), fields, origin);
   };
+}
+
+/** The numbers and texts of a document, by dotted path. Fields that start with "_" are a pipeline's own. */
+function leavesOf(entries: [string, unknown][], prefix: string): [path: string, text: string][] {
+  return entries.flatMap(([name, value]): [string, string][] => {
+    if (name.startsWith("_")) return [];
+    if (typeof value === "string" || Number.isFinite(numberOf(value)))
+      return [[prefix + name, String(value)]];
+    const isNested = isObject(value) && !("_bsontype" in value);
+    return isNested ? leavesOf(Object.entries(value), `${prefix}${name}.`) : [];
+  });
 }
 
 /** Follows a dotted path, as MongoDB does. */

@@ -1,16 +1,23 @@
 import type { Stats } from "node:fs";
 import { readdir, readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { matchesFilter } from "../../shared/domain/params.js";
+import { matchesFilter, type Params } from "../../shared/domain/params.js";
 import { errorCode, messageOf, OperationalError } from "../../shared/runtime/errors.js";
 import type { FileDeclaration } from "../declarations.js";
-import type { Intake } from "./intake.js";
+import type { BadRow } from "./fields.js";
 import { Lines } from "./lines.js";
+import type { SourcePass } from "./source-pass.js";
 import { type LineRow, rowsOf } from "./table.js";
 
 const MAX_FILE_BYTES = 64 * 2 ** 20;
 /** Leaves out hidden files, a spreadsheet's locks, and downloads under a temporary name. */
 const IN_A_FOLDER = /^[^.~].*\.(csv|tsv|tab|txt|dat|asc|ecsv|jsonl|ndjson)$/i;
+
+interface UnendedLine {
+  index: number;
+  text: string;
+  params: Params;
+}
 
 interface FilePosition {
   /** Size and times. A file with another stamp is looked at again. */
@@ -22,18 +29,20 @@ interface FilePosition {
   /** The lines that have been fed, and their hash. If they have changed, all are fed again, which does no harm. */
   lines: number;
   digest: string;
-  /** The last of them, if it had no end. */
-  tail?: string | undefined;
+  /** A last line that was fed without its line end, and so may yet grow. */
+  unended?: UnendedLine | undefined;
+  /** Why none of the file is fed. Every pass repeats it until the file or `fields` changes. */
+  question?: BadRow | undefined;
   /** The grid's revision when a row was refused. Under another it may be taken. */
   refused_under?: number | undefined;
 }
 
 /** Feeds what is new in a file, or in the files of a folder. */
-export async function readFiles(intake: Intake, declared: FileDeclaration): Promise<void> {
+export async function readFiles(pass: SourcePass, declared: FileDeclaration): Promise<void> {
   const unreadable: string[] = [];
   for (const path of await listFiles(declared.path)) {
     try {
-      await readOne(intake, declared, path);
+      await readOne(pass, declared, path);
     } catch (error) {
       if (!(error instanceof Error && "syscall" in error)) throw error;
       if (errorCode(error) !== "ENOENT") unreadable.push(messageOf(error));
@@ -54,43 +63,58 @@ async function listFiles(path: string): Promise<string[]> {
   }
 }
 
-async function readOne(intake: Intake, declared: FileDeclaration, path: string): Promise<void> {
+async function readOne(pass: SourcePass, declared: FileDeclaration, path: string): Promise<void> {
   const stats = await stat(path);
   if (!stats.isFile()) return;
-  const { revision } = intake.grid;
-  const { state, save } = await intake.position<FilePosition>(path, declared.filter);
+  const { revision } = pass.grid;
+  const { state, save } = await pass.position<FilePosition>(path, declared.filter);
   const before = (state?.refused_under ?? revision) === revision ? state : undefined;
   const stamp = stampOf(stats);
   const same = before?.stamp === stamp ? before : undefined;
   const seen_at = same?.seen_at ?? new Date();
   // The file's own time may come from a server whose clock is ahead.
   const untilQuietMs = Math.min(stats.ctimeMs, Number(seen_at)) + declared.quiet_s * 1000 - Date.now();
+  if (same?.question) pass.complain(same.question);
   if (same?.waits_for === null) return;
-  if (same?.waits_for === "writer" && untilQuietMs > 0) return comeBack(intake, path, untilQuietMs);
-  if ((await intake.room()) === 0) return;
+  if (same?.waits_for === "writer" && untilQuietMs > 0) return comeBack(pass, path, untilQuietMs);
+  if ((await pass.room()) === 0) return;
 
   const lines = await readLines(path, stats);
   const after = await stat(path);
   const changed = stampOf(after) !== stamp;
   // A file that is written over while it is read could give a row made of two.
-  if (changed && after.size <= stats.size) return comeBack(intake, path, 1000);
+  if (changed && after.size <= stats.size) return comeBack(pass, path, 1000);
   if (typeof lines === "string") {
-    intake.complain({ origin: path, cause: lines });
+    pass.complain({ origin: path, cause: lines });
     await save({ stamp, seen_at, waits_for: null, lines: 0, digest: "" });
     return;
   }
 
   // "30000,5.2" may be the start of "30000,5.25", so a line without its end waits until the writer has gone quiet.
-  const { tail } = lines;
+  const { tail, length: ended } = lines;
   const isOpen = (untilQuietMs > 0 || changed) && !/^\s*(\{.*\})?\s*$/.test(tail);
+  let unended = state?.unended && (await followUnended(pass, lines, state.unended));
   if (!isOpen) lines.takeTail();
-  const kept = before && before.digest === lines.digest(before.lines) ? before : undefined;
-  const grown = before?.tail && lines.at(before.lines - 1);
-  if (before?.tail && grown !== before.tail && grown?.startsWith(before.tail)) {
-    const cause = `this line was fed as "${before.tail.slice(0, 200)}" and has grown since. If that was no point, exclude it, and raise quiet_s`;
-    intake.complain({ origin: `${path}, line ${before.lines}`, cause });
+  const rows = () => wantedRows(lines, path, declared);
+  const question = (await pass.unreadColumns()).question(rows());
+  if (question) {
+    pass.complain(question);
+    await save({
+      stamp,
+      seen_at,
+      waits_for: null,
+      lines: 0,
+      digest: "",
+      unended,
+      question,
+      refused_under: revision,
+    });
+    return;
   }
-  const { stoppedAt, refused } = await feedLines(intake, declared, path, lines, kept?.lines ?? 0);
+  const kept = before && before.digest === lines.digest(before.lines) ? before : undefined;
+  const { stoppedAt, refused, last } = await feedRows(pass, rows(), kept?.lines ?? 0, ended);
+  if (last && "params" in last && last.provisional)
+    unended = { index: ended, text: tail, params: last.params };
   const fed = stoppedAt ?? lines.length;
   await save({
     stamp,
@@ -98,10 +122,25 @@ async function readOne(intake: Intake, declared: FileDeclaration, path: string):
     waits_for: stoppedAt !== undefined ? "room" : isOpen ? "writer" : null,
     lines: fed,
     digest: lines.digest(fed),
-    tail: stoppedAt === undefined && !isOpen ? tail : undefined,
+    unended,
     refused_under: refused ? revision : kept?.refused_under,
   });
-  if (isOpen) comeBack(intake, path, untilQuietMs);
+  if (isOpen) comeBack(pass, path, untilQuietMs);
+}
+
+/** Withdraws the point of a line that has grown since it was fed. Returns the line if it is still as it was. */
+async function followUnended(pass: SourcePass, lines: Lines, unended: UnendedLine) {
+  const { index, text, params } = unended;
+  const isLast = index === lines.length;
+  const now = isLast ? lines.tail : lines.at(index);
+  if (now === text) return isLast ? unended : undefined;
+  if (now.startsWith(text)) await pass.withdraw(params);
+  return undefined;
+}
+
+function* wantedRows(lines: Lines, path: string, { fields, filter }: FileDeclaration): Generator<LineRow> {
+  for (const row of rowsOf(lines, path, fields))
+    if (!("params" in row) || matchesFilter(row.params, filter)) yield row;
 }
 
 /** The lines of a file, or why it has none to give. */
@@ -112,37 +151,36 @@ async function readLines(path: string, { size }: Stats): Promise<Lines | string>
   return bytes.includes(0) ? "this is not UTF-8 text. Save it as CSV in UTF-8" : new Lines(bytes);
 }
 
-/** Feeds the rows after the first `from` lines. If the grid runs out of room, says how many lines are fed. */
-async function feedLines(
-  intake: Intake,
-  declared: FileDeclaration,
-  path: string,
-  lines: Lines,
-  from: number,
-) {
+/**
+ * Feeds the rows after the first `from` lines. Only the first `ended` lines have a line end. If the grid runs out of
+ * room, `stoppedAt` is the number of lines fed.
+ */
+async function feedRows(pass: SourcePass, rows: Iterable<LineRow>, from: number, ended: number) {
   let refused = false;
-  let room = await intake.room();
+  let room = await pass.room();
   let batch: LineRow[] = [];
+  let last: LineRow | undefined;
   const flush = async () => {
-    const bad = await intake.take(batch);
-    for (const row of bad) intake.complain(row);
+    const bad = await pass.take(batch);
+    for (const row of bad) pass.complain(row);
     refused ||= bad.length > 0;
     batch = [];
   };
-  for (const row of rowsOf(lines, path, declared.fields)) {
-    if (row.next <= from || ("params" in row && !matchesFilter(row.params, declared.filter))) continue;
-    if (batch.push(row) < room) continue;
+  for (const row of rows) {
+    if (row.next <= from) continue;
+    last = row.next > ended ? { ...row, provisional: true } : row;
+    if (batch.push(last) < room) continue;
     await flush();
-    room = await intake.room();
-    if (room === 0) return { stoppedAt: row.next, refused };
+    room = await pass.room();
+    if (room === 0) return { stoppedAt: row.next, refused, last };
   }
   await flush();
-  return { stoppedAt: undefined, refused };
+  return { stoppedAt: undefined, refused, last };
 }
 
-function comeBack(intake: Intake, path: string, ms: number): void {
-  intake.notes.push(`${path} may still be being written`);
-  intake.againInMs = Math.max(intake.againInMs ?? 0, ms + 50);
+function comeBack(pass: SourcePass, path: string, ms: number): void {
+  pass.notes.push(`${path} may still be being written`);
+  pass.againInMs = Math.max(pass.againInMs ?? 0, ms + 50);
 }
 
 function stampOf({ size, mtimeMs, ctimeMs }: Stats): string {

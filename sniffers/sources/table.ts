@@ -1,8 +1,7 @@
 import { CsvError, parse } from "csv-parse/sync";
 import { messageOf } from "../../shared/runtime/errors.js";
 import type { Fields } from "../declarations.js";
-import { documentReader, findAxes, isObject, neededAxes, rowOf } from "./fields.js";
-import type { Row } from "./intake.js";
+import { documentReader, findAxes, isObject, mightHoldAxis, neededAxes, type Row, rowOf } from "./fields.js";
 import type { Lines } from "./lines.js";
 
 /** A row, and the index of the line after it. */
@@ -11,7 +10,7 @@ export type LineRow = Row & { next: number };
 /** In the order in which they are tried on a header. A space stands for any run of blanks. */
 const DELIMITERS = ["\t", ";", ",", "|", " "];
 const HEADER_WITHIN_LINES = 1000;
-/** A quote that stays open for longer is a stray one. */
+/** A quote that stays open for longer is taken for a typing mistake. */
 const MOST_LINES_IN_A_ROW = 20;
 /** csv-parse is slow to start, so it is given many lines at once. */
 const LINES_AT_ONCE = 500;
@@ -26,6 +25,7 @@ interface Header {
   width: number;
   isComment: boolean;
   places: [axis: string, column: number][];
+  unread: [heading: string, column: number][];
 }
 
 /** The rows of a table or of JSON Lines. A line that cannot be read is one bad row, and takes no other with it. */
@@ -58,7 +58,7 @@ function* tableRows(lines: Lines, fileName: string, fields: Fields): Generator<L
   let header: Header | undefined;
   let hasRows = false;
   let parsed = { from: 0, to: 0, rows: [] as string[][] };
-  let doubt: LineRow | undefined;
+  let headerFault: LineRow | undefined;
   for (let i = 0; i < lines.length; i++) {
     const line = lines.at(i);
     if (BLANK.test(line)) continue;
@@ -85,7 +85,7 @@ function* tableRows(lines: Lines, fileName: string, fields: Fields): Generator<L
         parsed = { from: 0, to: 0, rows: [] };
         continue;
       }
-      if (found && !header) doubt = { origin: originOf(i), cause: found, next: lines.length };
+      if (found && !header) headerFault = { origin: originOf(i), cause: found, next: lines.length };
       if (!header && i >= HEADER_WITHIN_LINES) break;
       if (!row || (!hasRows && isUnits(line))) continue;
     }
@@ -94,7 +94,7 @@ function* tableRows(lines: Lines, fileName: string, fields: Fields): Generator<L
   }
   if (header || lines.slice(0, HEADER_WITHIN_LINES).every((line) => BLANK.test(line))) return;
   const names = neededAxes(fields).map((axis) => fields[axis] || axis);
-  yield doubt ?? {
+  yield headerFault ?? {
     origin: fileName,
     cause: `no line is a header with the columns ${names.join(", ")}. Add one, or say under "fields:" which column holds each axis`,
     next: lines.length,
@@ -104,7 +104,7 @@ function* tableRows(lines: Lines, fileName: string, fields: Fields): Generator<L
 /** The header that this line is, or why a line that looks like one cannot be used. */
 function headerOf(line: string, fields: Fields): Header | string | undefined {
   const text = line.replace(/^\s*#+ */, "");
-  let doubt: string | undefined;
+  let headerFault: string | undefined;
   for (const delimiter of DELIMITERS) {
     if (delimiter !== " " && !text.includes(delimiter)) continue;
     // Between blanks, "log g" and "Teff (K)" are still one column each.
@@ -112,11 +112,16 @@ function headerOf(line: string, fields: Fields): Header | string | undefined {
       delimiter === " " ? text.replace(/(?<=(?:^|\s)log)\s+|(?<=\w)\s+(?=\(|\[[^\]/]*\]|\[km)/gi, "") : text;
     const names = cellsOf(joined, delimiter) ?? [];
     const places = findAxes(names, fields);
-    if (typeof places === "string") doubt ??= places;
-    else if (places && neededAxes(fields).every((axis) => places.has(axis)))
-      return { delimiter, width: names.length, isComment: text !== line, places: [...places] };
+    if (typeof places === "string") headerFault ??= places;
+    else if (places && neededAxes(fields).every((axis) => places.has(axis))) {
+      const read = new Set(places.values());
+      const unread = names.flatMap((name, column): Header["unread"] =>
+        !read.has(column) && mightHoldAxis(name) ? [[name.trim(), column]] : [],
+      );
+      return { delimiter, width: names.length, isComment: text !== line, places: [...places], unread };
+    }
   }
-  return doubt;
+  return headerFault;
 }
 
 function isUnits(line: string): boolean {
@@ -153,7 +158,7 @@ function parseCsv(text: string, delimiter: string): string[][] | undefined {
 
 function tableRow(cells: string[] | undefined, header: Header, fields: Fields, origin: string): Row {
   if (!cells) return { origin, cause: "a quote is not closed" };
-  const { delimiter, width, places } = header;
+  const { delimiter, width, places, unread } = header;
   if (SUMMARY.test(cells[0] ?? ""))
     return { origin, cause: `the row "${cells[0]}" sums up other rows, so it is no star` };
   // Empty cells at the end may be left out or added, except between blanks, where the others would shift.
@@ -163,6 +168,7 @@ function tableRow(cells: string[] | undefined, header: Header, fields: Fields, o
   }
   return rowOf(
     places.map(([axis, column]) => [axis, cells[column]]),
+    new Map(unread.map(([heading, column]) => [heading, cells[column]?.trim() ?? ""])),
     fields,
     origin,
   );

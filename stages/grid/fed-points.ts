@@ -34,6 +34,8 @@ export interface FedRecord extends Pick<NewPoint, "params" | "given"> {
   revision: number;
   /** The file and line, or the document, that it came from. */
   origin: string;
+  /** Its only source is a line that may have been cut short. */
+  provisional?: true | undefined;
 }
 
 export interface GridRules {

@@ -52,6 +52,14 @@ test("ready, enabled records that pass the filter are taken and acknowledged, an
   expect(await teffs()).toEqual([30001, 30002]);
 });
 
+test("records with an unread number stay ready until fields says what it is", async () => {
+  const { pass, states, teffs } = await withRecords([record(1, { lognHe: -2 })]);
+  await expect(pass()).rejects.toThrow('"lognHe" are not read');
+  expect(await states()).toEqual([[0, 1]]);
+  await pass({ fields: { loghe: false } });
+  expect(await teffs()).toEqual([30001]);
+});
+
 test("the patrol frees a dead claim, fails one at the retry limit, and spares a fresh one", async () => {
   const claimed = (at, attempts) => ({
     _ch001: 1,

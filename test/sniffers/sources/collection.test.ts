@@ -56,3 +56,11 @@ test("a late document that a deletion hides from the count is found by the secon
   await pass({ late_s: 0.001 });
   expect(await ids()).toEqual([1, 2, 3]);
 });
+
+test("documents with an unread number wait until fields names it", async () => {
+  const { pass, store } = await withStars([star(1, 1, { fit: { T: 30000, he: new Decimal128("-2") } })]);
+  await expect(pass()).rejects.toThrow('fields: {loghe: "fit.he"}');
+  await expect(pass()).rejects.toThrow('"fit.he"');
+  await pass({ fields: { teff: "fit.T", loghe: "fit.he" } });
+  expect(await store.points.distinct("params")).toEqual([{ teff: 30000, logg: 5, loghe: -2 }]);
+});

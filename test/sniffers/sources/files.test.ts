@@ -25,11 +25,52 @@ test("a half-written line waits for its end, or for the writer to go quiet", asy
   expect(await store.grids.findOne()).toMatchObject({ points: 4 });
 });
 
-test("a line that grows after it was taken for whole is reported", async () => {
-  const { path, pass } = await withFile("teff,logg\n30000,5.2");
-  await pass({ quiet_s: 0 });
-  await appendFile(path, "5\n");
-  await expect(pass()).rejects.toThrow('line 2: this line was fed as "30000,5.2"');
+test.each([
+  ["with its line end", ["5\n"]],
+  ["without one", ["5", "\n"]],
+])(
+  "the point of a line that grows after it was fed, %s, is withdrawn with its results",
+  async (_, pieces) => {
+    const { path, pass, store, compute, status } = await withFile("teff,logg\n30000,5.2");
+    const grid = { ...GRID, spectrum: { range: [4000, 4100] } };
+    await pass({ quiet_s: 0 });
+    await compute(grid);
+    for (const piece of pieces) {
+      await appendFile(path, piece);
+      await pass();
+    }
+    expect(await status("g")).toMatchObject({ points: 1, models: 0, spectra: 0 });
+    expect(await compute({ ...grid, priority: 1, model: { start: "cold" } })).toMatchObject({
+      points: 1,
+      spectra: 1,
+    });
+    expect(await store.spectra.distinct("params.logg", { _is_enable: 1 })).toEqual([5.25]);
+  },
+);
+
+test.each(["an earlier row", "another file", "the grid file"])(
+  "a line that grows leaves its point in place when %s gives it too",
+  async (other) => {
+    const { path, folder, pass, store, compute } = await withFile(
+      `teff,logg\n${other === "an earlier row" ? "30000,5.2\n" : ""}30000,5.2`,
+    );
+    if (other === "the grid file") await compute({ ...GRID, points: [{ teff: 30000, logg: 5.2 }] });
+    await pass({ quiet_s: 0 });
+    await writeFile(join(folder, "q.csv"), "teff,logg\n30000,5.2\n");
+    if (other === "another file") await pass({ path: "q.csv" });
+    await appendFile(path, "5\n");
+    await pass();
+    expect(await store.points.distinct("params.logg", { _is_enable: 1 })).toEqual([5.2, 5.25]);
+  },
+);
+
+test("a file with an unread column feeds nothing, and asks at every pass until fields names it", async () => {
+  const { pass, store } = await withFile("Teff,logg,log_He_H\n31000,5,\n30000,5,-2\n30000,5,-1\n");
+  for (const _ of [1, 2])
+    await expect(pass({ batch_size: 1 })).rejects.toThrow('fields: {loghe: "log_He_H"}');
+  expect(await store.points.countDocuments()).toBe(0);
+  await expect(pass({ fields: { loghe: "log_He_H" } })).rejects.toThrow("line 2: loghe has no value");
+  expect(await store.grids.findOne()).toMatchObject({ points: 2, axes: ["teff", "logg", "loghe"] });
 });
 
 test("a bad row is reported once, a changed file adds what is new, and a new grid is fed afresh", async () => {

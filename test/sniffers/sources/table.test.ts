@@ -50,7 +50,6 @@ test.each([
 test.each([
   ["30000,5.25", "no line is a header"],
   ["Teff,Teff (K),logg\n1,2,3", "could be teff"],
-  ["teff,logg,He/H\n30000,5,0.01", "may be helium"],
   ['[{"teff": 30000, "logg": 5}]', "one JSON object on each line"],
 ])("%j gives no point, and says why", (text, cause) => {
   expect(read(text)).toEqual([expect.stringContaining(cause)]);

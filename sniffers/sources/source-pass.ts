@@ -1,7 +1,8 @@
-import { type FedPoint, Feed } from "../../grids/feed/feed.js";
+import { Feed } from "../../grids/feed/feed.js";
 import type { Store } from "../../shared/db/store.js";
 import { counted } from "../../shared/domain/counted.js";
 import { keyOf } from "../../shared/domain/digest.js";
+import type { Params } from "../../shared/domain/params.js";
 import { Channel, type GridRecord } from "../../shared/domain/records.js";
 import { InputError, messageOf } from "../../shared/runtime/errors.js";
 import { periods } from "../../shared/runtime/periods.js";
@@ -9,13 +10,8 @@ import { FED_COLLECTIONS } from "../../stages/grid/fed-points.js";
 import type { OutsideDeclaration } from "../declarations.js";
 import type { Sniffer } from "../sniffer.js";
 import { within } from "../timeout.js";
-
-/** A row or a document that gives no point. */
-export interface BadRow {
-  origin: string;
-  cause: string;
-}
-export type Row = FedPoint | BadRow;
+import type { BadRow, Row } from "./fields.js";
+import { UnreadColumns } from "./unread-columns.js";
 
 const BAD_ROWS_SHOWN = 100;
 
@@ -23,34 +19,33 @@ const BAD_ROWS_SHOWN = 100;
 export function feedingSniffer<Declared extends OutsideDeclaration>(
   store: Store,
   declared: Declared,
-  read: (intake: Intake, declared: Declared) => Promise<void>,
+  read: (pass: SourcePass, declared: Declared) => Promise<void>,
   signal: AbortSignal | undefined,
 ): Omit<Sniffer, "name"> {
-  async function pass() {
+  async function runPass() {
     const feed = await Feed.open(store, declared.grid);
-    const intake = new Intake(store, feed, declared, signal);
+    const pass = new SourcePass(store, feed, declared, signal);
     try {
-      await read(intake, declared);
+      await read(pass, declared);
       await feed.close();
     } catch (error) {
       // The position may be past these rows already, so this is their one mention.
-      if (intake.complaint && error instanceof Error)
-        error.message = `${messageOf(error)}\n${intake.complaint}`;
+      if (pass.complaint && error instanceof Error) error.message = `${messageOf(error)}\n${pass.complaint}`;
       throw error;
     }
-    if (intake.complaint) throw new InputError(`${intake.summary}\n${intake.complaint}`);
-    return { msg: intake.summary, againInMs: intake.againInMs };
+    if (pass.complaint) throw new InputError(`${pass.summary}\n${pass.complaint}`);
+    return { msg: pass.summary, againInMs: pass.againInMs };
   }
   const periodMs = declared.period_s ? declared.period_s * 1000 : periods(store.settings.leaseMs).pollMs;
-  return { pass, wakesOn: [], periodMs };
+  return { pass: runPass, wakesOn: [], periodMs };
 }
 
 /** What every outside source does in a pass: feed rows while there is room, count them, and keep its position. */
-export class Intake {
+export class SourcePass {
   againInMs: number | undefined;
   /** For the sniffer log. */
   readonly notes: string[] = [];
-  private readonly counts = { read: 0, added: 0, excluded: 0, refused: 0 };
+  private readonly counts = { read: 0, added: 0, withdrawn: 0, excluded: 0, refused: 0 };
   private readonly complaints: string[] = [];
 
   constructor(
@@ -75,6 +70,16 @@ export class Intake {
     return Math.min(batch_size, limit - waiting);
   }
 
+  /** A fresh check for columns that might hold an axis and are not read. */
+  async unreadColumns(): Promise<UnreadColumns> {
+    return new UnreadColumns(await this.feed.optionalAxes(), this.declared.fields);
+  }
+
+  /** Takes back a point that was fed as provisional. */
+  async withdraw(params: Params): Promise<void> {
+    if (await this.feed.withdrawProvisional(params)) this.counts.withdrawn++;
+  }
+
   /** Feeds the rows, and returns those that gave no point, each with its index. */
   async take(rows: Row[]): Promise<(BadRow & { index: number })[]> {
     const points = rows.filter((row) => "params" in row);
@@ -94,8 +99,8 @@ export class Intake {
   }
 
   /**
-   * Where this source had got to with this grid; `identity` is all that decides what it reads. Save only what has
-   * been fed. Then any position that a pass writes is true, however passes overlap.
+   * How far this source has been read for this grid. `identity` is everything that decides what it reads. Callers
+   * save a position only after feeding up to it, so passes that overlap can never skip a row.
    */
   async position<State extends object>(...identity: unknown[]) {
     const { _id: grid, first_revision: revision } = this.grid;

@@ -60,7 +60,7 @@ async function leaveResults(store: Store, status: GridStatus, signal: AbortSigna
   console.log(`Picture:  ${picture} (open it in a browser)\n\nTo try next:\n${nextSteps(status, shown[0])}`);
 }
 
-function nextSteps({ grid, engine, spectra }: GridStatus, point: Params | undefined): string {
+function nextSteps({ grid, spectra }: GridStatus, point: Params | undefined): string {
   const name = shellWord(grid);
   return [
     point && ["See how one model was made", `show ${name} ${formatParams(point)}`],
@@ -71,7 +71,7 @@ function nextSteps({ grid, engine, spectra }: GridStatus, point: Params | undefi
           `export ${name} --format fits --out results/observed --resolution 2000`,
         ]
       : ["Export the models", `export ${name} --format tlusty --out results/models`],
-    engine === "lte" && ["Start a grid of your own (for NLTE, set TLUSTY; see README.md)", "init my.yaml"],
+    ["Start a grid of your own (for NLTE, set TLUSTY; see README.md)", "init my.yaml"],
   ]
     .flatMap((step) => (step ? [`  ${step[0]}:\n    npx stargrid ${step[1]}`] : []))
     .join("\n");

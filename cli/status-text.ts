@@ -26,8 +26,7 @@ export function statusNotes(status: GridStatus, failures: FailedPoint[]): string
   if (status.imported > 0)
     lines.push(`Imported models, which stargrid has not judged: ${counted(status.imported)}.`);
   if (status.convective > 0) {
-    const remedy = status.engine === "tlusty" ? ` Without "model.convection" they are purely radiative.` : "";
-    lines.push(`Models with a convectively unstable photosphere: ${counted(status.convective)}.${remedy}`);
+    lines.push(`Models with a convectively unstable photosphere: ${counted(status.convective)}.`);
   }
   for (const { params, stage, reason } of failures)
     lines.push(`  ${briefly(params)}: no ${stage}. ${reason}`);

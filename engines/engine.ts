@@ -3,6 +3,7 @@ import type { Diagnostics, Verdict } from "../shared/domain/model-result.js";
 import type { Params } from "../shared/domain/params.js";
 import type { Medium, Spectrum } from "../shared/domain/spectrum.js";
 import type { DescribedRecipes, Describer } from "./description.js";
+import type { GridSupport } from "./grid-support.js";
 
 /** An engine's own description of a calculation, as JSON. All of it enters the result's key. */
 export type EngineSettings = Record<string, unknown>;
@@ -101,7 +102,7 @@ export type SpectrumResult = { cpuS: number; archive: RunArchive } & (
 );
 
 /** Physics without a database. A run throws only `NodeFault` or `UnfitNode`; a bad model is a verdict. */
-export interface Engine {
+export interface Engine extends GridSupport {
   /**
    * Checks a grid, before any computing, and says what its runs need. `bounds` holds the least and the greatest
    * value of each axis. Throws `SettingError`.

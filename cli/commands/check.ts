@@ -21,7 +21,7 @@ async function check(file: string, options: { json?: boolean }): Promise<void> {
   const settings = readSettings();
   const checked = await checkGrid(await readGridFile(file), file, localInputs(file, settings.tlusty));
   const report = await reportCheck(settings, checked);
-  const { engine, estimate, warnings } = report;
+  const { estimate, warnings } = report;
   printWarnings(warnings);
   if (options.json) return console.log(JSON.stringify(report));
   console.log(
@@ -31,7 +31,7 @@ async function check(file: string, options: { json?: boolean }): Promise<void> {
       ...describeEstimate("Spectra", estimate.spectra),
     ].join("\n"),
   );
-  if (engine === "tlusty" && !settings.tlusty) {
+  if (!settings.tlusty && checked.engine.installation) {
     console.error("TLUSTY is not set, so the programs and their atomic data were not checked.");
   }
 }

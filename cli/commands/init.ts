@@ -1,7 +1,7 @@
 import { writeFile } from "node:fs/promises";
-import { parse } from "node:path";
 import { type Command, Option } from "commander";
-import type { EngineName } from "../../shared/domain/grid-spec.js";
+import { loadEngine } from "../../engines/registry.js";
+import { type EngineName, engineNameSchema } from "../../shared/domain/grid-spec.js";
 import { errorCode, InputError, messageOf } from "../../shared/runtime/errors.js";
 import { readSettings } from "../../shared/runtime/settings.js";
 
@@ -11,7 +11,7 @@ export function define(command: Command): void {
     .argument("[file]", "the file to write; it must not exist", "grid.yaml")
     .addOption(
       new Option("--engine <name>", "lte is built in and needs no TLUSTY")
-        .choices(["tlusty", "lte"])
+        .choices(engineNameSchema.options)
         .default("tlusty"),
     )
     .addHelpText("after", "\nExample:\n  stargrid init hot-stars.yaml")
@@ -22,7 +22,7 @@ async function init(file: string, { engine }: { engine: EngineName }): Promise<v
   const { tlusty } = readSettings();
   const { starterGrid } = await import("../../grids/file/starter-grid.js");
   try {
-    await writeFile(file, starterGrid(parse(file).name, engine), { flag: "wx" });
+    await writeFile(file, await starterGrid(file, engine), { flag: "wx" });
   } catch (error) {
     if (errorCode(error) === "EEXIST")
       throw new InputError(`${file} exists, and was left as it is. Give another name.`);
@@ -30,7 +30,7 @@ async function init(file: string, { engine }: { engine: EngineName }): Promise<v
     throw new InputError(`Cannot write ${file}: ${cause}.`);
   }
   console.log(`Wrote ${file}. Edit it, then give it to "stargrid check" and "stargrid run".`);
-  if (engine === "tlusty" && !tlusty) {
+  if (!tlusty && (await loadEngine(engine)).installation) {
     console.error(
       'TLUSTY is not set. Point it at your installation, or write "engine: lte" for the built-in engine.',
     );

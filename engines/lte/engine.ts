@@ -2,12 +2,14 @@ import type { Verdict } from "../../shared/domain/model-result.js";
 import type { Engine, RunContext } from "../engine.js";
 import { whyBeyondEddington } from "../physics/eddington.js";
 import { describe } from "./describe.js";
+import { gridSupport } from "./grid-support.js";
 import { prepareGrid, spectrumSettingsSchema } from "./prepare.js";
 import type { JudgedModel } from "./tasks.js";
 import { runInThread } from "./thread-pool.js";
 
 /** The built-in LTE atmospheres of hydrogen and helium. */
 export const engine: Engine = {
+  ...gridSupport,
   prepare: async (grid, bounds) => prepareGrid(grid, bounds),
   describe,
   whyImpossible: whyBeyondEddington,

@@ -1,6 +1,7 @@
 import type { Engine } from "../engine.js";
 import { whyBeyondEddington } from "../physics/eddington.js";
 import { describe } from "./describe.js";
+import { gridSupport } from "./grid-support.js";
 import { modelSettingsSchema } from "./input/model-settings.js";
 import { prepareModel } from "./prepare-model.js";
 import { runStep } from "./run/run-step.js";
@@ -8,6 +9,7 @@ import { prepareSpectrumOf, synthesizeFromModel } from "./synspec/spectrum-of-mo
 
 /** The user's own TLUSTY and SYNSPEC. */
 export const engine: Engine = {
+  ...gridSupport,
   async prepare(grid, bounds, inputs) {
     const model = await prepareModel(grid, bounds, inputs);
     return {

@@ -2,7 +2,8 @@ import { readFile, stat } from "node:fs/promises";
 import type { Keywords } from "../../shared/domain/grid-spec.js";
 import { type Params, whyOutOfRange } from "../../shared/domain/params.js";
 import { errorCode, InputError, messageOf } from "../../shared/runtime/errors.js";
-import type { InputFiles, Preparation } from "../engine.js";
+import type { InputFiles } from "../engine.js";
+import type { ImportedModel } from "../model-import.js";
 import {
   type Atmosphere,
   formatAtmosphere,
@@ -21,21 +22,6 @@ import { memoryOf } from "./prepare-model.js";
 export const LARGEST_MODEL_BYTES = 64 * 1024 * 1024;
 
 const MISSING_SHOWN = 5;
-
-export interface ImportedModel {
-  /** From the `.5` and its keyword file: Teff, log g, every abundance and vturb. */
-  coords: Params;
-  /** `coords` without the elements that are all but absent. */
-  params: Params;
-  /** A `.7` that every version reads. */
-  atmosphere: Uint8Array;
-  /** Its `.5` and keyword file as we write them, by name. */
-  inputFiles: Record<string, Uint8Array>;
-  /** Its files are the model atoms that were found. */
-  model: Preparation & { settings: ImportedSettings; family: string };
-  /** What had to be assumed, and what is lacking. */
-  notes: string[];
-}
 
 /** Reads a user's `.5` and `.7`, both named as `inputs` knows them, or says why they cannot be used. */
 export async function importModel(
@@ -104,10 +90,11 @@ async function readPair(inputName: string, modelName: string, inputs: InputFiles
   return {
     params,
     coords,
+    keywords,
     inputFiles: Object.fromEntries(Object.entries(texts).map(([name, text]) => [name, Buffer.from(text)])),
     atmosphere: formatAtmosphere(atmosphere),
     model: {
-      settings: { deck, keywords, chain: [step], missing },
+      settings: { deck, keywords, chain: [step], missing } satisfies ImportedSettings,
       files,
       memoryMb: memoryOf(deck),
       family: familyOf(deck),

@@ -1,10 +1,12 @@
 import { readdir, readFile, stat } from "node:fs/promises";
-import { join } from "node:path";
+import { join, posix } from "node:path";
 import { InputError } from "../../shared/runtime/errors.js";
+import type { Installation } from "../installation.js";
 import { programVersion } from "./version.js";
 
 export const TLUSTY_PROGRAM = "tlusty/tlusty.exe";
 export const SYNSPEC_PROGRAM = "synspec/synspec.exe";
+const PROGRAMS = [TLUSTY_PROGRAM, SYNSPEC_PROGRAM];
 /** Line lists and opacity tables beyond this are left out, unless a grid names them. */
 const LARGEST_DATA_BYTES = 16 * 1024 * 1024;
 
@@ -16,19 +18,25 @@ a folder that holds:
   data/  (h1.dat, he1.dat, he2.dat and the other atomic data)
 To try stargrid without them, put "engine: lte" in the grid file.`;
 
+export const installation: Omit<Installation, "selfTest"> = {
+  programs: PROGRAMS,
+  layout: `${PROGRAMS.join(", ")} and data/…`,
+  mayHold: (name) => PROGRAMS.includes(name) || (name.startsWith("data/") && posix.normalize(name) === name),
+  list: listInstallation,
+};
+
 /** The programs and the atomic data of an installation: relative name → path. Throws `InputError`. */
 export async function listInstallation(dir: string | undefined): Promise<Record<string, string>> {
   if (dir === undefined) throw new InputError(`TLUSTY is not set. ${HOW_TO_INSTALL}`);
-  const programs = [TLUSTY_PROGRAM, SYNSPEC_PROGRAM];
   const data = (await readdir(join(dir, "data")).catch(() => [])).sort().map((name) => `data/${name}`);
   const files: Record<string, string> = {};
-  for (const name of [...programs, ...data]) {
+  for (const name of [...PROGRAMS, ...data]) {
     const file = await stat(join(dir, name)).catch(() => undefined);
-    if (file?.isFile() && (programs.includes(name) || file.size <= LARGEST_DATA_BYTES))
+    if (file?.isFile() && (PROGRAMS.includes(name) || file.size <= LARGEST_DATA_BYTES))
       files[name] = join(dir, name);
   }
   const missing = [
-    ...programs.filter((name) => !files[name]),
+    ...PROGRAMS.filter((name) => !files[name]),
     ...(data.some((name) => files[name]) ? [] : ["data/"]),
   ];
   if (missing.length > 0) {

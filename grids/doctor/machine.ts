@@ -1,8 +1,7 @@
 import { createReadStream } from "node:fs";
 import { mkdir, mkdtemp, readdir, readlink, rm, stat, statfs } from "node:fs/promises";
 import { join } from "node:path";
-import { listInstallation, SYNSPEC_PROGRAM, TLUSTY_PROGRAM } from "../../engines/tlusty/installation.js";
-import { INPUT, runProgram } from "../../engines/tlusty/run/run-program.js";
+import { engineWith } from "../../engines/registry.js";
 import { counted } from "../../shared/domain/counted.js";
 import { sha256OfFile } from "../../shared/domain/digest.js";
 import { FileCache } from "../../shared/files/file-cache.js";
@@ -46,16 +45,13 @@ export async function checkInstallation(settings: Settings): Promise<Finding[]> 
     return [{ level: "note", problem: "TLUSTY is not set.", advice }];
   }
   try {
-    const installed = await listInstallation(settings.tlusty);
-    for (const name of [TLUSTY_PROGRAM, SYNSPEC_PROGRAM]) {
-      const path = installed[name] ?? name;
+    const { installation } = await engineWith("installation");
+    for (const [name, path] of Object.entries(await installation.list(settings.tlusty))) {
+      if (!installation.programs.includes(name)) continue;
       const file = { name, id: "", length: (await stat(path)).size, sha256: await sha256OfFile(path) };
       const files = await new FileCache(settings.home, () => createReadStream(path)).paths([file]);
       const limits = { signal: AbortSignal.timeout(TRIAL_MS), silenceMs: TRIAL_MS };
-      await runProgram(
-        { program: name, inputs: { [INPUT]: "" }, outputs: [] },
-        { settings: {}, files, scratch: settings.scratch, ...limits },
-      );
+      await installation.selfTest(name, { settings: {}, files, scratch: settings.scratch, ...limits });
     }
     return [];
   } catch (error) {

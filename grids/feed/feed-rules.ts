@@ -1,8 +1,6 @@
-import { COVERED } from "../../engines/lte/prepare.js";
-import type { SynspecSettings } from "../../engines/tlusty/synspec/settings.js";
 import type { Store } from "../../shared/db/store.js";
 import type { GridSpec } from "../../shared/domain/grid-spec.js";
-import { abundanceAxis, formatParams, sortAxes } from "../../shared/domain/params.js";
+import { formatParams } from "../../shared/domain/params.js";
 import { type Intake, isExcluded, whyNotAccepted } from "../../shared/domain/point-rules.js";
 import type { GridRecord } from "../../shared/domain/records.js";
 import { BATCH } from "../../shared/runtime/batches.js";
@@ -11,19 +9,8 @@ import { fedPoints, fedTo } from "../../stages/grid/fed-points.js";
 import type { CheckedGrid } from "../submit/check.js";
 
 /** What a grid can be fed. It is worked out at submission, since a feeder has none of the grid's files. */
-export function intakeOf({ spec, prepared, points, axes }: CheckedGrid): Intake {
-  const synspec = prepared.spectrum?.settings.synspec as SynspecSettings | undefined;
-  const fixed = [
-    ...Object.keys(spec.spectrum?.abundances ?? {}),
-    ...(synspec?.abundanceChanges ?? []).map(([element]) => abundanceAxis(element)),
-    ...("VTB" in spec.model.keywords || synspec?.vturb !== undefined ? ["vturb"] : []),
-  ];
-  const accepts: Intake["accepts"] = {};
-  for (const axis of sortAxes(["teff", "logg", ...Object.keys(prepared.model.defaults)])) {
-    const covered = spec.engine === "lte" && COVERED[axis];
-    if (!fixed.includes(axis)) accepts[axis] = covered ? [covered.least, covered.most] : null;
-  }
-  return { points, axes, accepts };
+export function intakeOf({ spec, engine, prepared, points, axes }: CheckedGrid): Intake {
+  return { points, axes, accepts: engine.variableAxes(spec, prepared) };
 }
 
 /** Refuses new settings under which a point that the grid was fed could have no model. */

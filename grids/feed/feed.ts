@@ -1,5 +1,4 @@
 import type { Engine } from "../../engines/engine.js";
-import { DEFAULTS as LTE_DEFAULTS } from "../../engines/lte/prepare.js";
 import { loadEngine } from "../../engines/registry.js";
 import { insertNew } from "../../shared/db/insert-new.js";
 import type { Store } from "../../shared/db/store.js";
@@ -182,11 +181,7 @@ function judge<Point extends FedPoint>(
     if (wanted && (own.length !== wanted.length || wanted.some((axis) => !(axis in params))))
       return `this point has ${sortAxes(own).join(", ")}, but the grid's axes are ${sortAxes(wanted).join(", ")}`;
     if (isExcluded(spec, params)) return undefined;
-    // As in a grid file, a TLUSTY point past the Eddington limit is taken, and fails with that reason.
-    return (
-      whyNotAccepted(intake, params) ??
-      (spec.engine === "lte" ? engine.whyImpossible({ ...LTE_DEFAULTS, ...params }) : undefined)
-    );
+    return whyNotAccepted(intake, params) ?? engine.whyPointRefused(spec, params);
   };
   const refused: Fed<Point>["refused"] = [];
   const axes = new Set<string>();

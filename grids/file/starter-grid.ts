@@ -1,27 +1,27 @@
+import { randomUUID } from "node:crypto";
+import { basename, parse, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { stringify } from "yaml";
+import { loadEngine } from "../../engines/registry.js";
 import { type EngineName, gridNameSchema } from "../../shared/domain/grid-spec.js";
 import { packagePath } from "../../shared/runtime/package-root.js";
 
-const TLUSTY_SETTINGS = `
-# model:
-#   atoms: hhe                 # or hhecno; or, in its place, template: my.5
-#   start: auto                # auto: from neighbours; cold: the cold chain first; seed: never cold
-#   keywords: {ND: 70}         # TLUSTY keywords for every step
-
-# overrides:                   # keywords for part of the grid
-#   - where: {teff: {min: 34000}}
-#     keywords: {NITER: 50}
-`;
-const LINE_LIST = "  # linelist: lines.dat        # relative to this file; without it, H and He lines only\n";
+/** Grids of one name replace each other, so a file that is only called "grid" is named after its folder. */
+function nameFor(path: string): string {
+  const { name, dir } = parse(resolve(path));
+  const own = [name, basename(dir)].find(
+    (word) => !/^grids?$/i.test(word) && gridNameSchema.safeParse(word).success,
+  );
+  return own ?? `grid-${randomUUID().slice(0, 6)}`;
+}
 
 /** The text of a small grid file that shows the common settings. */
-export function starterGrid(wantedName: string, engine: EngineName): string {
-  const name = gridNameSchema.safeParse(wantedName).data ?? "grid";
+export async function starterGrid(path: string, engine: EngineName): Promise<string> {
+  const { sections, spectrum } = (await loadEngine(engine)).starterSettings;
   return `# yaml-language-server: $schema=${pathToFileURL(packagePath("configs", "grid.schema.json"))}
 
-# Running a changed file under the same name computes only what changed.
-name: ${stringify(name, { lineWidth: 0 })}
+# A grid of the same name is replaced, and only what changed is computed.
+name: ${stringify(nameFor(path), { lineWidth: 0 })}
 # tlusty: NLTE models from the installation that $TLUSTY names. lte: the built-in engine.
 engine: ${engine}
 
@@ -38,10 +38,10 @@ axes:
 #   - {teff: {min: 34000}, logg: {max: 5.4}}
 
 # priority: 0                  # among grids, higher runs first
-${engine === "tlusty" ? TLUSTY_SETTINGS : ""}
+${sections}
 # Without this section the grid ends at its models.
 spectrum:
   range: [3800, 6800]          # Å
   medium: vacuum               # or air
-${engine === "tlusty" ? LINE_LIST : ""}`;
+${spectrum}`;
 }

@@ -5,14 +5,13 @@ import { pipeline } from "node:stream/promises";
 import { createGunzip } from "node:zlib";
 import { z } from "zod";
 import type { InputFiles } from "../../engines/engine.js";
-import { LARGEST_MODEL_BYTES } from "../../engines/tlusty/import-model.js";
 import { sha256 } from "../../shared/domain/digest.js";
 import { errorCode, InputError, messageOf } from "../../shared/runtime/errors.js";
 
 const MODEL_FILE = /^(.*)\.([578])(\.gz)?$/s;
 
-export const refusalSchema = z.object({ file: z.string(), reason: z.string() });
-export type Refusal = z.infer<typeof refusalSchema>;
+export const unusedFileSchema = z.object({ file: z.string(), reason: z.string() });
+export type UnusedFile = z.infer<typeof unusedFileSchema>;
 
 /** The names of a `.5` and its model, without any ".gz". */
 export interface Pair {
@@ -25,7 +24,7 @@ function stemOf(name: string): string | undefined {
 }
 
 /** Matches each `.5` with the `.7` of its name, or else the `.8`. Names of other kinds are passed over. */
-export function pairFiles(names: string[]): { pairs: Pair[]; refused: Refusal[] } {
+export function pairFiles(names: string[]): { pairs: Pair[]; refused: UnusedFile[] } {
   const groups = new Map<string, Record<string, string>>();
   for (const name of names.toSorted()) {
     const [, stem, kind = ""] = MODEL_FILE.exec(name) ?? [];
@@ -39,7 +38,7 @@ export function pairFiles(names: string[]): { pairs: Pair[]; refused: Refusal[] 
     groups.delete(stem);
   }
   const pairs: Pair[] = [];
-  const refused: Refusal[] = [];
+  const refused: UnusedFile[] = [];
   for (const [stem, { 5: input, 7: result, 8: start }] of groups) {
     const model = result ?? start;
     if (input && model) pairs.push({ input, model });
@@ -53,9 +52,9 @@ export function pairFiles(names: string[]): { pairs: Pair[]; refused: Refusal[] 
 }
 
 /** The files under some folders, and some single files with their partners. */
-export async function listFiles(paths: string[]): Promise<{ names: string[]; refused: Refusal[] }> {
+export async function listFiles(paths: string[]): Promise<{ names: string[]; refused: UnusedFile[] }> {
   const names = new Set<string>();
-  const refused: Refusal[] = [];
+  const refused: UnusedFile[] = [];
   const others: string[] = [];
   const attempt = (file: string, work: () => Promise<void>) =>
     work().catch((error) => {
@@ -105,6 +104,7 @@ export class Unpacker {
   constructor(
     private readonly inputs: InputFiles,
     private readonly folder: string,
+    private readonly largestBytes: number,
   ) {}
 
   readonly locate = async (name: string): Promise<string | undefined> =>
@@ -122,7 +122,12 @@ export class Unpacker {
     if (packed === undefined) return undefined;
     const path = join(this.folder, sha256(name));
     try {
-      await pipeline(createReadStream(packed), createGunzip(), limited, createWriteStream(path));
+      await pipeline(
+        createReadStream(packed),
+        createGunzip(),
+        limitedTo(this.largestBytes),
+        createWriteStream(path),
+      );
     } catch (error) {
       await rm(path, { force: true });
       throw new InputError(`${name}.gz cannot be unpacked: ${messageOf(error)}.`);
@@ -132,11 +137,13 @@ export class Unpacker {
   }
 }
 
-async function* limited(chunks: AsyncIterable<Buffer>) {
-  let length = 0;
-  for await (const chunk of chunks) {
-    length += chunk.length;
-    if (length > LARGEST_MODEL_BYTES) throw new InputError("it holds over 64 MB");
-    yield chunk;
-  }
+function limitedTo(bytes: number) {
+  return async function* (chunks: AsyncIterable<Buffer>) {
+    let length = 0;
+    for await (const chunk of chunks) {
+      length += chunk.length;
+      if (length > bytes) throw new InputError(`it holds over ${bytes / 2 ** 20} MB`);
+      yield chunk;
+    }
+  };
 }

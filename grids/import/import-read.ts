@@ -1,8 +1,9 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { InputFiles } from "../../engines/engine.js";
-import { type ImportedModel, importModel, stepsShort } from "../../engines/tlusty/import-model.js";
-import { type Pair, type Refusal, Unpacker } from "./import-files.js";
+import type { ImportedModel } from "../../engines/model-import.js";
+import { engineWith } from "../../engines/registry.js";
+import { type Pair, Unpacker, type UnusedFile } from "./import-files.js";
 
 export type ReadModel = ImportedModel & { file: string };
 
@@ -14,18 +15,23 @@ export async function* readModels(
   pairs: Pair[],
   given: InputFiles,
   scratch: string,
-): AsyncGenerator<ReadModel | Refusal> {
+): AsyncGenerator<ReadModel | UnusedFile> {
+  const { modelImport } = await engineWith("modelImport");
   const folder = await mkdtemp(join(scratch, "stargrid-import-"));
-  const unpacker = new Unpacker(given, folder);
+  const unpacker = new Unpacker(given, folder, modelImport.largestFileBytes);
   const inputs = { ...given, locate: unpacker.locate };
   try {
     const ranked = [];
     for (const pair of pairs) {
       const isStart = pair.model.endsWith(".8");
-      ranked.push({ ...pair, isStart, rank: (await stepsShort(pair.input, inputs)) + (isStart ? 3 : 0) });
+      ranked.push({
+        ...pair,
+        isStart,
+        rank: (await modelImport.stepsShort(pair.input, inputs)) + (isStart ? 3 : 0),
+      });
     }
     for (const { input, model, isStart } of ranked.sort((a, b) => a.rank - b.rank)) {
-      const read = await importModel(input, model, inputs);
+      const read = await modelImport.read(input, model, inputs);
       await unpacker.drop(model);
       if (isStart && "notes" in read)
         read.notes.push(

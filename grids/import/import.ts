@@ -1,6 +1,7 @@
 import { mkdir } from "node:fs/promises";
 import { z } from "zod";
 import type { InputFiles } from "../../engines/engine.js";
+import { loadEngine } from "../../engines/registry.js";
 import type { Store } from "../../shared/db/store.js";
 import { gridNameSchema } from "../../shared/domain/grid-spec.js";
 import { Channel } from "../../shared/domain/records.js";
@@ -10,7 +11,7 @@ import { readRules } from "../../stages/grid/fed-points.js";
 import { Feed } from "../feed/feed.js";
 import { localInputs } from "../submit/check.js";
 import { prepareSubmission, registeredFiles, submitGrid } from "../submit/submit.js";
-import { pairFiles, refusalSchema } from "./import-files.js";
+import { pairFiles, unusedFileSchema } from "./import-files.js";
 import { type ReadModel, readModels } from "./import-read.js";
 import { Importer } from "./importer.js";
 
@@ -21,7 +22,7 @@ export const importReportSchema = z.object({
   unchanged: z.number(),
   /** Models that took the place of an earlier import. */
   replaced: z.number(),
-  refused: z.array(refusalSchema),
+  refused: z.array(unusedFileSchema),
   /** What had to be assumed or is lacking, with the models that it holds for. */
   notes: z.array(z.object({ note: z.string(), files: z.array(z.string()) })),
 });
@@ -94,12 +95,13 @@ function notesOn({ notes }: ReadModel, { rules }: Importer): string[] {
 async function openImporter(store: Store, name: string, confirmPin: () => Promise<void>): Promise<Importer> {
   if (!(await store.grids.findOne({ _id: name, _is_enable: 1 }))) await createGrid(store, name);
   const feed = await Feed.open(store, name);
-  if (feed.grid.engine !== "tlusty") {
+  const { modelImport } = await loadEngine(feed.grid.engine);
+  if (!modelImport) {
     throw new InputError(
       `The grid "${name}" uses the ${feed.grid.engine} engine, which takes no TLUSTY models. Import them under another name.`,
     );
   }
-  return new Importer(store, feed, await readRules(store, feed.grid), confirmPin);
+  return new Importer(store, feed, modelImport, await readRules(store, feed.grid), confirmPin);
 }
 
 async function createGrid(store: Store, name: string): Promise<void> {

@@ -1,5 +1,5 @@
 import { hostname } from "node:os";
-import { importedSettingsSchema } from "../../engines/tlusty/input/model-settings.js";
+import type { ModelImport } from "../../engines/model-import.js";
 import { readRecipe } from "../../shared/db/recipes.js";
 import type { Store } from "../../shared/db/store.js";
 import { keyOf, sha256 } from "../../shared/domain/digest.js";
@@ -28,6 +28,7 @@ export class Importer {
   constructor(
     private readonly store: Store,
     private readonly feed: Feed,
+    private readonly modelImport: ModelImport,
     readonly rules: GridRules,
     private readonly confirmPin: () => Promise<void>,
   ) {
@@ -37,7 +38,7 @@ export class Importer {
   async put(read: ReadModel, replace: boolean): Promise<Outcome> {
     const { params, file, model } = read;
     if (isExcluded(this.rules.spec, params)) return { reason: `The grid's "exclude:" leaves it out.` };
-    const recipe = await this.registrar.recipe("tlusty", model, { family: model.family });
+    const recipe = await this.registrar.recipe(this.feed.grid.engine, model, { family: model.family });
     // No computed model has such a key, so none is ever taken to be done because of an import.
     const key = keyOf("imported", recipe.physics, read.coords, sha256(read.atmosphere));
     const twin = this.taken.get(keyOf(params));
@@ -81,8 +82,8 @@ export class Importer {
     if (replace) return "replaced";
     if (fileNamed(before.files, ModelFile.Atmosphere).sha256 === sha256(read.atmosphere)) {
       const { settings } = await readRecipe(this.store, before.recipe);
-      const gained =
-        importedSettingsSchema.parse(settings).missing.length - read.model.settings.missing.length;
+      const { missingFiles } = this.modelImport;
+      const gained = missingFiles(settings).length - missingFiles(read.model.settings).length;
       if (gained !== 0) return gained > 0 ? "replaced" : "unchanged";
     }
     const reason = `The grid has another model at the same parameters, from ${before.imported_from}. Use --replace, or another grid name.`;
@@ -105,7 +106,7 @@ export class Importer {
         key,
         coords: read.coords,
         family: model.family,
-        engine: "tlusty",
+        engine: recipe.engine,
         recipe: recipe._id,
         runtime: recipe.runtime,
         node: hostname(),
@@ -113,7 +114,7 @@ export class Importer {
         finished_at: new Date(),
         files: await this.registrar.files({ ...read.inputFiles, [ModelFile.Atmosphere]: read.atmosphere }),
         user_keywords: {},
-        keywords: model.settings.keywords,
+        keywords: read.keywords,
         attempts: [],
         seeds: [],
         history: [],

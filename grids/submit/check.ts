@@ -3,8 +3,7 @@ import { stat } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
 import type { Engine, InputFiles, PreparedGrid } from "../../engines/engine.js";
-import { loadEngine } from "../../engines/registry.js";
-import { listInstallation } from "../../engines/tlusty/installation.js";
+import { engineWith, loadEngine } from "../../engines/registry.js";
 import { counted } from "../../shared/domain/counted.js";
 import type { GridSpec } from "../../shared/domain/grid-spec.js";
 import { formatParams, type Params } from "../../shared/domain/params.js";
@@ -16,6 +15,7 @@ const EXAMPLES = 5;
 
 export interface CheckedGrid extends GridSurvey {
   spec: GridSpec;
+  engine: Engine;
   prepared: PreparedGrid;
   /** Points at which the engine can have no model. They fail at once. */
   impossible: { count: number; examples: { params: Params; reason: string }[] };
@@ -37,15 +37,16 @@ export async function checkParsed({ spec, explain }: ParsedGrid, inputs: InputFi
     const prepared = await engine.prepare(spec, survey.bounds, inputs);
     const impossible = findImpossible(spec, engine, prepared.model.defaults);
     const [example] = impossible.examples;
-    if (example && spec.engine === "lte") {
+    if (example && engine.refusesImpossiblePoints) {
       throw new SettingError(
         [spec.axes ? "axes" : "points"],
-        `the lte engine has no model at ${counted(impossible.count)} of ${counted(survey.points)} points; remove them, or list them under "exclude:". The first is ${formatParams(example.params)}: ${example.reason}`,
+        `the ${spec.engine} engine has no model at ${counted(impossible.count)} of ${counted(survey.points)} points; remove them, or list them under "exclude:". The first is ${formatParams(example.params)}: ${example.reason}`,
       );
     }
     return {
       ...survey,
       spec,
+      engine,
       prepared,
       impossible,
       warnings: [prepared.model, prepared.spectrum].flatMap((part) => part?.warnings ?? []),
@@ -88,7 +89,7 @@ export function localInputs(gridPath: string, tlustyDir: string | undefined): In
   const installed = async (name: string) => {
     const path = await fileIn(tlustyDir, name);
     // If the folder is no installation at all, this throws with the layout that is expected.
-    if (!path) await listInstallation(tlustyDir);
+    if (!path) await (await engineWith("installation")).installation.list(tlustyDir);
     return path;
   };
   return { locate, installed };

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import pMap from "p-map";
 import { z } from "zod";
 import type { InputFiles } from "../../engines/engine.js";
-import { listInstallation, SYNSPEC_PROGRAM, TLUSTY_PROGRAM } from "../../engines/tlusty/installation.js";
+import { engineWith, loadEngine } from "../../engines/registry.js";
 import { sha256Schema } from "../../shared/api/schemas.js";
 import type { Store } from "../../shared/db/store.js";
 import { parseGridFile } from "../file/grid-file.js";
@@ -10,14 +10,12 @@ import { checkParsed } from "./check.js";
 import { registeredFiles, type Submission } from "./submit.js";
 import type { Uploads } from "./uploads.js";
 
-const PROGRAMS = [TLUSTY_PROGRAM, SYNSPEC_PROGRAM];
+const { installation: INSTALLATION } = await engineWith("installation");
 
 const installedNameSchema = z
   .string()
   .max(200)
-  .refine((name) => PROGRAMS.includes(name) || (name.startsWith("data/") && posix.normalize(name) === name), {
-    error: `an installation holds ${PROGRAMS.join(", ")} and data/…`,
-  });
+  .refine(INSTALLATION.mayHold, { error: `an installation holds ${INSTALLATION.layout}` });
 
 /** A grid file that comes from another machine, with the hashes of what it reads. */
 export const sentGridSchema = z.strictObject({
@@ -29,7 +27,10 @@ export const sentGridSchema = z.strictObject({
     .describe("The upload that stands for each file name in the grid or in its templates."),
   installation: z
     .record(installedNameSchema, sha256Schema)
-    .refine((files) => PROGRAMS.every((name) => name in files), `it needs ${PROGRAMS.join(" and ")}`)
+    .refine(
+      (files) => INSTALLATION.programs.every((name) => name in files),
+      `it needs ${INSTALLATION.programs.join(" and ")}`,
+    )
     .optional()
     .describe(
       "A TLUSTY installation to register. By default the server's own serves, or else the last registered.",
@@ -57,7 +58,7 @@ export async function receiveGrid(
   const inputs = uploadedInputs(uploads, files);
   let installation: Submission["installation"];
   const parsed = parseGridFile(text, file_name);
-  if (parsed.spec.engine === "tlusty") {
+  if ((await loadEngine(parsed.spec.engine)).installation) {
     installation = await installationFor(store, uploads, sent);
     inputs.installed = await lookUpIn(store, installation);
   }
@@ -71,7 +72,7 @@ export async function receiveGrid(
 }
 
 async function installationFor(store: Store, uploads: Uploads, sent: Record<string, string> | undefined) {
-  if (!sent) return store.settings.tlusty ? listInstallation(store.settings.tlusty) : undefined;
+  if (!sent) return store.settings.tlusty ? INSTALLATION.list(store.settings.tlusty) : undefined;
   const locate = async ([name, hash]: [string, string]) => [name, await uploads.path(hash, name)] as const;
   return Object.fromEntries(await pMap(Object.entries(sent), locate, { concurrency: 8 }));
 }
@@ -82,5 +83,5 @@ async function lookUpIn(
 ): Promise<InputFiles["installed"]> {
   if (installation)
     return async (name) => (Object.hasOwn(installation, name) ? installation[name] : undefined);
-  return (await store.runtimes.countDocuments({ _id: "tlusty" })) > 0 ? registeredFiles(store) : undefined;
+  return (await store.runtimes.countDocuments()) > 0 ? registeredFiles(store) : undefined;
 }

@@ -1,5 +1,5 @@
 import type { InputFiles } from "../../engines/engine.js";
-import { listInstallation } from "../../engines/tlusty/installation.js";
+import { engineWith } from "../../engines/registry.js";
 import { nextRevision } from "../../shared/db/format.js";
 import { insertNew } from "../../shared/db/insert-new.js";
 import type { Store } from "../../shared/db/store.js";
@@ -38,8 +38,7 @@ export async function prepareSubmission(
   tlustyDir: string | undefined,
 ): Promise<Submission> {
   const checked = await checkGrid(text, fileName, inputs);
-  const installation =
-    checked.spec.engine === "tlusty" && tlustyDir ? await listInstallation(tlustyDir) : undefined;
+  const installation = tlustyDir ? await checked.engine.installation?.list(tlustyDir) : undefined;
   return { text, fileName, inputs, checked, installation };
 }
 
@@ -105,14 +104,15 @@ async function withRuntime(
   store: Store,
   { text, fileName, inputs, checked, installation }: Submission,
 ): Promise<CheckedGrid> {
-  if (checked.spec.engine !== "tlusty" || installation) return checked;
+  if (!checked.engine.installation || installation) return checked;
   return checkGrid(text, fileName, { locate: inputs.locate, installed: await registeredFiles(store) });
 }
 
 /** Finds the files of the installation that was registered last. */
 export async function registeredFiles(store: Store): Promise<InputFiles["installed"]> {
-  const runtime = await store.runtimes.findOne({ _id: "tlusty" });
-  if (!runtime) await listInstallation(undefined); // Throws the directions for getting one.
+  const { name, installation } = await engineWith("installation");
+  const runtime = await store.runtimes.findOne({ _id: name });
+  if (!runtime) await installation.list(undefined); // Throws the directions for getting one.
   const cache = new FileCache(store.settings.home, (file) => store.files.stream(file));
   return async (name: string) => {
     const file = runtime?.files.find((candidate) => candidate.name === name);

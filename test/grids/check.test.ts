@@ -31,7 +31,7 @@ test("the manual's example has the points that it says", async () => {
 test.each(["tlusty", "lte"])(
   "the %s starter grid is sound with its optional sections in use",
   async (engine) => {
-    const text = starterGrid("yes: 1", engine).replace(
+    const text = (await starterGrid("yes: 1.yaml", engine)).replace(
       /^# (?=(points|exclude|priority|model|overrides):| )/gm,
       "",
     );
@@ -40,6 +40,14 @@ test.each(["tlusty", "lte"])(
     expect(points).toBe(6);
   },
 );
+
+test.each([
+  ["/data/hot.yaml", /^name: hot$/m],
+  ["/data/sdb/grid.yaml", /^name: sdb$/m],
+  ["/data/grids/grid.yaml", /^name: grid-\w{6}$/m],
+])("the starter grid %s has a name that tells it from others", async (path, line) => {
+  expect(await starterGrid(path, "lte")).toMatch(line);
+});
 
 const PAST_EDDINGTON = "axes: {teff: 60000, logg: [3.5, 6]}";
 

@@ -1,0 +1,15 @@
+import type { RunContext } from "./engine.js";
+
+/** The user's own programs and data, for an engine that needs them. */
+export interface Installation {
+  /** The executables, by their names within the installation. */
+  programs: string[];
+  /** Says what an installation holds, for messages. */
+  layout: string;
+  /** Whether an installation may have a file of this name. */
+  mayHold(name: string): boolean;
+  /** The files in a folder: relative name → path. Throws `InputError` with directions if it is no installation. */
+  list(folder: string | undefined): Promise<Record<string, string>>;
+  /** Starts one of `context.files` with no input. Throws if it cannot run on this machine. */
+  selfTest(program: string, context: RunContext): Promise<void>;
+}

@@ -1,0 +1,46 @@
+import { abundanceAxis, sortAxes } from "../../shared/domain/params.js";
+import type { GridSupport } from "../grid-support.js";
+import { importModel, LARGEST_MODEL_BYTES, stepsShort } from "./import-model.js";
+import { importedSettingsSchema } from "./input/model-settings.js";
+import { installation } from "./installation.js";
+import { synspecSettingsSchema } from "./synspec/settings.js";
+import { selfTest } from "./trial-run.js";
+
+const STARTER_SECTIONS = `
+# model:
+#   atoms: hhe                 # or hhecno; or, in its place, template: my.5
+#   start: auto                # auto: from neighbours; cold: the cold chain first; seed: never cold
+#   keywords: {ND: 70}         # TLUSTY keywords for every step
+
+# overrides:                   # keywords for part of the grid
+#   - where: {teff: {min: 34000}}
+#     keywords: {NITER: 50}
+`;
+
+export const gridSupport: GridSupport = {
+  installation: { ...installation, selfTest },
+  modelImport: {
+    largestFileBytes: LARGEST_MODEL_BYTES,
+    read: importModel,
+    stepsShort,
+    missingFiles: (settings) => importedSettingsSchema.parse(settings).missing,
+  },
+  refusesImpossiblePoints: false,
+
+  variableAxes(grid, { model, spectrum }) {
+    const synspec = spectrum && synspecSettingsSchema.parse(spectrum.settings.synspec);
+    const fixed = [
+      ...Object.keys(grid.spectrum?.abundances ?? {}),
+      ...(synspec?.abundanceChanges ?? []).map(([element]) => abundanceAxis(element)),
+      ...("VTB" in grid.model.keywords || synspec?.vturb !== undefined ? ["vturb"] : []),
+    ];
+    const axes = sortAxes(["teff", "logg", ...Object.keys(model.defaults)]);
+    return Object.fromEntries(axes.filter((axis) => !fixed.includes(axis)).map((axis) => [axis, null]));
+  },
+
+  whyPointRefused: () => undefined,
+  starterSettings: {
+    sections: STARTER_SECTIONS,
+    spectrum: "  # linelist: lines.dat        # relative to this file; without it, H and He lines only\n",
+  },
+};

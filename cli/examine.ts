@@ -5,7 +5,7 @@ import { checkFolders, checkInstallation } from "../grids/doctor/machine.js";
 import { checkRedis } from "../grids/doctor/pipeline.js";
 import { InputError, isConnectionError, messageOf, OperationalError } from "../shared/runtime/errors.js";
 import { readSettings } from "../shared/runtime/settings.js";
-import { patrolSniffer } from "../sniffers/patrol.js";
+import { patrolSniffer } from "../sniffers/patrol/patrol.js";
 import { sniffOnce } from "../sniffers/sniffer.js";
 import { Exit } from "./exit.js";
 import { interruptSignal } from "./interrupt.js";

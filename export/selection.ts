@@ -3,7 +3,8 @@ import { recordQuery } from "../grids/query.js";
 import type { Store } from "../shared/db/store.js";
 import { counted } from "../shared/domain/counted.js";
 import type { ParamFilter, Params } from "../shared/domain/params.js";
-import { Channel, type GridRecord, type PointRecord, type SpectrumRecord } from "../shared/domain/records.js";
+import type { GridRecord, PointRecord, SpectrumRecord } from "../shared/domain/records.js";
+import { IS } from "../shared/queue/channel.js";
 import { OperationalError } from "../shared/runtime/errors.js";
 
 /** The points of a grid that pass a filter. */
@@ -78,7 +79,7 @@ export async function takeCensus(
   { store, grid, query, filter }: Selection,
   results: Results,
 ): Promise<Census> {
-  const failing = { ...query, _ch001: Channel.Failed };
+  const failing = { ...query, ...IS.failed };
   const [points, finished, failedModels, failedSpectra] = await Promise.all([
     store.points.countDocuments(query),
     store[results].countDocuments(query),

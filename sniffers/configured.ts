@@ -3,7 +3,7 @@ import { ROUTES, STAGES } from "../shared/domain/stages.js";
 import { InputError } from "../shared/runtime/errors.js";
 import type { Declaration } from "./declarations.js";
 import { forwardSniffer } from "./forward.js";
-import { patrolSniffer } from "./patrol.js";
+import { patrolSniffer } from "./patrol/patrol.js";
 import type { Sniffer } from "./sniffer.js";
 import type { Declarations } from "./sniffers-file.js";
 import { readChannel } from "./sources/channel.js";

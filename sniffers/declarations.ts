@@ -3,7 +3,7 @@ import { z } from "zod";
 import { gridNameSchema } from "../shared/domain/grid-spec.js";
 import { paramFilterSchema } from "../shared/domain/params.js";
 import { ROUTES, STAGES } from "../shared/domain/stages.js";
-import { MAX_ATTEMPTS } from "../shared/queue/channel.js";
+import { FIELD, MAX_ATTEMPTS } from "../shared/queue/channel.js";
 import { BATCH } from "../shared/runtime/batches.js";
 import { BATCH_LIMIT, STREAM_LIMIT } from "./forward.js";
 
@@ -36,7 +36,7 @@ const stageSchema = z.strictObject({
   filter: query,
   batch_size: count.max(BATCH_LIMIT).default(BATCH_LIMIT),
   stream_limit: count.max(STREAM_LIMIT).default(STREAM_LIMIT),
-  channel: z.literal("_ch001").default("_ch001"),
+  channel: z.literal(FIELD.state).default(FIELD.state),
 });
 
 const patrolSchema = z.strictObject({ source: z.literal("patrol"), ...common });

@@ -1,10 +1,9 @@
 import type { Document } from "mongodb";
 import { onlineNodes, whyNoneFits } from "../shared/db/nodes.js";
 import type { Store } from "../shared/db/store.js";
-import { Channel, type GridRecord, GridState } from "../shared/domain/records.js";
+import { type GridRecord, GridState } from "../shared/domain/records.js";
 import type { StageName } from "../shared/domain/stages.js";
-import { sourceOf } from "../shared/queue/channel.js";
-import { claimReady } from "../shared/queue/claim.js";
+import { enqueue, gridsWith } from "../shared/queue/claim.js";
 import { groupBy } from "../shared/runtime/batches.js";
 import { periods } from "../shared/runtime/periods.js";
 import { reviveFailed } from "../stages/model/revive-failed.js";
@@ -29,7 +28,7 @@ export interface ForwardOptions {
 /** Moves a stage's ready records into its stream: higher priority first, then each grid's own order. */
 export function forwardSniffer(store: Store, stage: StageName, options: ForwardOptions): Sniffer {
   const { streamLimit = STREAM_LIMIT, batchSize = BATCH_LIMIT } = options;
-  const source = sourceOf(store, stage);
+  const queue = store.queues[stage];
 
   async function pass() {
     const [depth, nodes] = await Promise.all([store.streams.length(stage), onlineNodes(store, stage)]);
@@ -47,7 +46,7 @@ export function forwardSniffer(store: Store, stage: StageName, options: ForwardO
         const filled: GridRecord[] = [];
         for (const grid of open) {
           const wanted = Math.min(share, room - queued);
-          const got = wanted > 0 ? await queue(grid, wanted) : 0;
+          const got = wanted > 0 ? await forward(grid, wanted) : 0;
           queued += got;
           if (got === share) filled.push(grid);
         }
@@ -55,31 +54,19 @@ export function forwardSniffer(store: Store, stage: StageName, options: ForwardO
       }
     }
     if (stage === "model" && queued < room) {
-      for (const grid of await activeGrids(await gridsIn(Channel.Failed)))
+      for (const grid of await activeGrids(await gridsWith(queue, "failed", options.grid)))
         await reviveFailed(store, grid, "grid");
     }
     const more = options.daemon && queued === batchSize;
     return { msg: `queued ${queued}; the stream held ${depth}`, againInMs: more ? 0 : undefined };
   }
 
-  async function queue(grid: GridRecord, count: number): Promise<number> {
-    const filter = { $and: [options.filter ?? {}], grid: grid._id, revision: grid.revision };
-    const { token, ids } = await claimReady(source, filter, count);
-    if (ids.length === 0) return 0;
-    await store.streams.add(stage, token, ids);
-    store.streams.notifier.notify(`queued:${stage}`);
-    return ids.length;
+  function forward(grid: GridRecord, count: number): Promise<number> {
+    return enqueue(queue, { $and: [options.filter ?? {}], grid: grid._id, revision: grid.revision }, count);
   }
 
   async function gridsWithWork(): Promise<GridRecord[]> {
-    if (options.grid !== undefined) return activeGrids([options.grid]);
-    // Asked apart, because only then does each query skip along the index.
-    return activeGrids((await Promise.all([gridsIn(Channel.Ready), gridsIn(null)])).flat());
-  }
-
-  function gridsIn(state: number | null): Promise<string[]> {
-    const filter: Document = { _ch001: state, _is_enable: 1, grid: options.grid };
-    return source.distinct("grid", filter);
+    return activeGrids(options.grid === undefined ? await gridsWith(queue, "ready") : [options.grid]);
   }
 
   async function activeGrids(names: string[]): Promise<GridRecord[]> {

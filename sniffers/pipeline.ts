@@ -1,7 +1,7 @@
 import type { Store } from "../shared/db/store.js";
 import { STAGES } from "../shared/domain/stages.js";
 import { type ForwardOptions, forwardSniffer } from "./forward.js";
-import { patrolSniffer } from "./patrol.js";
+import { patrolSniffer } from "./patrol/patrol.js";
 import type { Sniffer } from "./sniffer.js";
 
 /** The sniffers without which no grid moves: one for each stage, and the patrol. */

@@ -6,8 +6,7 @@ import type {
   Recipe,
   StoredOutcome,
 } from "../shared/domain/records.js";
-import type { StageName } from "../shared/domain/stages.js";
-import type { Claim } from "../shared/queue/channel.js";
+import type { Claim, StageName } from "../shared/domain/stages.js";
 import type { Release } from "../shared/queue/release.js";
 import type { Lessee } from "../shared/queue/start.js";
 import type { StageServices } from "../stages/stage.js";

@@ -1,5 +1,5 @@
 import type { ChannelRecord, NodeReport, Recipe } from "../shared/domain/records.js";
-import { MAX_ATTEMPTS } from "../shared/queue/channel.js";
+import { crashesOf, MAX_ATTEMPTS } from "../shared/queue/channel.js";
 import { UnfitNode } from "../shared/runtime/errors.js";
 import { memoryBytes } from "../shared/runtime/memory.js";
 import type { Assignment } from "./broker.js";
@@ -13,7 +13,7 @@ export function usableMemoryMb(): number {
 
 /** A last attempt runs alone, so that a record is never given up for a crash that another caused. */
 export function isLastAttempt(record: ChannelRecord): boolean {
-  return (record._ch001_attempts ?? 0) >= MAX_ATTEMPTS - 1;
+  return crashesOf(record) >= MAX_ATTEMPTS - 1;
 }
 
 type Refusal = NodeReport["refused"][number];

@@ -1,7 +1,8 @@
 import { setTimeout } from "node:timers/promises";
 import type { Params } from "../shared/domain/params.js";
 import type { NodeReport } from "../shared/domain/records.js";
-import { type Claim, hintKey } from "../shared/queue/channel.js";
+import type { Claim } from "../shared/domain/stages.js";
+import { hintKey } from "../shared/queue/queue.js";
 import { messageOf } from "../shared/runtime/errors.js";
 import { log } from "../shared/runtime/log.js";
 import { periods } from "../shared/runtime/periods.js";

@@ -2,7 +2,7 @@ import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { deserialize, serialize } from "node:v8";
 import { sha256 } from "../shared/domain/digest.js";
-import type { Claim } from "../shared/queue/channel.js";
+import type { Claim } from "../shared/domain/stages.js";
 import { messageOf } from "../shared/runtime/errors.js";
 import { log } from "../shared/runtime/log.js";
 import { ownerOf } from "../shared/runtime/process-mark.js";

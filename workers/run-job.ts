@@ -1,7 +1,8 @@
 import { setTimeout } from "node:timers/promises";
-import type { ChannelRecord, Recipe } from "../shared/domain/records.js";
+import type { Recipe } from "../shared/domain/records.js";
 import type { StageName } from "../shared/domain/stages.js";
 import type { FileCache } from "../shared/files/file-cache.js";
+import { progressOf } from "../shared/queue/channel.js";
 import type { Release } from "../shared/queue/release.js";
 import type { Lessee } from "../shared/queue/start.js";
 import {
@@ -17,15 +18,12 @@ import { log } from "../shared/runtime/log.js";
 import { periods } from "../shared/runtime/periods.js";
 import type { Scratch } from "../shared/runtime/scratch.js";
 import type { Settings } from "../shared/runtime/settings.js";
-import type { Job, Outcome } from "../stages/stage.js";
+import { type Stages, stageFunction } from "../stages/pipeline.js";
 import type { Assignment, Broker } from "./broker.js";
 import { type Capacity, isLastAttempt } from "./capacity.js";
 import type { Leases } from "./leases.js";
 import type { Lifetime } from "./lifetime.js";
 import type { Uploader } from "./uploader.js";
-
-/** A stage's function, for the records of its own collection. */
-export type Stages = Record<StageName, { run(job: Job<ChannelRecord>): Promise<Outcome> }>;
 
 /** The parts of a worker that its jobs share. */
 export interface WorkerContext {
@@ -100,10 +98,13 @@ async function compute(worker: WorkerContext, assignment: Assignment, recipe: Re
     });
   if (isLastAttempt(record)) await worker.leases.untilSole(signal);
   signal.throwIfAborted();
-  return worker.stages[claim.stage].run({
+  return stageFunction(
+    worker.stages,
+    claim.stage,
+  )({
     record,
     recipe,
-    progress: record._ch001_progress,
+    progress: progressOf(record),
     node: worker.node._id,
     context: {
       settings: recipe.settings,

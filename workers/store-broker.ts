@@ -4,9 +4,9 @@ import type { Store } from "../shared/db/store.js";
 import { usualWallS } from "../shared/db/usual-cost.js";
 import { keyOf } from "../shared/domain/digest.js";
 import { type ChannelRecord, GridState } from "../shared/domain/records.js";
-import type { StageName } from "../shared/domain/stages.js";
-import { type Claim, hintOf, holding } from "../shared/queue/channel.js";
+import { type Claim, STAGES, type StageName } from "../shared/domain/stages.js";
 import { type Commit, commitOutcomes } from "../shared/queue/commit.js";
+import { hintOf, holding } from "../shared/queue/queue.js";
 import { releaseClaims } from "../shared/queue/release.js";
 import { renewLeases, saveProgress } from "../shared/queue/renew.js";
 import { type Lessee, startLate, startQueued } from "../shared/queue/start.js";
@@ -15,6 +15,7 @@ import { periods } from "../shared/runtime/periods.js";
 import { addPoints } from "../stages/grid/add-points.js";
 import { nearestModels } from "../stages/model/nearest-models.js";
 import { reuseResults } from "../stages/reuse-results.js";
+import { resultsOf } from "../stages/stores.js";
 import type { Assignment, Broker } from "./broker.js";
 
 /** Several smaller takes keep the worker and the server busy at the same time. */
@@ -24,44 +25,50 @@ const startedAs = new WeakMap<Claim, ChannelRecord>();
 
 /** The broker of a worker that talks to MongoDB and Redis itself. */
 export function storeBroker(store: Store): Broker {
+  const { queues } = store;
   const { notifier } = store.streams;
   const committer = (stage: StageName) =>
-    coalesce((commits: Commit[]) => commitOutcomes(store, stage, commits));
+    coalesce((commits: Commit[]) => commitOutcomes(queues[stage], commits, resultsOf(store, stage)));
   const commit = { grid: committer("grid"), model: committer("model"), spectrum: committer("spectrum") };
   return {
     id: keyOf(store.settings.project, store.settings.mongoUrl?.replace(/\/\/.*@/, "//") ?? "local"),
     async heartbeat(report, claims) {
       await recordHeartbeat(store, report);
-      return renewLeases(store, claims);
+      const lost = STAGES.map((stage) =>
+        renewLeases(
+          queues[stage],
+          claims.filter((claim) => claim.stage === stage),
+        ),
+      );
+      return (await Promise.all(lost)).flat();
     },
     leave: (node) => recordDeparture(store, node),
     async take(node, stages, count, signal) {
-      const rung = notifier.listen(stages.map((stage) => `queued:${stage}` as const));
+      const notified = notifier.listen(stages.map((stage) => `queued:${stage}` as const));
       for (const stage of stages) {
         const assignments = await takeFrom(store, stage, node, count);
         if (assignments) return assignments;
       }
-      await rung(periods(store.settings.leaseMs).pollMs, signal);
+      await notified(periods(store.settings.leaseMs).pollMs, signal);
       return [];
     },
     async takeLate(node, stage, recId) {
-      const record = await startLate(store, stage, recId, node);
+      const record = await startLate(queues[stage], recId, node);
       return record && assign(stage, record);
     },
     usualWallS: (stage, grid) => usualWallS(store, stage, grid),
     recipe: (id) => readRecipe(store, id),
     download: (file) => store.files.stream(file),
     upload: (name, content) => store.files.write(name, content),
-    save: (claim, progress) => saveProgress(store, claim, progress),
-    commit: (claim, outcome) =>
-      commit[claim.stage]({
-        rec_id: claim.rec_id,
-        token: claim.token,
-        outcome,
-        record: startedAs.get(claim),
-      }),
+    save: (claim, progress) => saveProgress(queues[claim.stage], claim, progress),
+    async commit(claim, outcome) {
+      const { stage, rec_id, token } = claim;
+      const held = await commit[stage]({ rec_id, token, outcome, record: startedAs.get(claim) });
+      if (typeof held !== "boolean") throw held;
+      return held;
+    },
     async release(claim, how) {
-      await releaseClaims(store, claim.stage, holding([claim]), how);
+      await releaseClaims(queues[claim.stage], holding([claim]), how);
     },
     nearest: (family, coords, count) => nearestModels(store, family, coords, count),
     async addPoints(name, revision, points) {
@@ -81,7 +88,7 @@ async function takeFrom(
 ): Promise<Assignment[] | undefined> {
   const entries = await store.streams.read(stage, Math.min(count, MOST_TAKEN));
   if (entries.length === 0) return undefined;
-  const started = await startQueued(store, stage, entries, node);
+  const started = await startQueued(store.queues[stage], entries, node);
   // If Redis fails now the leases are ours all the same, and the patrol removes the entries.
   void store.streams
     .remove(
@@ -110,7 +117,7 @@ async function keepWanted(
   const isWanted = (record: ChannelRecord) =>
     record._is_enable === 1 && record.next_recipe !== null && record.revision === revisions.get(record.grid);
   const unwanted = records.filter((record) => !isWanted(record));
-  if (unwanted.length > 0) await releaseClaims(store, stage, holding(unwanted.map(hintOf)));
+  if (unwanted.length > 0) await releaseClaims(store.queues[stage], holding(unwanted.map(hintOf)));
   return records.filter(isWanted);
 }
 

@@ -1,6 +1,7 @@
 import { buffer } from "node:stream/consumers";
 import type { FileRef } from "../shared/domain/records.js";
-import type { Claim } from "../shared/queue/channel.js";
+import type { Claim } from "../shared/domain/stages.js";
+import { progressOf } from "../shared/queue/channel.js";
 import type { Lessee } from "../shared/queue/start.js";
 import { isConnectionError, messageOf } from "../shared/runtime/errors.js";
 import { log } from "../shared/runtime/log.js";
@@ -87,7 +88,7 @@ export class Uploader {
     this.leases.hold(late);
     try {
       // The files of our checkpoint are gone if another worker has replaced it since.
-      const kept = new Set(late.record._ch001_progress?.files.map(({ id }) => id));
+      const kept = new Set(progressOf(late.record)?.files.map(({ id }) => id));
       if (pending.outcome.files.every((file) => "content" in file || kept.has(file.id))) {
         await this.commit(late.claim, pending);
       } else {

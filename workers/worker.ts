@@ -9,23 +9,15 @@ import { periods } from "../shared/runtime/periods.js";
 import { newMark } from "../shared/runtime/process-mark.js";
 import { Scratch } from "../shared/runtime/scratch.js";
 import type { Settings } from "../shared/runtime/settings.js";
-import { gridStage } from "../stages/grid/grid-stage.js";
-import { modelStage } from "../stages/model/model-stage.js";
-import { spectrumStage } from "../stages/spectrum/spectrum-stage.js";
+import { PIPELINE, type Stages } from "../stages/pipeline.js";
 import type { Broker } from "./broker.js";
 import { Capacity, usableMemoryMb } from "./capacity.js";
 import { runConsumer } from "./consumer.js";
 import { Leases } from "./leases.js";
 import { Lifetime, type LifetimeOptions } from "./lifetime.js";
 import { Outbox } from "./outbox.js";
-import type { Stages, WorkerContext } from "./run-job.js";
+import type { WorkerContext } from "./run-job.js";
 import { Uploader } from "./uploader.js";
-
-const PIPELINE: Stages = {
-  grid: { run: gridStage },
-  model: { run: modelStage },
-  spectrum: { run: spectrumStage },
-};
 
 export interface WorkerOptions extends LifetimeOptions {
   slots: number;

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { attemptSchema } from "../../shared/domain/model-result.js";
-import { Channel, type ModelRecord, type PointRecord } from "../../shared/domain/records.js";
+import type { ModelRecord, PointRecord } from "../../shared/domain/records.js";
+import { failureOf, progressOf, stateOf } from "../../shared/queue/channel.js";
 import { writeCsv } from "../csv-file.js";
 import type { ExportJob, Format } from "../format.js";
 import { inOrder, paramsOf } from "../selection.js";
@@ -21,12 +22,12 @@ interface SpectrumCost {
 
 function modelCells(point: PointRecord, model: ModelRecord | undefined) {
   if (!model) {
-    const failed = point._ch001 === Channel.Failed;
+    const failed = stateOf(point) === "failed";
     return {
       verdict: failed ? "failed" : "pending",
-      reason: failed ? point._ch001_failure?.reason : undefined,
-      attempts: keptAttemptsSchema.parse(point._ch001_progress?.data.attempts).length,
-      model_cpu_s: tidy(point._ch001_progress?.cpu_s ?? 0),
+      reason: failed ? failureOf(point)?.reason : undefined,
+      attempts: keptAttemptsSchema.parse(progressOf(point)?.data.attempts).length,
+      model_cpu_s: tidy(progressOf(point)?.cpu_s ?? 0),
     };
   }
   return {
@@ -45,9 +46,9 @@ function modelCells(point: PointRecord, model: ModelRecord | undefined) {
 function spectrumCells(model: ModelRecord | undefined, spectrum: SpectrumCost | undefined) {
   if (spectrum) return { spectrum: "done", spectrum_cpu_s: tidy(spectrum.cpu_s) };
   if (!model?.next_recipe) return {};
-  const spectrum_cpu_s = tidy(model._ch001_progress?.cpu_s ?? 0);
-  return model._ch001 === Channel.Failed
-    ? { spectrum: "failed", reason: model._ch001_failure?.reason, spectrum_cpu_s }
+  const spectrum_cpu_s = tidy(progressOf(model)?.cpu_s ?? 0);
+  return stateOf(model) === "failed"
+    ? { spectrum: "failed", reason: failureOf(model)?.reason, spectrum_cpu_s }
     : { spectrum: "pending", spectrum_cpu_s };
 }
 

@@ -1,11 +1,11 @@
 import type { Document } from "mongodb";
 import type { Store } from "../../shared/db/store.js";
 import type { ParamFilter } from "../../shared/domain/params.js";
-import { Channel, type GridRecord, GridState } from "../../shared/domain/records.js";
+import { type GridRecord, GridState } from "../../shared/domain/records.js";
 import { STAGES } from "../../shared/domain/stages.js";
-import { hintKey, hintOf, holding, QUEUED, sourceOf } from "../../shared/queue/channel.js";
-import { releaseClaims } from "../../shared/queue/release.js";
-import { REOPEN } from "../../shared/queue/reopen.js";
+import { FIELD, IS } from "../../shared/queue/channel.js";
+import { unqueue } from "../../shared/queue/release.js";
+import { reopen } from "../../shared/queue/reopen.js";
 import { idsOf, inBatches } from "../../shared/runtime/batches.js";
 import { InputError } from "../../shared/runtime/errors.js";
 import { findGrid, recordQuery } from "../query.js";
@@ -34,48 +34,23 @@ export async function retryGrid(
   kind?: string,
 ): Promise<number> {
   const grid = await findGrid(store, name);
-  const failed: Document = {
-    _ch001: Channel.Failed,
-    ...(kind !== undefined && { "_ch001_failure.kind": kind }),
-  };
+  const failed: Document = { ...IS.failed, ...(kind !== undefined && { [`${FIELD.failure}.kind`]: kind }) };
   let count = 0;
   for (const stage of STAGES) {
-    const source = sourceOf(store, stage);
+    const queue = store.queues[stage];
     const query = { ...recordQuery(grid, stage === "grid" ? {} : filter), ...failed };
-    for await (const batch of inBatches(source.find(query, { projection: { _id: 1 } }))) {
-      const update = { ...REOPEN, $unset: { ...REOPEN.$unset, revivals: "", seeds_checked: "" } } as const;
-      count += (await source.updateMany({ _id: idsOf(batch), ...failed }, update)).modifiedCount;
-    }
+    for await (const batch of inBatches(queue.collection.find(query, { projection: { _id: 1 } })))
+      count += await reopen(
+        queue,
+        { _id: idsOf(batch), ...failed },
+        { $unset: { revivals: "", seeds_checked: "" } },
+      );
   }
-  store.streams.notifier.notify("ready:grid", "ready:model", "ready:spectrum", "progress");
   return count;
 }
 
 export async function takeBackQueued(store: Store, grid: string): Promise<void> {
-  for (const stage of STAGES) {
-    const queued = sourceOf(store, stage).find(
-      { ...QUEUED, grid },
-      { projection: { "_ch001_claim.token": 1 } },
-    );
-    const taken = new Set<string>();
-    for await (const batch of inBatches(queued)) {
-      const hints = batch.map(hintOf);
-      await releaseClaims(store, stage, holding(hints));
-      for (const hint of hints) taken.add(hintKey(hint));
-    }
-    if (taken.size === 0) continue;
-    try {
-      for await (const entries of store.streams.scan(stage)) {
-        const stale = entries.filter((entry) => taken.has(hintKey(entry)));
-        await store.streams.remove(
-          stage,
-          stale.map(({ id }) => id),
-        );
-      }
-    } catch {
-      // The entries are void already, and a worker that reads one drops it.
-    }
-  }
+  for (const stage of STAGES) await unqueue(store.queues[stage], { grid });
 }
 
 async function setState(store: Store, name: string, state: GridRecord["state"]): Promise<void> {

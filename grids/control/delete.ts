@@ -1,9 +1,10 @@
 import type { Document } from "mongodb";
 import type { Store } from "../../shared/db/store.js";
-import { Channel, type FileRef, type Progress } from "../../shared/domain/records.js";
+import type { ChannelRecord, FileRef } from "../../shared/domain/records.js";
 import { ROUTES, STAGES } from "../../shared/domain/stages.js";
 import { oldestPin, openPin, withPin } from "../../shared/files/pins.js";
 import { sweepFiles } from "../../shared/files/sweep-files.js";
+import { FIELD, IS, progressOf } from "../../shared/queue/channel.js";
 import { idsOf, inBatches } from "../../shared/runtime/batches.js";
 import { FED_COLLECTIONS } from "../../stages/grid/fed-points.js";
 import { findGrid } from "../query.js";
@@ -25,7 +26,7 @@ export async function deleteGrid(store: Store, name: string): Promise<void> {
 export async function purgeGrid(store: Store, name: string, revision: number): Promise<void> {
   const own = { grid: name, revision: { $lte: revision } };
   // A worker that is publishing just now may store its result after the purge, and that must not name swept files.
-  const running = { ...own, _ch001: Channel.Claimed, "_ch001_claim.node": { $exists: true } };
+  const running = { ...own, ...IS.running };
   if ((await store.points.findOne(running)) || (await store.models.findOne(running))) await openPin(store);
   const collections = [...STAGES.map((stage) => ROUTES[stage].output), ...Object.values(FED_COLLECTIONS)];
   for (const collection of collections) await removeWithFiles(store, collection, own);
@@ -48,15 +49,12 @@ export function removeUnusedRecipes(store: Store): Promise<void> {
 
 /** Removes the records that match, and leaves their files to the sweep. */
 export async function removeWithFiles(store: Store, name: string, filter: Document): Promise<void> {
-  const collection = store.db.collection<{ _id: string; files?: FileRef[]; _ch001_progress?: Progress }>(
-    name,
-  );
-  const records = collection.find(filter, { projection: { "files.id": 1, "_ch001_progress.files.id": 1 } });
+  const collection = store.db.collection<ChannelRecord & { files?: FileRef[] }>(name);
+  const records = collection.find(filter, {
+    projection: { "files.id": 1, [`${FIELD.progress}.files.id`]: 1 },
+  });
   for await (const batch of inBatches(records, 2000)) {
-    const files = batch.flatMap((record) => [
-      ...(record.files ?? []),
-      ...(record._ch001_progress?.files ?? []),
-    ]);
+    const files = batch.flatMap((record) => [...(record.files ?? []), ...(progressOf(record)?.files ?? [])]);
     const ids = files.map(({ id }) => id);
     // Marked before, so that a crash leaks nothing; and after, because a worker may have begun to reuse them between.
     await withPin(store, async () => {

@@ -6,9 +6,12 @@ import { voidTally } from "../../shared/db/tally.js";
 import { sha256OfFile } from "../../shared/domain/digest.js";
 import { ModelFile } from "../../shared/domain/model-result.js";
 import { formatParams, type Params } from "../../shared/domain/params.js";
-import { Channel, type FileRef, SpectrumFile } from "../../shared/domain/records.js";
+import { type FileRef, SpectrumFile } from "../../shared/domain/records.js";
+import { ROUTES, STAGES } from "../../shared/domain/stages.js";
 import { FileCache } from "../../shared/files/file-cache.js";
-import { REOPEN } from "../../shared/queue/reopen.js";
+import { IS } from "../../shared/queue/channel.js";
+import { dropProgress } from "../../shared/queue/renew.js";
+import { reopen } from "../../shared/queue/reopen.js";
 import { groupBy } from "../../shared/runtime/batches.js";
 import { removeWithFiles } from "../control/delete.js";
 import { BY_MEND, type Finding, some } from "./finding.js";
@@ -58,15 +61,9 @@ async function remedyFor(
   { file, collection, field, imported }: Damage,
 ): Promise<{ remedy: keyof typeof ADVICE; mend?: Finding["mend"] }> {
   const naming = { [`${field}.id`]: file.id };
-  if (field !== "files") {
-    const drop = async () => {
-      await store.files.markUnreferenced(
-        await store.db.collection(collection).distinct(`${field}.id`, naming),
-      );
-      await store.db.collection(collection).updateMany(naming, { $unset: { _ch001_progress: "" } });
-    };
-    return { remedy: "checkpoint", mend: drop };
-  }
+  const stage = STAGES.find((each) => ROUTES[each].source === collection);
+  if (stage && field !== "files")
+    return { remedy: "checkpoint", mend: () => dropProgress(store.queues[stage], naming) };
   if (collection === "recipes" || collection === "runtimes") {
     const copy = await localCopy(store, file);
     if (copy) return { remedy: "copy", mend: () => store.files.restore(file, createReadStream(copy)) };
@@ -116,9 +113,11 @@ async function recompute(store: Store, collection: string, naming: Document): Pr
   const isModel = collection === store.models.collectionName;
   await removeWithFiles(store, collection, naming);
   if (isModel) await removeWithFiles(store, "spectrum_out", { grid: { $in: grids }, model_id: sources });
-  await store.db
-    .collection<{ _id: string }>(isModel ? "grid_out" : "model_out")
-    .updateMany({ _id: sources, _ch001: Channel.Done, next_recipe: { $ne: null } }, REOPEN);
+  await reopen(store.queues[isModel ? "model" : "spectrum"], {
+    _id: sources,
+    ...IS.done,
+    next_recipe: { $ne: null },
+  });
   for (const grid of grids) await voidTally(store, grid);
   store.streams.notifier.notify("ready:model", "ready:spectrum", "progress");
 }

@@ -1,8 +1,8 @@
 import { onlineNodes } from "../../shared/db/nodes.js";
-import { serverTime } from "../../shared/db/server-time.js";
 import type { Store } from "../../shared/db/store.js";
 import { formatDuration } from "../../shared/domain/durations.js";
 import { STAGES } from "../../shared/domain/stages.js";
+import { serverTime } from "../../shared/queue/server-time.js";
 import { messageOf } from "../../shared/runtime/errors.js";
 import { allGridStatuses } from "../status/status.js";
 import { BY_MEND, type Finding } from "./finding.js";

@@ -1,27 +1,21 @@
-import type { Document } from "mongodb";
 import { summarizeRecipes } from "../../shared/db/recipes.js";
 import type { Store } from "../../shared/db/store.js";
 import { voidTally } from "../../shared/db/tally.js";
 import { counted } from "../../shared/domain/counted.js";
 import { formatParams } from "../../shared/domain/params.js";
-import {
-  Channel,
-  type GridRecord,
-  type PointRecord,
-  type SpectrumRecord,
-} from "../../shared/domain/records.js";
+import type { GridRecord, PointRecord, SpectrumRecord } from "../../shared/domain/records.js";
 import { ROUTES, recordId } from "../../shared/domain/stages.js";
-import { sourceOf } from "../../shared/queue/channel.js";
-import { REOPEN } from "../../shared/queue/reopen.js";
+import { claimOf, failureOf, IS, STATE_FIELDS, stateOf } from "../../shared/queue/channel.js";
+import { reopen } from "../../shared/queue/reopen.js";
 import { groupBy, idsOf, inBatches } from "../../shared/runtime/batches.js";
-import { OUTPUTS } from "../../stages/outputs.js";
+import { stageStore } from "../../stages/stores.js";
 import { BY_MEND, type Finding, seenTwice, some } from "./finding.js";
 
 type Stage = "model" | "spectrum";
 type Row = PointRecord & Partial<Pick<SpectrumRecord, "model_id">>;
 
-const FIELDS = ["grid", "key", "params", "model_id", "next_recipe", "_is_enable", "_ch001"];
-const ROW = { projection: Object.fromEntries([...FIELDS, "_ch001_failure"].map((field) => [field, 1])) };
+const FIELDS = ["grid", "key", "params", "model_id", "next_recipe", "_is_enable"];
+const ROW = { projection: { ...Object.fromEntries(FIELDS.map((field) => [field, 1])), ...STATE_FIELDS } };
 
 const BREACHES = {
   missing: { what: "is marked done and has no", mend: "reopen" },
@@ -44,7 +38,7 @@ interface Breach {
 
 /** Every point of a grid has exactly one current result, or one explained failure, or is still to be done. */
 export async function checkResults(store: Store, grid: GridRecord): Promise<Finding[]> {
-  if (grid._ch001 !== Channel.Done) return []; // An expansion enables and disables records as it goes.
+  if (stateOf(grid) !== "done") return []; // An expansion enables and disables records as it goes.
   const findings = await checkPointCount(store, grid);
   for (const stage of ["model", "spectrum"] as const) {
     const breaches = await seenTwice(() => findBreaches(store, stage, grid._id));
@@ -73,13 +67,13 @@ async function checkPointCount(store: Store, { _id, points, revision, fed }: Gri
       level: "fault",
       problem: `${_id} has ${counted(points)} points, and only ${counted(stored)} are stored.`,
       advice: `${BY_MEND} has the grid expanded again.`,
-      mend: () => store.grids.updateOne({ _id, revision, _ch001: Channel.Done }, REOPEN),
+      mend: () => reopen(store.queues.grid, { _id, revision, ...IS.done }),
     },
   ];
 }
 
 async function findBreaches(store: Store, stage: Stage, grid: string): Promise<Map<string, Breach>> {
-  const sources = sourceOf<Row>(store, stage);
+  const sources = store.db.collection<Row>(ROUTES[stage].source);
   const results = store.db.collection<Row>(ROUTES[stage].output);
   const byId = async (collection: typeof sources, ids: string[]) =>
     new Map((await collection.find({ _id: { $in: ids } }, ROW).toArray()).map((row) => [row._id, row]));
@@ -100,7 +94,7 @@ async function findBreaches(store: Store, stage: Stage, grid: string): Promise<M
     const wanted = await resultIds(store, stage, [...found.values()]);
     for (const result of batch) {
       const source = found.get(sourceId(result));
-      if (source?._ch001 === Channel.Claimed) continue; // Publishing has yet to settle it.
+      if (source && claimOf(source)) continue; // Publishing has yet to settle it.
       // A model shares its id with its point, also when it was imported and the point has no recipe.
       if (source?._is_enable === 1 && (stage === "model" || wanted.get(source._id) === result._id)) continue;
       breaches.set(`extra ${result._id}`, { kind: "extra", source, result });
@@ -110,11 +104,11 @@ async function findBreaches(store: Store, stage: Stage, grid: string): Promise<M
 }
 
 function judge(source: Row, result: Row | undefined): Breach["kind"] | undefined {
-  if (source._ch001 === Channel.Done && !result) return "missing";
-  if (source._ch001 === Channel.Done && result?._is_enable !== 1) return "hidden";
-  if (source._ch001 !== Channel.Failed) return undefined;
+  if (stateOf(source) === "done" && !result) return "missing";
+  if (stateOf(source) === "done" && result?._is_enable !== 1) return "hidden";
+  if (stateOf(source) !== "failed") return undefined;
   if (result?._is_enable === 1) return "both";
-  return source._ch001_failure?.reason ? undefined : "unexplained";
+  return failureOf(source)?.reason ? undefined : "unexplained";
 }
 
 /** The id of each record's result, where it has a next step. */
@@ -126,7 +120,7 @@ async function resultIds(store: Store, stage: Stage, sources: Row[]): Promise<Ma
   const ids = new Map<string, string>();
   for (const source of sources) {
     const recipe = recipes.get(source.next_recipe ?? "");
-    const key = recipe && OUTPUTS[stage].keyOf?.(source, recipe);
+    const key = recipe && stageStore(stage).keyOf?.(source, recipe);
     if (key) ids.set(source._id, recordId(source.grid, key));
   }
   return ids;
@@ -141,9 +135,8 @@ async function mend(
   const how = BREACHES[breaches[0].kind].mend;
   for await (const batch of inBatches(breaches)) {
     if (how === "reopen") {
-      const closed: Document = { _ch001: { $in: [Channel.Done, Channel.Failed] } };
       const _id = idsOf(batch.flatMap(({ source }) => source ?? []));
-      await sourceOf(store, stage).updateMany({ _id, ...closed }, REOPEN);
+      await reopen(store.queues[stage], { _id });
     } else {
       const _id = idsOf(batch.flatMap(({ result }) => result ?? []));
       await store.db

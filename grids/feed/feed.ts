@@ -6,7 +6,7 @@ import { voidTally } from "../../shared/db/tally.js";
 import { AXES, type Params, sortAxes, whyOutOfRange } from "../../shared/domain/params.js";
 import { isExcluded, whyNotAccepted } from "../../shared/domain/point-rules.js";
 import type { ChannelRecord, GridRecord, ModelRecord, PointRecord } from "../../shared/domain/records.js";
-import { firstState } from "../../shared/queue/reopen.js";
+import { newChannel } from "../../shared/queue/channel.js";
 import { idsOf } from "../../shared/runtime/batches.js";
 import { NotFoundError } from "../../shared/runtime/errors.js";
 import { pointRecords, storePoints } from "../../stages/grid/add-points.js";
@@ -153,7 +153,7 @@ export class Feed {
     const given = new Map(points.flatMap(({ model }) => (model ? [[model.key, model]] : [])));
     const models = due.flatMap(({ spectrum_recipe: next_recipe, ...point }) => {
       const model = given.get(point.key);
-      return model ? [{ ...point, ...model, next_recipe, _ch001: firstState(next_recipe) }] : [];
+      return model ? [{ ...point, ...model, ...newChannel(next_recipe) }] : [];
     });
     // The model goes first, so that a point that is present has it.
     await insertNew(store.models, models);

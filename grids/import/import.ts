@@ -4,8 +4,9 @@ import type { InputFiles } from "../../engines/engine.js";
 import { loadEngine } from "../../engines/registry.js";
 import type { Store } from "../../shared/db/store.js";
 import { gridNameSchema } from "../../shared/domain/grid-spec.js";
-import { Channel } from "../../shared/domain/records.js";
 import { withPin } from "../../shared/files/pins.js";
+import { IS } from "../../shared/queue/channel.js";
+import { SKIP } from "../../shared/queue/close.js";
 import { InputError } from "../../shared/runtime/errors.js";
 import { readRules } from "../../stages/grid/fed-points.js";
 import { Feed } from "../feed/feed.js";
@@ -110,7 +111,7 @@ async function createGrid(store: Store, name: string): Promise<void> {
   await submitGrid(store, await prepareSubmission(text, "--grid", localInputs("", tlusty), tlusty));
   // There is nothing to expand, so the grid need not wait for a worker.
   await store.grids.updateOne(
-    { _id: name, _ch001: Channel.Ready, points: 0, $expr: { $eq: ["$revision", "$first_revision"] } },
-    { $set: { _ch001: Channel.Done }, $inc: { _ch001_cnt: 1 } },
+    { _id: name, ...IS.ready, points: 0, $expr: { $eq: ["$revision", "$first_revision"] } },
+    SKIP,
   );
 }

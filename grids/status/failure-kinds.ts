@@ -1,11 +1,13 @@
 import { z } from "zod";
 import type { Store } from "../../shared/db/store.js";
 import { paramsSchema } from "../../shared/domain/params.js";
-import { Channel } from "../../shared/domain/records.js";
-import { sourceOf } from "../../shared/queue/channel.js";
+import type { PointRecord } from "../../shared/domain/records.js";
+import { FIELD, failureOf, IS } from "../../shared/queue/channel.js";
 import { findGrid } from "../query.js";
+import { UNEXPLAINED } from "./failures.js";
 
 const EXAMPLES = 50;
+const KIND = `${FIELD.failure}.kind`;
 
 export const failureKindSchema = z.object({
   stage: z.enum(["model", "spectrum"]),
@@ -18,19 +20,27 @@ export type FailureKind = z.infer<typeof failureKindSchema>;
 /** A grid's failures by kind, the commonest first, each with its coolest points. */
 export async function failureKinds(store: Store, name: string): Promise<FailureKind[]> {
   await findGrid(store, name);
-  const examples = {
-    n: EXAMPLES,
-    sortBy: { "params.teff": 1, "params.logg": 1, _id: 1 },
-    output: { rec_id: "$_id", params: "$params", reason: "$_ch001_failure.reason" },
-  };
-  const stages = failureKindSchema.shape.stage.options.map((stage) =>
-    sourceOf(store, stage)
-      .aggregate<FailureKind>([
-        { $match: { _ch001: Channel.Failed, _is_enable: 1, grid: name } },
-        { $group: { _id: "$_ch001_failure.kind", count: { $sum: 1 }, examples: { $topN: examples } } },
-        { $project: { _id: 0, stage, kind: "$_id", count: 1, examples: 1 } },
-      ])
-      .toArray(),
-  );
-  return (await Promise.all(stages)).flat().sort((a, b) => b.count - a.count || a.kind.localeCompare(b.kind));
+  const kinds: FailureKind[] = [];
+  for (const stage of failureKindSchema.shape.stage.options) {
+    const { collection } = store.queues[stage];
+    const failed = { ...IS.failed, _is_enable: 1 as const, grid: name };
+    const groups = collection.aggregate<{ _id: string | null; count: number }>([
+      { $match: failed },
+      { $group: { _id: `$${KIND}`, count: { $sum: 1 } } },
+    ]);
+    for (const { _id: kind, count } of await groups.toArray()) {
+      const examples = await collection
+        .find<PointRecord>({ ...failed, [KIND]: kind }, { projection: { params: 1, [FIELD.failure]: 1 } })
+        .sort({ "params.teff": 1, "params.logg": 1, _id: 1 })
+        .limit(EXAMPLES)
+        .map((record) => ({
+          rec_id: record._id,
+          params: record.params,
+          reason: (failureOf(record) ?? UNEXPLAINED).reason,
+        }))
+        .toArray();
+      kinds.push({ stage, kind: kind ?? UNEXPLAINED.kind, count, examples });
+    }
+  }
+  return kinds.sort((a, b) => b.count - a.count || a.kind.localeCompare(b.kind));
 }

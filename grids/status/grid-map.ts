@@ -2,10 +2,11 @@ import { z } from "zod";
 import type { Store } from "../../shared/db/store.js";
 import { counted } from "../../shared/domain/counted.js";
 import type { ParamFilter } from "../../shared/domain/params.js";
-import { Channel, type ChannelState } from "../../shared/domain/records.js";
+import type { ChannelState } from "../../shared/domain/records.js";
+import { FIELD, stepState } from "../../shared/queue/channel.js";
 import { InputError } from "../../shared/runtime/errors.js";
 import { findGrid, recordQuery } from "../query.js";
-import { stepState, stepStateSchema } from "./provenance.js";
+import { stepStateSchema } from "./provenance.js";
 
 const MOST_POINTS = 1_000_000;
 const STATES = stepStateSchema.options;
@@ -40,7 +41,7 @@ export async function mapGrid(store: Store, name: string, filter: ParamFilter = 
     throw new InputError(`A map holds up to ${counted(MOST_POINTS)} points. Choose a value of some axis.`);
   }
   const rows = async <Row>(collection: Store["points"] | Store["models"], fields: string[]) => {
-    const row = ["$_id", "$_ch001", "$_ch001_claim.node", ...fields];
+    const row = ["$_id", `$${FIELD.state}`, `$${FIELD.node}`, ...fields];
     // The driver spends more on a document than on its content, so rows come in 256 bundles.
     const asOneArgument = { $concatArrays: [row] };
     const bundle = { $group: { _id: { $substrBytes: ["$_id", 0, 2] }, rows: { $push: asOneArgument } } };
@@ -51,7 +52,7 @@ export async function mapGrid(store: Store, name: string, filter: ParamFilter = 
     return bundles.sort((a, b) => (a._id < b._id ? -1 : 1)).flatMap(({ rows }) => rows);
   };
   const [points, modelRows] = await Promise.all([
-    rows<PointRow>(store.points, ["$_ch001_progress.cpu_s", ...grid.axes.map((axis) => `$params.${axis}`)]),
+    rows<PointRow>(store.points, [`$${FIELD.progress}.cpu_s`, ...grid.axes.map((axis) => `$params.${axis}`)]),
     rows<ModelRow>(store.models, ["$cpu_s", "$flux_error"]),
   ]);
   const byId = new Map(modelRows.map((row) => [row[0], row]));
@@ -64,16 +65,11 @@ export async function mapGrid(store: Store, name: string, filter: ParamFilter = 
       ...indexed(points.map((point) => point[4 + i] as Maybe<number>)),
     })),
     states: STATES,
-    state: steps.map(([, channel, node]) => STATES.indexOf(stateOf(channel, node))),
+    state: steps.map(([, channel, node]) => STATES.indexOf(stepState(channel, node))),
     has_model: models.map((model) => (model ? 1 : 0)),
     cpu_s: steps.map((step) => brief(step[3])),
     flux_error: models.map((model) => brief(model?.[4] ?? null)),
   };
-}
-
-function stateOf(channel: Maybe<ChannelState>, node: Maybe<string>) {
-  const claim = node === null ? undefined : { node, token: "", at: new Date(0) };
-  return stepState({ _ch001: channel ?? Channel.Ready, _ch001_claim: claim });
 }
 
 function indexed(column: Maybe<number>[]) {

@@ -1,6 +1,6 @@
 import { TALLY_INDEX } from "../../shared/db/format.js";
-import { serverTime } from "../../shared/db/server-time.js";
 import type { Store } from "../../shared/db/store.js";
+import { serverTime } from "../../shared/queue/server-time.js";
 import { findGrid } from "../query.js";
 
 const MOST = 5000;

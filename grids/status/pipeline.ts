@@ -2,9 +2,9 @@ import type { Document } from "mongodb";
 import { z } from "zod";
 import { ONLINE } from "../../shared/db/nodes.js";
 import type { Store } from "../../shared/db/store.js";
-import { Channel, nodeRecordSchema, type SnifferLog } from "../../shared/domain/records.js";
+import { nodeRecordSchema, type SnifferLog } from "../../shared/domain/records.js";
 import { ROUTES, STAGES, stageNameSchema } from "../../shared/domain/stages.js";
-import { QUEUED, READY, sourceOf } from "../../shared/queue/channel.js";
+import { IS } from "../../shared/queue/channel.js";
 import { stepStateSchema } from "./provenance.js";
 
 const MOST_NODES = 2000;
@@ -24,14 +24,15 @@ export type NodeStatus = z.infer<typeof nodeStatusSchema>;
 
 export function stageOverviews(store: Store): Promise<StageOverview[]> {
   const overviews = STAGES.map(async (stage) => {
-    const count = (state: Document) => sourceOf(store, stage).countDocuments({ ...state, _is_enable: 1 });
+    const count = (state: Document) =>
+      store.queues[stage].collection.countDocuments({ ...state, _is_enable: 1 });
     const [depth, waiting, queued, running, done, failed] = await Promise.all([
       store.streams.length(stage).catch(() => null),
-      count({ _ch001: READY }),
-      count(QUEUED),
-      count({ _ch001: Channel.Claimed, "_ch001_claim.node": { $exists: true } }),
-      count({ _ch001: Channel.Done }),
-      count({ _ch001: Channel.Failed }),
+      count(IS.ready),
+      count(IS.queued),
+      count(IS.running),
+      count(IS.done),
+      count(IS.failed),
     ]);
     const channel = { waiting, queued, running, done, failed };
     return { stage, ...ROUTES[stage], stream: store.streams.name(stage), depth, channel };

@@ -3,11 +3,12 @@ import { PARAMS_INDEX } from "../../shared/db/format.js";
 import type { Store } from "../../shared/db/store.js";
 import { type ParamFilter, paramsSchema } from "../../shared/domain/params.js";
 import { failureSchema, type ModelRecord, type PointRecord } from "../../shared/domain/records.js";
+import { FIELD, failureOf, progressOf, STATE_FIELDS, stateOf } from "../../shared/queue/channel.js";
 import { idsOf } from "../../shared/runtime/batches.js";
 import { InputError, NotFoundError } from "../../shared/runtime/errors.js";
 import { nearestModels } from "../../stages/model/nearest-models.js";
 import { findGrid, recordQuery } from "../query.js";
-import { stepState, stepStateSchema } from "./provenance.js";
+import { stepStateSchema } from "./provenance.js";
 
 export const pointSummarySchema = z.object({
   rec_id: z.string(),
@@ -29,9 +30,8 @@ export const pointPageSchema = z.object({
 });
 export type PointPage = z.infer<typeof pointPageSchema>;
 
-const STEP_FIELDS = { _ch001: 1, "_ch001_claim.node": 1, _ch001_failure: 1 };
-const POINT_FIELDS = { ...STEP_FIELDS, params: 1, "_ch001_progress.cpu_s": 1 };
-const MODEL_FIELDS = { ...STEP_FIELDS, next_recipe: 1, cpu_s: 1, flux_error: 1 };
+const POINT_FIELDS = { ...STATE_FIELDS, params: 1, [`${FIELD.progress}.cpu_s`]: 1 };
+const MODEL_FIELDS = { ...STATE_FIELDS, next_recipe: 1, cpu_s: 1, flux_error: 1 };
 const NEAREST = 6;
 
 /** The points that pass a filter, by Teff and log g, from the one after the point `after`. */
@@ -108,9 +108,9 @@ async function summarize(store: Store, points: PointRecord[]): Promise<PointSumm
       rec_id: point._id,
       params: point.params,
       stage: step === point ? "model" : "spectrum",
-      state: stepState(step),
-      failure: step._ch001_failure,
-      cpu_s: (model ?? point._ch001_progress)?.cpu_s ?? 0,
+      state: stateOf(step),
+      failure: failureOf(step),
+      cpu_s: (model ?? progressOf(point))?.cpu_s ?? 0,
       flux_error: model?.flux_error ?? null,
     };
   });

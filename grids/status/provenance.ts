@@ -4,7 +4,6 @@ import type { Store } from "../../shared/db/store.js";
 import { attemptSchema } from "../../shared/domain/model-result.js";
 import { formatParams, type ParamFilter, paramsSchema } from "../../shared/domain/params.js";
 import {
-  Channel,
   type ChannelRecord,
   failureSchema,
   fileRefSchema,
@@ -13,10 +12,18 @@ import {
   spectrumRecordSchema,
 } from "../../shared/domain/records.js";
 import { recordId, spectrumKey } from "../../shared/domain/stages.js";
+import {
+  claimOf,
+  crashesOf,
+  failureOf,
+  progressOf,
+  STEP_STATES,
+  stateOf,
+} from "../../shared/queue/channel.js";
 import { InputError, NotFoundError } from "../../shared/runtime/errors.js";
 import { findGrid, recordQuery } from "../query.js";
 
-export const stepStateSchema = z.enum(["waiting", "queued", "running", "done", "failed"]);
+export const stepStateSchema = z.enum(STEP_STATES);
 
 const stepSchema = z.object({
   state: stepStateSchema,
@@ -41,12 +48,6 @@ export const provenanceSchema = z.object({
 });
 export type Provenance = z.infer<typeof provenanceSchema>;
 
-export function stepState({ _ch001, _ch001_claim }: Pick<ChannelRecord, "_ch001" | "_ch001_claim">) {
-  if (_ch001 === Channel.Claimed) return _ch001_claim?.node ? "running" : "queued";
-  if (_ch001 === Channel.Done) return "done";
-  return _ch001 === Channel.Failed ? "failed" : "waiting";
-}
-
 /** The one point of a grid that passes the filter. */
 export async function findPoint(store: Store, name: string, filter: ParamFilter): Promise<PointRecord> {
   const grid = await findGrid(store, name);
@@ -67,7 +68,7 @@ export async function findPoint(store: Store, name: string, filter: ParamFilter)
 
 export async function provenanceOf(store: Store, point: PointRecord): Promise<Provenance> {
   const model = (await store.models.findOne({ _id: point._id })) ?? undefined;
-  const kept = attemptSchema.array().safeParse(point._ch001_progress?.data.attempts).data;
+  const kept = attemptSchema.array().safeParse(progressOf(point)?.data.attempts).data;
   const provenance: Provenance = {
     grid: point.grid,
     rec_id: point._id,
@@ -89,12 +90,12 @@ function describeStep<Result extends Pick<z.infer<typeof stepSchema>, "cpu_s" | 
   source: ChannelRecord,
   result: Result | undefined,
 ) {
-  const work = result ?? source._ch001_progress;
+  const work = result ?? progressOf(source);
   return {
-    state: stepState(source),
-    node: source._ch001_claim?.node,
-    failure: source._ch001_failure,
-    crashes: source._ch001_attempts ?? 0,
+    state: stateOf(source),
+    node: claimOf(source)?.node,
+    failure: failureOf(source),
+    crashes: crashesOf(source),
     cpu_s: work?.cpu_s ?? 0,
     recipe: source.next_recipe ?? result?.recipe ?? "",
     files: work?.files ?? [],

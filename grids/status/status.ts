@@ -1,13 +1,12 @@
 import type { Document } from "mongodb";
 import { z } from "zod";
-import { PROGRESS_INDEX } from "../../shared/db/format.js";
 import { onlineNodes, whyNoneFits } from "../../shared/db/nodes.js";
 import type { Store } from "../../shared/db/store.js";
 import { tallyResults } from "../../shared/db/tally.js";
 import { engineNameSchema } from "../../shared/domain/grid-spec.js";
-import { Channel, type GridRecord, GridState } from "../../shared/domain/records.js";
+import { type GridRecord, GridState } from "../../shared/domain/records.js";
 import { STAGES, type StageName } from "../../shared/domain/stages.js";
-import { READY, sourceOf } from "../../shared/queue/channel.js";
+import { claimOf, FIELD, failureOf, IS, PROGRESS_INDEX, stateOf } from "../../shared/queue/channel.js";
 import { revivable } from "../../stages/model/revive-failed.js";
 import { findGrid } from "../query.js";
 
@@ -48,8 +47,8 @@ export async function gridStatus(store: Store, name: string): Promise<GridStatus
   let cpuS = resultsCpuS;
   for (const source of [store.points, store.models]) {
     const kept = [
-      { $match: { grid: name, "_ch001_progress.cpu_s": { $exists: true } } },
-      { $group: { _id: null, cpu_s: { $sum: "$_ch001_progress.cpu_s" } } },
+      { $match: { grid: name, [`${FIELD.progress}.cpu_s`]: { $exists: true } } },
+      { $group: { _id: null, cpu_s: { $sum: `$${FIELD.progress}.cpu_s` } } },
     ];
     cpuS += (await source.aggregate(kept, { hint: PROGRESS_INDEX }).next())?.cpu_s ?? 0;
   }
@@ -79,7 +78,7 @@ async function survey(store: Store, grid: GridRecord) {
 
 /** Stages are read in the order that records flow, so that no open work slips between them. */
 async function look(store: Store, grid: GridRecord): Promise<{ counts: GridCounts; resultsCpuS: number }> {
-  const failing = { _ch001: Channel.Failed, _is_enable: 1 as const, grid: grid._id };
+  const failing = { ...IS.failed, _is_enable: 1 as const, grid: grid._id };
   const open = new Map<StageName, Awaited<ReturnType<typeof openWork>>>();
   for (const stage of STAGES) open.set(stage, await openWork(store, stage, grid._id));
   const [{ models, spectra, convective, cpu_s }, failedModels, failedSpectra, imported] = await Promise.all([
@@ -99,7 +98,7 @@ async function look(store: Store, grid: GridRecord): Promise<{ counts: GridCount
     (failedModels > 0 &&
       (await store.points.findOne({ ...revivable(grid._id), "seeds_checked.grid": { $ne: models } })) !==
         null);
-  const state = stateOf(grid, unfinished);
+  const state = gridState(grid, unfinished);
   const stuck = running === 0 && (state === "running" || state === "expanding");
   const counts = {
     grid: grid._id,
@@ -117,34 +116,30 @@ async function look(store: Store, grid: GridRecord): Promise<{ counts: GridCount
     imported,
     queued,
     running,
-    blocked: grid._ch001_failure?.reason ?? (stuck ? await whyBlocked(store, grid._id, waiting) : null),
+    blocked: failureOf(grid)?.reason ?? (stuck ? await whyBlocked(store, grid._id, waiting) : null),
   };
   return { counts, resultsCpuS: cpu_s };
 }
 
-function stateOf(grid: GridRecord, unfinished: boolean): GridCounts["state"] {
-  if (grid._ch001 === Channel.Failed) return "failed";
-  if (grid._ch001 === Channel.Done && !unfinished) return "done";
+function gridState(grid: GridRecord, unfinished: boolean): GridCounts["state"] {
+  if (stateOf(grid) === "failed") return "failed";
+  if (stateOf(grid) === "done" && !unfinished) return "done";
   if (grid.state !== GridState.Active) return grid.state;
-  return grid._ch001 === Channel.Done ? "running" : "expanding";
+  return stateOf(grid) === "done" ? "running" : "expanding";
 }
 
 async function openWork(store: Store, stage: StageName, grid: string) {
-  const source = sourceOf(store, stage);
-  const some = (_ch001: Document) =>
-    source.findOne({ _ch001, _is_enable: 1, grid }, { projection: { _id: 1 } });
+  const source = store.queues[stage].collection;
+  const some = (state: Document) =>
+    source.findOne({ ...state, _is_enable: 1, grid }, { projection: { _id: 1 } });
   // One query, because a record that is handed back would slip between two.
-  if (!(await some({ $in: [...READY.$in, Channel.Claimed] })))
-    return { any: false, running: 0, queued: 0, waiting: false };
+  if (!(await some(IS.open))) return { any: false, running: 0, queued: 0, waiting: false };
   const claims = await source
-    .find(
-      { _ch001: Channel.Claimed, _is_enable: 1, grid },
-      { projection: { _id: 0, "_ch001_claim.node": 1 } },
-    )
+    .find({ ...IS.claimed, _is_enable: 1, grid }, { projection: { _id: 0, [FIELD.node]: 1 } })
     .toArray();
-  const running = claims.filter((claim) => claim._ch001_claim?.node !== undefined).length;
+  const running = claims.filter((claim) => claimOf(claim)?.node !== undefined).length;
   const queued = claims.length - running;
-  return { any: true, running, queued, waiting: queued > 0 || (await some(READY)) !== null };
+  return { any: true, running, queued, waiting: queued > 0 || (await some(IS.ready)) !== null };
 }
 
 /** A grid is blocked when every stage with waiting work has no node that will take it. */

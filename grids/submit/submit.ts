@@ -4,9 +4,10 @@ import { nextRevision } from "../../shared/db/format.js";
 import { insertNew } from "../../shared/db/insert-new.js";
 import type { Store } from "../../shared/db/store.js";
 import { keyOf } from "../../shared/domain/digest.js";
-import { Channel, GridFile, GridState, type Recipe } from "../../shared/domain/records.js";
+import { GridFile, GridState, type Recipe } from "../../shared/domain/records.js";
 import { FileCache } from "../../shared/files/file-cache.js";
 import { withPin } from "../../shared/files/pins.js";
+import { newChannel } from "../../shared/queue/channel.js";
 import { withNextRecipe } from "../../shared/queue/reopen.js";
 import { settleFed } from "../../stages/grid/fed-points.js";
 import { purgeGrid } from "../control/delete.js";
@@ -143,12 +144,10 @@ async function writeGrid(
       rec_id: spec.name,
       grid: spec.name,
       _is_enable: 1,
-      _ch001: Channel.Ready,
-      _ch001_cnt: 0,
       state: GridState.Active,
       order: 0,
       first_revision: revision,
-      next_recipe: recipes.expansion._id,
+      ...newChannel(recipes.expansion._id),
       ...fields,
     },
   ]);

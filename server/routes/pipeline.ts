@@ -6,8 +6,8 @@ import {
   stageOverviewSchema,
   stageOverviews,
 } from "../../grids/status/pipeline.js";
-import { serverTime } from "../../shared/db/server-time.js";
 import { snifferLogSchema } from "../../shared/domain/records.js";
+import { serverTime } from "../../shared/queue/server-time.js";
 import { allGridProgress } from "../grid-progress.js";
 import { Refusal } from "../refusal.js";
 import { DONE, doneSchema, route } from "../route.js";

@@ -9,6 +9,7 @@ import {
 import { usualWallS } from "../../shared/db/usual-cost.js";
 import { fileRefSchema } from "../../shared/domain/records.js";
 import { STAGES } from "../../shared/domain/stages.js";
+import { leasedTo } from "../../shared/queue/queue.js";
 import { releaseClaims } from "../../shared/queue/release.js";
 import { DamagedFile, messageOf } from "../../shared/runtime/errors.js";
 import { log } from "../../shared/runtime/log.js";
@@ -29,8 +30,7 @@ const HANDLERS: Handlers = {
   heartbeat: async ({ broker, body }) => ({ lost: await broker.heartbeat(body.report, body.claims) }),
   async leave({ store, broker, body: { node, unanswered } }) {
     // The node has handed back all that it knew of. The patrol would charge the rest with a crash.
-    for (const stage of unanswered ? STAGES : [])
-      await releaseClaims(store, stage, { "_ch001_claim.node": node });
+    for (const stage of unanswered ? STAGES : []) await releaseClaims(store.queues[stage], leasedTo([node]));
     await broker.leave(node);
     return {};
   },

@@ -98,6 +98,7 @@ export const WORKER_CALLS = {
           distance: z.number(),
           imported: z.boolean(),
           recipe: z.string(),
+          physics: z.string(),
           files: z.array(fileRefSchema),
         }),
       ),

@@ -1,4 +1,5 @@
 import type { Db, IndexDescription } from "mongodb";
+import { QUEUE_INDEXES } from "../queue/channel.js";
 import { errorCode, OperationalError } from "../runtime/errors.js";
 
 /** The version of the stored data. A change of layout raises it, and brings a migration. */
@@ -7,19 +8,11 @@ export const FORMAT_VERSION = 1;
 const NAMESPACE_EXISTS = 48;
 const WEEK_S = 7 * 24 * 3600;
 
-/** Serves the sniffer, the patrol and the counts of `status`. */
-export const CHANNEL_INDEX = { _ch001: 1, _is_enable: 1, grid: 1, order: 1 } as const;
 export const PARAMS_INDEX = { grid: 1, _is_enable: 1, "params.teff": 1, "params.logg": 1 } as const;
 /** Holds all that a tally sums, so that it reads no record. */
 export const TALLY_INDEX = { grid: 1, finished_at: 1, _is_enable: 1, cpu_s: 1, convective: 1 } as const;
-export const PROGRESS_INDEX = { "_ch001_progress.cpu_s": 1 } as const;
 export const SEED_INDEX = { family: 1, "coords.teff": 1, "coords.logg": 1, "coords.loghe": 1 } as const;
 
-const source: IndexDescription[] = [
-  { key: CHANNEL_INDEX },
-  { key: PROGRESS_INDEX, sparse: true },
-  { key: { "_ch001_progress.files.id": 1 }, sparse: true },
-];
 const result: IndexDescription[] = [
   { key: PARAMS_INDEX },
   { key: TALLY_INDEX },
@@ -28,10 +21,10 @@ const result: IndexDescription[] = [
 ];
 
 const INDEXES: Record<string, IndexDescription[]> = {
-  grids: source,
-  grid_out: [...source, { key: PARAMS_INDEX }],
+  grids: QUEUE_INDEXES,
+  grid_out: [...QUEUE_INDEXES, { key: PARAMS_INDEX }],
   model_out: [
-    ...source,
+    ...QUEUE_INDEXES,
     ...result,
     { key: SEED_INDEX },
     { key: { imported: 1, grid: 1, _is_enable: 1 }, partialFilterExpression: { imported: true } },

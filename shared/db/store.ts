@@ -9,7 +9,10 @@ import type {
   SnifferLog,
   SpectrumRecord,
 } from "../domain/records.js";
+import { ROUTES, type StageName } from "../domain/stages.js";
 import { FileStore } from "../files/file-store.js";
+import { CHANNEL, MAX_ATTEMPTS } from "../queue/channel.js";
+import type { Queue } from "../queue/queue.js";
 import { Streams } from "../queue/streams.js";
 import { errorCode, InputError, messageOf, OperationalError, Unreachable } from "../runtime/errors.js";
 import type { Settings } from "../runtime/settings.js";
@@ -30,6 +33,7 @@ export interface Store {
   snifferLog: Collection<SnifferLog>;
   files: FileStore;
   streams: Streams;
+  queues: Record<StageName, Queue>;
   close(): Promise<void>;
 }
 
@@ -88,6 +92,15 @@ export async function openStore(settings: Settings): Promise<Store> {
     releasers.push(() => client.close());
     const db = client.db(settings.project);
     await ensureFormat(db);
+    const files = new FileStore(db);
+    const queueOf = (name: StageName): Queue => ({
+      name,
+      collection: db.collection(ROUTES[name].source),
+      channel: CHANNEL,
+      maxAttempts: MAX_ATTEMPTS,
+      streams,
+      dropFiles: (dropped) => files.markUnreferenced(dropped.map(({ id }) => id)),
+    });
     return {
       settings,
       db,
@@ -99,8 +112,9 @@ export async function openStore(settings: Settings): Promise<Store> {
       runtimes: db.collection("runtimes"),
       nodes: db.collection("nodes"),
       snifferLog: db.collection("log_sniffer"),
-      files: new FileStore(db),
+      files,
       streams,
+      queues: { grid: queueOf("grid"), model: queueOf("model"), spectrum: queueOf("spectrum") },
       close,
     };
   } catch (error) {

@@ -1,6 +1,7 @@
 import type { Document } from "mongodb";
-import { Channel, type GridRecord, type Tally } from "../domain/records.js";
+import type { GridRecord, Tally } from "../domain/records.js";
 import { oldestUse } from "../files/oldest-use.js";
+import { stateOf } from "../queue/channel.js";
 import { TALLY_INDEX } from "./format.js";
 import type { Store } from "./store.js";
 
@@ -24,7 +25,7 @@ export async function tallyResults(store: Store, grid: GridRecord): Promise<Sums
       { limit: WORTH_KEEPING, hint: TALLY_INDEX },
     )) === WORTH_KEEPING;
   // An expansion enables and disables old results, so nothing is settled until it has ended.
-  if (grid._ch001 !== Channel.Done || !((await isLarge(store.models)) || (await isLarge(store.spectra)))) {
+  if (stateOf(grid) !== "done" || !((await isLarge(store.models)) || (await isLarge(store.spectra)))) {
     return sum(store, grid._id, since, kept?.sums);
   }
   const until = new Date(Math.max(Number(since.$gte), Number(await oldestUse(store))));

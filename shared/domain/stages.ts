@@ -20,3 +20,10 @@ export function recordId(grid: string, key: string): string {
 export function spectrumKey(modelKey: string, spectrumPhysics: string): string {
   return keyOf(modelKey, spectrumPhysics);
 }
+
+/** A worker's right to run one record. Every update that it makes is conditional on the token. */
+export interface Claim {
+  stage: StageName;
+  rec_id: string;
+  token: string;
+}

@@ -3,9 +3,9 @@ import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { Binary, type Collection, type Db, GridFSBucket, ObjectId } from "mongodb";
 import { insertNew } from "../db/insert-new.js";
-import { serverTime } from "../db/server-time.js";
 import { sha256 } from "../domain/digest.js";
 import type { FileRef } from "../domain/records.js";
+import { serverTime } from "../queue/server-time.js";
 import { coalesce } from "../runtime/batches.js";
 import { DamagedFile } from "../runtime/errors.js";
 

@@ -1,18 +1,14 @@
 import type { Store } from "../db/store.js";
-import { Channel } from "../domain/records.js";
 import { STAGES } from "../domain/stages.js";
-import { sourceOf } from "../queue/channel.js";
+import { oldestStart } from "../queue/start.js";
 import { oldestPin } from "./pins.js";
 
-/** When the oldest started claim or hold began. Whatever was uploaded or committed before then has its final place. */
+/** When the oldest lease or pin began. Every file that was uploaded before then is either in a record or unused. */
 export async function oldestUse(store: Store): Promise<Date> {
   const times = [await oldestPin(store)];
   for (const stage of STAGES) {
-    const oldest = await sourceOf(store, stage).findOne(
-      { _ch001: Channel.Claimed, "_ch001_claim.started_at": { $exists: true } },
-      { sort: { "_ch001_claim.started_at": 1 }, projection: { "_ch001_claim.started_at": 1 } },
-    );
-    if (oldest?._ch001_claim?.started_at) times.push(oldest._ch001_claim.started_at);
+    const start = await oldestStart(store.queues[stage]);
+    if (start) times.push(start);
   }
   return new Date(Math.min(...times.map(Number)));
 }

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { serverTime } from "../db/server-time.js";
 import type { Store } from "../db/store.js";
+import { serverTime } from "../queue/server-time.js";
 import { OperationalError } from "../runtime/errors.js";
 import { periods } from "../runtime/periods.js";
 

@@ -1,11 +1,12 @@
 import type { Store } from "../db/store.js";
 import { ROUTES, STAGES } from "../domain/stages.js";
+import { FIELD } from "../queue/channel.js";
 import { inBatches } from "../runtime/batches.js";
 import { oldestUse } from "./oldest-use.js";
 
 /** Every place that names files. A file moves from a checkpoint to a result, so they are searched in that order. */
 export const FILE_NAMERS = [
-  ...STAGES.map((stage) => ({ collection: ROUTES[stage].source, field: "_ch001_progress.files" })),
+  ...STAGES.map((stage) => ({ collection: ROUTES[stage].source, field: `${FIELD.progress}.files` })),
   ...["model_out", "spectrum_out", "recipes", "runtimes"].map((collection) => ({
     collection,
     field: "files",

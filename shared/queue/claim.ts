@@ -1,49 +1,71 @@
 import { randomUUID } from "node:crypto";
-import type { Collection, Document, InferIdType } from "mongodb";
-import { CHANNEL_INDEX } from "../db/format.js";
-import { readBatch } from "../db/read-batch.js";
-import { Channel } from "../domain/records.js";
+import type { Collection, Document, FindOptions, InferIdType } from "mongodb";
+import { Channel } from "../domain/channel.js";
 import { idsOf } from "../runtime/batches.js";
-import { READY } from "./channel.js";
+import { CHANNEL_INDEX, FIELD } from "./channel.js";
+import type { Queue, Source } from "./queue.js";
+import { handBack } from "./release.js";
 
-/** A channel, and how its ready records are found. */
-interface Queue {
-  channel: string;
-  sort?: Document;
-  hint?: Document;
+export interface Claimed<Id> {
+  token: string;
+  ids: Id[];
+  /** Matches those of the records that are still claimed under the token. */
+  held: Document;
 }
 
-const OWN: Queue = { channel: "_ch001", sort: { order: 1 }, hint: CHANNEL_INDEX };
-
-/** Claims the first ready records that match, and returns those that carry the token: a rival may win some. */
+/** Claims the first ready records that match. Another process may win some, and those are left out. */
 export async function claimReady<T extends Document>(
-  collection: Collection<T>,
+  source: Source<T>,
   filter: Document,
   limit: number,
-  { channel, ...plan } = OWN,
-): Promise<{ token: string; ids: InferIdType<T>[] }> {
-  const source = collection as unknown as Collection;
+  plan: Pick<FindOptions, "sort" | "hint"> = {},
+): Promise<Claimed<InferIdType<T>>> {
+  const collection = source.collection as unknown as Collection;
+  const { field, is } = source.channel;
   const token = randomUUID();
-  const mine = { [`${channel}_claim.token`]: token };
-  const ready = { [channel]: READY, _is_enable: 1 };
-  const after = `${channel}_after`;
-  const due = { $or: [{ [after]: { $exists: false } }, { $expr: { $lte: [`$${after}`, "$$NOW"] } }] };
-  const projection = { _id: 1 };
-  const wanted = { ...filter, ...ready, ...due };
-  let records = await readBatch(source, { filter: wanted, projection, limit, ...plan });
+  const mine = { [field.state]: Channel.Claimed, [field.token]: token };
+  const ready = { ...is.ready, _is_enable: 1 };
+  const due = [{ [field.after]: { $exists: false } }, { $expr: { $lte: [`$${field.after}`, "$$NOW"] } }];
+  const options = { projection: { _id: 1 }, limit, batchSize: limit };
+  let records = await collection.find({ ...filter, ...ready, $or: due }, { ...options, ...plan }).toArray();
+  const held = { _id: idsOf(records), ...mine };
   if (records.length > 0) {
-    const { modifiedCount } = await source.updateMany(
-      { _id: idsOf(records), ...ready },
-      {
-        $set: { [channel]: Channel.Claimed, ...mine },
-        $currentDate: { [`${channel}_claim.at`]: true },
-        $inc: { [`${channel}_cnt`]: 1 },
-      },
+    const { modifiedCount } = await collection.updateMany(
+      { _id: held._id, ...ready },
+      { $set: mine, $currentDate: { [field.at]: true }, $inc: { [field.count]: 1 } },
       { hint: { _id: 1 } },
     );
-    if (modifiedCount < records.length) {
-      records = await readBatch(source, { filter: { _id: idsOf(records), ...mine }, projection, limit });
-    }
+    if (modifiedCount < records.length) records = await collection.find(held, options).toArray();
   }
-  return { token, ids: records.map(({ _id }) => _id as InferIdType<T>) };
+  return { token, held, ids: records.map(({ _id }) => _id as InferIdType<T>) };
+}
+
+/** Claims ready records in their `order`, and adds them to the stream. Returns how many. */
+export async function enqueue(queue: Queue, filter: Document, limit: number): Promise<number> {
+  const plan = { sort: { order: 1 }, hint: CHANNEL_INDEX } as const;
+  const { token, ids, held } = await claimReady(queue, filter, limit, plan);
+  if (ids.length === 0) return 0;
+  try {
+    await queue.streams.add(queue.name, token, ids);
+  } catch (error) {
+    // Without a notification, which would wake the sniffer to fail again at once.
+    await handBack(queue, held);
+    throw error;
+  }
+  queue.streams.notifier.notify(`queued:${queue.name}`);
+  return ids.length;
+}
+
+/** The grids that have an enabled record in a state. */
+export async function gridsWith(
+  { collection }: Queue,
+  state: "ready" | "failed",
+  only?: string,
+): Promise<string[]> {
+  // One query for each value, because only then can MongoDB skip along the index.
+  const values = state === "ready" ? [Channel.Ready, null] : [Channel.Failed];
+  const found = await Promise.all(
+    values.map((value) => collection.distinct("grid", { [FIELD.state]: value, _is_enable: 1, grid: only })),
+  );
+  return [...new Set(found.flat())];
 }

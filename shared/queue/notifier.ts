@@ -1,15 +1,14 @@
 import type { Redis } from "ioredis";
-import type { StageName } from "../domain/stages.js";
 
-/** `ready`: a stage's sniffer may have something to move. `queued`: its stream has entries. */
-export type Topic = `${"ready" | "queued"}:${StageName}` | "progress" | "patrol";
+/** `ready`: a queue's sniffer may have something to move. `queued`: its stream has entries. */
+export type Topic = `${"ready" | "queued"}:${string}` | "progress" | "patrol";
 
 /**
- * Wakes sniffers and workers as soon as there is something for them, through Redis Pub/Sub. A ring may be lost,
+ * Wakes sniffers and workers as soon as there is something for them, through Redis Pub/Sub. A message may be lost,
  * so every wait has a time limit too.
  */
 export class Notifier {
-  private readonly rings = new Map<string, number>();
+  private readonly heard = new Map<string, number>();
   private readonly waiters = new Set<() => void>();
   private readonly outgoing = new Set<Topic>();
   private sending: Promise<void> | undefined;
@@ -26,11 +25,11 @@ export class Notifier {
     if (this.outgoing.size > 0) this.sending ??= this.send();
   }
 
-  /** Call this before looking for work. The function that it returns waits for a ring made since then. */
+  /** Call this before looking for work. The function that it returns waits for a message sent since then. */
   listen(topics: Topic[]): (timeoutMs: number, signal: AbortSignal) => Promise<void> {
     this.subscribe();
     const count = () =>
-      [...topics, "connected"].reduce((sum, topic) => sum + (this.rings.get(topic) ?? 0), 0);
+      [...topics, "connected"].reduce((sum, topic) => sum + (this.heard.get(topic) ?? 0), 0);
     const before = count();
     return (timeoutMs, signal) =>
       new Promise((resolve) => {
@@ -50,7 +49,7 @@ export class Notifier {
       });
   }
 
-  /** Gives the last rings a moment to leave. */
+  /** Gives the last messages a moment to be sent. */
   async close(): Promise<void> {
     await Promise.race([this.sending, new Promise((resolve) => setTimeout(resolve, 500).unref())]);
     this.outgoing.clear();
@@ -70,7 +69,7 @@ export class Notifier {
     this.listening = true;
     void this.connect().then((redis) => {
       redis.on("message", (_channel, message) => this.hear(message));
-      // Rings made while we were not subscribed are lost, so everyone looks again.
+      // Messages sent while we were not subscribed are lost, so every waiter looks for work again.
       redis.on("ready", () =>
         redis.subscribe(this.channel).then(
           () => this.hear("connected"),
@@ -81,7 +80,7 @@ export class Notifier {
   }
 
   private hear(message: string): void {
-    for (const topic of message.split(" ")) this.rings.set(topic, (this.rings.get(topic) ?? 0) + 1);
+    for (const topic of message.split(" ")) this.heard.set(topic, (this.heard.get(topic) ?? 0) + 1);
     for (const check of [...this.waiters]) check();
   }
 }

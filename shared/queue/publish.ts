@@ -1,79 +1,70 @@
 import type { AnyBulkWriteOperation } from "mongodb";
-import { type Committed, OUTPUTS } from "../../stages/outputs.js";
-import type { Store } from "../db/store.js";
-import { Channel, type ChannelRecord } from "../domain/records.js";
-import type { StageName } from "../domain/stages.js";
+import { Channel, type ChannelRecord, type StoredOutcome } from "../domain/channel.js";
 import { groupBy } from "../runtime/batches.js";
-import { hintOf, holding, sourceOf } from "./channel.js";
-import { firstState } from "./reopen.js";
+import { claimOf, firstState } from "./channel.js";
+import { closing } from "./close.js";
+import { hintOf, holding, type Queue } from "./queue.js";
 
-/** Publishes the outcomes that these records carry. */
-export function publishOutcomes(store: Store, stage: StageName, records: ChannelRecord[]): Promise<void> {
+/** An outcome, the record that it was committed on, and the server's time of the commit. */
+export interface Committed<Source = ChannelRecord> {
+  record: Source;
+  outcome: StoredOutcome;
+  at: Date;
+}
+
+/** Turns successful outcomes into records. It may be called any number of times for one outcome. */
+export type StoreResults = (successes: Committed[]) => Promise<void>;
+
+/** Publishes the outcomes that are committed on these records. */
+export function publishOutcomes(
+  queue: Queue,
+  records: ChannelRecord[],
+  storeResults: StoreResults,
+): Promise<void> {
   const committed = records.flatMap((record) => {
-    const { outcome, committed_at: at } = record._ch001_claim ?? {};
+    const { outcome, committed_at: at } = claimOf(record) ?? {};
     return outcome && at ? { record, outcome, at } : [];
   });
-  return publishCommitted(store, stage, committed);
+  return publishCommitted(queue, committed, storeResults);
 }
 
 /**
- * Stores the result of each committed outcome, then closes its source's channel. A result inherits from its source,
- * so the closing is conditional on the source being unchanged; if a submission came between, it is done again.
+ * Stores the result of each outcome, then closes its record's channel. A result inherits its record's revision, so
+ * the channel closes only if that is unchanged. If a submission came between, the outcome is published again.
  */
 export async function publishCommitted(
-  store: Store,
-  stage: StageName,
+  queue: Queue,
   committed: Committed[],
+  storeResults: StoreResults,
 ): Promise<void> {
   if (committed.length === 0) return;
-  const source = sourceOf(store, stage);
-  await OUTPUTS[stage].store(
-    store,
-    committed.filter(({ outcome }) => !outcome.failure),
-  );
-  const { matchedCount } = await source.bulkWrite(closings(committed), { ordered: false });
-  const next = new Set(committed.flatMap(({ record }) => OUTPUTS[stage].rings(record)));
-  store.streams.notifier.notify(`ready:${stage}`, ...next, "progress");
-  if (matchedCount < committed.length) {
-    store.streams.notifier.notify("patrol"); // If a source was deleted, the patrol removes its result.
-    await publishOutcomes(
-      store,
-      stage,
-      await source.find(holding(committed.map(({ record }) => hintOf(record)))).toArray(),
-    );
-  }
+  const { collection, streams } = queue;
+  await storeResults(committed.filter(({ outcome }) => !outcome.failure));
+  const { matchedCount } = await collection.bulkWrite(closings(queue, committed), { ordered: false });
+  streams.notifier.notify(`ready:${queue.name}`, "progress");
+  if (matchedCount === committed.length) return;
+  streams.notifier.notify("patrol"); // If a record was deleted, the patrol removes its result.
+  const left = await collection.find(holding(committed.map(({ record }) => hintOf(record)))).toArray();
+  await publishOutcomes(queue, left, storeResults);
 }
 
-function closings(committed: Committed[]): AnyBulkWriteOperation<ChannelRecord>[] {
+function closings(queue: Queue, committed: Committed[]): AnyBulkWriteOperation<ChannelRecord>[] {
   const stateOf = ({ record, outcome }: Committed) => {
     if (outcome.recipe !== record.next_recipe) return firstState(record.next_recipe);
     return outcome.failure ? Channel.Failed : Channel.Done;
   };
-  // Successes differ in nothing that is written here, so one update closes many.
+  // One update closes many successes, since it writes nothing in which they differ.
   const groups = groupBy(committed, (item) => {
     const { _id, revision, _is_enable } = item.record;
     return item.outcome.failure ? _id : `${revision} ${_is_enable} ${stateOf(item)}`;
   });
   return [...groups.values()].map((group) => {
-    const { record, outcome } = group[0];
-    const { data, cpu_s, files, failure } = outcome;
-    const state = stateOf(group[0]);
+    const { revision, _is_enable } = group[0].record;
+    const { data, cpu_s, files, failure } = group[0].outcome;
     return {
       updateMany: {
-        filter: {
-          ...holding(group.map((item) => hintOf(item.record))),
-          revision: record.revision,
-          _is_enable: record._is_enable,
-        },
-        update: {
-          $set: {
-            _ch001: state,
-            ...(failure && { _ch001_progress: { data, cpu_s, files } }),
-            ...(state === Channel.Failed && { _ch001_failure: failure }),
-          },
-          $unset: { _ch001_claim: "", _ch001_after: "", ...(!failure && { _ch001_progress: "" }) },
-          $inc: { _ch001_cnt: state === Channel.Ready ? 0 : 1 },
-        },
+        filter: { ...holding(group.map(({ record }) => hintOf(record))), revision, _is_enable },
+        update: closing(queue, stateOf(group[0]), failure, failure && { data, cpu_s, files }),
       },
     };
   });

@@ -1,50 +1,70 @@
-import type { Document } from "mongodb";
-import type { Store } from "../db/store.js";
-import { Channel } from "../domain/records.js";
-import type { StageName } from "../domain/stages.js";
-import { MAX_ATTEMPTS, sourceOf, UNCOMMITTED } from "./channel.js";
+import type { Document, Filter } from "mongodb";
+import { Channel } from "../domain/channel.js";
+import { inBatches } from "../runtime/batches.js";
+import { IS } from "./channel.js";
+import { findHints, hintKey, holding, type Queue, type Source } from "./queue.js";
 
 export interface Release {
-  /** What went wrong, if the record is to spend an attempt. Without it the work goes back free. */
+  /** What went wrong, if the record is to spend an attempt. */
   crash?: string | undefined;
   backoffMs?: number | undefined;
 }
 
-/** Hands back the claimed records that match. One with an outcome is never handed back. */
-export async function releaseClaims(
-  store: Store,
-  stage: StageName,
+/** Makes the claimed records that match ready again, or failed at their last crash. One with an outcome stays. */
+export async function handBack<T extends Document>(
+  { collection, channel: { field, is }, maxAttempts, reader }: Source<T>,
   condition: Document,
   { crash, backoffMs }: Release = {},
+  free: unknown = Channel.Ready,
 ): Promise<number> {
-  const attempts = { $add: [{ $ifNull: ["$_ch001_attempts", 0] }, 1] };
-  const ifSpent = (then: unknown, otherwise: unknown) => ({
-    $cond: [{ $gte: [attempts, MAX_ATTEMPTS] }, then, otherwise],
+  const plus = (path: string, amount: unknown) => ({ $add: [{ $ifNull: [`$${path}`, 0] }, amount] });
+  const attempts = plus(field.attempts, 1);
+  const ifSpent = (then: unknown, otherwise: unknown = "$$REMOVE") => ({
+    $cond: [{ $gte: [attempts, maxAttempts] }, { $literal: then }, otherwise],
   });
-  const failure = { kind: "crashed", reason: `Given up after ${MAX_ATTEMPTS} attempts. The last: ${crash}` };
-  // A submission may have taken the next step away while the record was claimed.
-  const free = { $cond: [{ $eq: ["$next_recipe", null] }, Channel.Done, Channel.Ready] };
+  const failure = { kind: "crashed", reason: `Given up after ${maxAttempts} attempts. The last: ${crash}` };
   const state =
     crash === undefined
-      ? { _ch001: free }
+      ? { [field.state]: free }
       : {
-          _ch001: ifSpent(Channel.Failed, free),
-          _ch001_cnt: { $add: ["$_ch001_cnt", ifSpent(1, 0)] },
-          _ch001_attempts: attempts,
-          _ch001_failure: ifSpent({ $literal: failure }, "$$REMOVE"),
+          [field.state]: ifSpent(Channel.Failed, free),
+          [field.count]: plus(field.count, ifSpent(1, 0)),
+          [field.attempts]: attempts,
+          [field.failure]: ifSpent(failure),
+          ...(reader && { [field.reader]: ifSpent(reader) }),
         };
-  const { modifiedCount } = await sourceOf(store, stage).updateMany(
-    { ...condition, _ch001: Channel.Claimed, ...UNCOMMITTED },
-    [
-      {
-        $set: {
-          ...state,
-          _ch001_claim: "$$REMOVE",
-          _ch001_after: backoffMs ? { $add: ["$$NOW", backoffMs] } : "$$REMOVE",
-        },
-      },
-    ],
-  );
-  if (modifiedCount > 0) store.streams.notifier.notify(`ready:${stage}`, "progress");
-  return modifiedCount;
+  const after = backoffMs ? { $add: ["$$NOW", backoffMs] } : "$$REMOVE";
+  const filter = { ...condition, ...is.claimed, ...is.uncommitted } as Filter<T>;
+  const update = [{ $set: { ...state, [field.claim]: "$$REMOVE", [field.after]: after } }];
+  return (await collection.updateMany(filter, update)).modifiedCount;
+}
+
+/** A submission may have removed the next step while the record was claimed. */
+const READY_OR_DONE = { $cond: [{ $eq: ["$next_recipe", null] }, Channel.Done, Channel.Ready] };
+
+export async function releaseClaims(queue: Queue, condition: Document, how: Release = {}): Promise<number> {
+  const count = await handBack(queue, condition, how, READY_OR_DONE);
+  if (count > 0) queue.streams.notifier.notify(`ready:${queue.name}`, "progress");
+  return count;
+}
+
+/** Releases the matching records that no worker has started, and removes their entries from the stream. */
+export async function unqueue(queue: Queue, filter: Document): Promise<void> {
+  const released = new Set<string>();
+  for await (const hints of inBatches(findHints(queue, { ...IS.queued, ...filter }))) {
+    await releaseClaims(queue, holding(hints));
+    for (const hint of hints) released.add(hintKey(hint));
+  }
+  if (released.size === 0) return;
+  try {
+    for await (const entries of queue.streams.scan(queue.name)) {
+      const stale = entries.filter((entry) => released.has(hintKey(entry)));
+      await queue.streams.remove(
+        queue.name,
+        stale.map(({ id }) => id),
+      );
+    }
+  } catch {
+    // The entries' tokens are void, so a worker that reads one drops it.
+  }
 }

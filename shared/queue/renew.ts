@@ -1,31 +1,32 @@
-import type { Store } from "../db/store.js";
-import type { Progress } from "../domain/records.js";
-import { groupBy } from "../runtime/batches.js";
-import { type Claim, hintKey, hintOf, holding, sourceOf, UNCOMMITTED } from "./channel.js";
+import type { Document } from "mongodb";
+import type { Progress } from "../domain/channel.js";
+import { FIELD, IS } from "./channel.js";
+import { findHints, hintKey, holding, type Queue } from "./queue.js";
+import type { Hint } from "./streams.js";
+
+const RENEWAL: Document = { $currentDate: { [FIELD.at]: true }, $unset: { [FIELD.overdueAt]: "" } };
 
 /** Renews leases, and returns the claims that are lost. */
-export async function renewLeases(store: Store, claims: Claim[]): Promise<Claim[]> {
-  const lost: Claim[] = [];
-  for (const [stage, group] of groupBy(claims, (claim) => claim.stage)) {
-    const source = sourceOf(store, stage);
-    const { matchedCount } = await source.updateMany(holding(group), {
-      $currentDate: { "_ch001_claim.at": true },
-      $unset: { "_ch001_claim.overdue_at": "" },
-    });
-    if (matchedCount === group.length) continue;
-    const records = await source.find(holding(group), { projection: { "_ch001_claim.token": 1 } }).toArray();
-    const held = new Set(records.map((record) => hintKey(hintOf(record))));
-    lost.push(...group.filter((claim) => !held.has(hintKey(claim))));
-  }
-  return lost;
+export async function renewLeases<T extends Hint>(queue: Queue, claims: T[]): Promise<T[]> {
+  if (claims.length === 0) return [];
+  const { matchedCount } = await queue.collection.updateMany(holding(claims), RENEWAL);
+  if (matchedCount === claims.length) return [];
+  const held = new Set(await findHints(queue, holding(claims)).map(hintKey).toArray());
+  return claims.filter((claim) => !held.has(hintKey(claim)));
 }
 
 /** Keeps a checkpoint on the record. False if the claim is lost. */
-export async function saveProgress(store: Store, claim: Claim, progress: Progress): Promise<boolean> {
-  const { matchedCount } = await sourceOf(store, claim.stage).updateOne(
-    { ...holding([claim]), ...UNCOMMITTED },
-    { $set: { _ch001_progress: progress } },
+export async function saveProgress(queue: Queue, claim: Hint, progress: Progress): Promise<boolean> {
+  const { matchedCount } = await queue.collection.updateOne(
+    { ...holding([claim]), ...IS.uncommitted },
+    { $set: { [FIELD.progress]: progress } },
   );
-  if (matchedCount === 0) await store.files.markUnreferenced(progress.files.map(({ id }) => id));
+  if (matchedCount === 0) await queue.dropFiles(progress.files);
   return matchedCount > 0;
+}
+
+/** Removes the checkpoints of the records that match. */
+export async function dropProgress(queue: Queue, filter: Document): Promise<void> {
+  await queue.dropFiles(await queue.collection.distinct(`${FIELD.progress}.files`, filter));
+  await queue.collection.updateMany(filter, { $unset: { [FIELD.progress]: "" } });
 }

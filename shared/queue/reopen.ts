@@ -1,11 +1,21 @@
 import type { Document } from "mongodb";
-import { Channel } from "../domain/records.js";
+import { Channel } from "../domain/channel.js";
+import { CHANNEL, FIELD, firstState, type NamedChannel } from "./channel.js";
+import type { Queue } from "./queue.js";
 
-/** The update that makes a failed record ready, with all its attempts. Its checkpoint stays, as its history. */
-export const REOPEN = {
-  $set: { _ch001: Channel.Ready },
-  $unset: { _ch001_failure: "", _ch001_attempts: "", _ch001_after: "" },
-} as const;
+/** The update that makes a closed record ready, with all its attempts. Its checkpoint stays, as its history. */
+export function reopening({ field }: NamedChannel, also: Document = {}): Document {
+  const cleared = { [field.failure]: "", [field.attempts]: "", [field.after]: "", [field.reader]: "" };
+  return { $set: { [field.state]: Channel.Ready }, ...also, $unset: { ...cleared, ...also.$unset } };
+}
+
+/** Reopens the closed records that match, and returns how many. `also` may have an `$unset` and an `$inc`. */
+export async function reopen(queue: Queue, filter: Document, also?: Document): Promise<number> {
+  const closed = { ...CHANNEL.is.closed, ...filter };
+  const { modifiedCount } = await queue.collection.updateMany(closed, reopening(CHANNEL, also));
+  if (modifiedCount > 0) queue.streams.notifier.notify(`ready:${queue.name}`, "progress");
+  return modifiedCount;
+}
 
 /**
  * An update pipeline that sets fields and gives a record the recipe of its next step. If that is a new one, the
@@ -13,7 +23,7 @@ export const REOPEN = {
  */
 export function withNextRecipe(recipe: string | null, fields: Document): Document[] {
   const due = {
-    $and: [{ $ne: ["$next_recipe", { $literal: recipe }] }, { $ne: ["$_ch001", Channel.Claimed] }],
+    $and: [{ $ne: ["$next_recipe", { $literal: recipe }] }, { $ne: [`$${FIELD.state}`, Channel.Claimed] }],
   };
   const ifDue = (value: unknown, field: string) => ({ [field]: { $cond: [due, value, `$${field}`] } });
   const literals = Object.entries({ ...fields, next_recipe: recipe }).map(([name, value]) => [
@@ -24,15 +34,10 @@ export function withNextRecipe(recipe: string | null, fields: Document): Documen
     {
       $set: {
         ...Object.fromEntries(literals),
-        ...ifDue(firstState(recipe), "_ch001"),
-        ...ifDue("$$REMOVE", "_ch001_failure"),
-        ...ifDue("$$REMOVE", "_ch001_attempts"),
+        ...ifDue(firstState(recipe), FIELD.state),
+        ...ifDue("$$REMOVE", FIELD.failure),
+        ...ifDue("$$REMOVE", FIELD.attempts),
       },
     },
   ];
-}
-
-/** A record with no next step has nothing to wait for. */
-export function firstState(nextRecipe: string | null) {
-  return nextRecipe === null ? Channel.Done : Channel.Ready;
 }

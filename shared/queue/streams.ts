@@ -1,5 +1,4 @@
 import type { Redis } from "ioredis";
-import type { StageName } from "../domain/stages.js";
 import { InputError, messageOf, Unreachable } from "../runtime/errors.js";
 import type { Settings } from "../runtime/settings.js";
 import { Notifier } from "./notifier.js";
@@ -15,6 +14,7 @@ export interface Entry extends Hint {
 }
 
 type RawEntry = [id: string, fields: string[] | null];
+type Pending = [id: string, consumer: string, idleMs: number];
 
 const GROUP = "workers";
 /** Redis keeps each consumer's name for ever, and ownership lies in MongoDB, so all workers read as one. */
@@ -23,7 +23,7 @@ const PAGE = 10_000;
 
 const ADD_ALL = `for i = 2, #ARGV do redis.call("XADD", KEYS[1], "*", "rec_id", ARGV[i], "token", ARGV[1]) end`;
 
-/** The stages' streams, and the notifier that wakes those who wait on them. Redis is connected on first use. */
+/** The queues' streams, and the notifier that wakes those who wait on them. Redis is connected on first use. */
 export class Streams {
   readonly notifier: Notifier;
   private readonly connections: Promise<Redis>[] = [];
@@ -44,58 +44,55 @@ export class Streams {
     );
   }
 
-  name(stage: StageName): string {
-    return `${this.settings.project}.${stage}_in`;
+  name(queue: string): string {
+    return `${this.settings.project}.${queue}_in`;
   }
 
-  length(stage: StageName): Promise<number> {
-    return this.call((redis) => redis.xlen(this.name(stage)));
+  length(queue: string): Promise<number> {
+    return this.call((redis) => redis.xlen(this.name(queue)));
   }
 
-  async add(stage: StageName, token: string, ids: string[]): Promise<void> {
-    await this.call((redis) => redis.call("EVAL", [ADD_ALL, 1, this.name(stage), token, ...ids]));
+  async add(queue: string, token: string, ids: string[]): Promise<void> {
+    await this.call((redis) => redis.call("EVAL", [ADD_ALL, 1, this.name(queue), token, ...ids]));
   }
 
   /** Entries that no worker has read. It does not block: a worker with nothing to do waits on the notifier. */
-  async read(stage: StageName, count: number): Promise<Entry[]> {
-    const reply = await this.inGroup(stage, (redis, key) =>
+  async read(queue: string, count: number): Promise<Entry[]> {
+    const reply = await this.inGroup(queue, (redis, key) =>
       redis.xreadgroup("GROUP", GROUP, CONSUMER, "COUNT", count, "STREAMS", key, ">"),
     );
     return toEntries((reply as [string, RawEntry[]][] | null)?.[0]?.[1] ?? []);
   }
 
   /** Acknowledging alone would leave the entry in the stream's length. */
-  async remove(stage: StageName, ids: string[]): Promise<void> {
+  async remove(queue: string, ids: string[]): Promise<void> {
     if (ids.length === 0) return;
-    const key = this.name(stage);
+    const key = this.name(queue);
+    // Not in a transaction, which a Redis that is out of memory refuses.
     await this.call((redis) =>
-      redis
-        .multi()
-        .call("XACK", [key, GROUP, ...ids])
-        .call("XDEL", [key, ...ids])
-        .exec(),
+      Promise.all([redis.call("XDEL", [key, ...ids]), redis.call("XACK", [key, GROUP, ...ids])]),
     );
   }
 
-  async *scan(stage: StageName): AsyncGenerator<Entry[]> {
+  async *scan(queue: string): AsyncGenerator<Entry[]> {
     for (let from = "-"; ; ) {
       const page = toEntries(
-        await this.call((redis) => redis.xrange(this.name(stage), from, "+", "COUNT", PAGE)),
+        await this.call((redis) => redis.xrange(this.name(queue), from, "+", "COUNT", PAGE)),
       );
       yield page;
-      if (page.length < PAGE) return;
-      from = `(${page.at(-1)?.id}`;
+      const last = page[PAGE - 1];
+      if (!last) return;
+      // Redis before 6.2 has no exclusive ranges.
+      from = last.id.replace(/\d+$/, (sequence) => String(Number(sequence) + 1));
     }
   }
 
   /** Removes the entries that a worker read at least this long ago and never dealt with. */
-  async removeLeft(stage: StageName, idleMs: number): Promise<void> {
-    const pending = await this.inGroup(stage, (redis, key) =>
-      redis.xpending(key, GROUP, "IDLE", Math.round(idleMs), "-", "+", PAGE),
-    );
+  async removeLeft(queue: string, idleMs: number): Promise<void> {
+    const pending = await this.inGroup(queue, (redis, key) => redis.xpending(key, GROUP, "-", "+", PAGE));
     await this.remove(
-      stage,
-      (pending as [string][]).map(([id]) => id),
+      queue,
+      (pending as Pending[]).filter(([, , idle]) => idle >= idleMs).map(([id]) => id),
     );
   }
 
@@ -105,8 +102,8 @@ export class Streams {
   }
 
   /** A Redis that was emptied has lost its groups. A new one starts at 0, so that it misses nothing. */
-  private inGroup<T>(stage: StageName, command: (redis: Redis, key: string) => Promise<T>): Promise<T> {
-    const key = this.name(stage);
+  private inGroup<T>(queue: string, command: (redis: Redis, key: string) => Promise<T>): Promise<T> {
+    const key = this.name(queue);
     return this.call(async (redis) => {
       try {
         return await command(redis, key);

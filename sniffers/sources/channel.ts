@@ -1,6 +1,12 @@
 import { BSON, type Collection, type Document } from "mongodb";
 import { Channel } from "../../shared/domain/records.js";
+import { channelNamed, FIELD } from "../../shared/queue/channel.js";
 import { claimReady } from "../../shared/queue/claim.js";
+import { closing } from "../../shared/queue/close.js";
+import type { Source } from "../../shared/queue/queue.js";
+import { olderThan } from "../../shared/queue/recover.js";
+import { handBack } from "../../shared/queue/release.js";
+import { reopening } from "../../shared/queue/reopen.js";
 import { groupBy, idsOf } from "../../shared/runtime/batches.js";
 import { InputError } from "../../shared/runtime/errors.js";
 import type { ChannelDeclaration } from "../declarations.js";
@@ -9,8 +15,8 @@ import type { SourcePass } from "./source-pass.js";
 import type { UnreadColumns } from "./unread-columns.js";
 import { withSource } from "./with-source.js";
 
-/** Marks the records of a stargrid project that its own next stage takes on `_ch001`. Only spectra have none. */
-const HAS_OWN_STAGE = { next_recipe: { $exists: true }, model_id: { $exists: false } };
+/** Matches the records that a stargrid project's own next stage takes. Only spectra have no such stage. */
+const HAS_OWN_STAGE = { next_recipe: { $exists: true }, samples: { $exists: false } };
 
 /** Feeds the ready records of another pipeline's output: claims them (1), then marks each done (2) or failed (3). */
 export function readChannel(pass: SourcePass, declared: ChannelDeclaration): Promise<void> {
@@ -26,139 +32,106 @@ export function readChannel(pass: SourcePass, declared: ChannelDeclaration): Pro
 }
 
 class ChannelReader {
-  private readonly channel: string;
+  private readonly source: Source & { reader: { name: string; first_revision: number } };
   private readonly filter: Document;
-  /** Written on each record that we close, so that we know it from another reader's. */
-  private readonly reader: { name: string; first_revision: number };
 
   constructor(
     private readonly pass: SourcePass,
     private readonly declared: ChannelDeclaration,
-    private readonly source: Collection,
+    collection: Collection,
   ) {
     const { _id, first_revision } = pass.grid;
-    this.channel = declared.channel;
-    this.filter = { $and: [declared.filter, this.channel === "_ch001" ? { $nor: [HAS_OWN_STAGE] } : {}] };
-    this.reader = { name: `${pass.store.settings.project}/${_id}`, first_revision };
+    this.source = {
+      collection,
+      channel: channelNamed(declared.channel),
+      maxAttempts: declared.max_attempts,
+      reader: { name: `${pass.store.settings.project}/${_id}`, first_revision },
+    };
+    this.filter = {
+      $and: [declared.filter, declared.channel === FIELD.state ? { $nor: [HAS_OWN_STAGE] } : {}],
+    };
   }
 
   async checkChannelIsFree(): Promise<void> {
-    const sample = await this.source.findOne({}, { projection: { next_recipe: 1, model_id: 1 } });
-    if (this.channel !== "_ch001" || !sample || !("next_recipe" in sample) || "model_id" in sample) return;
+    const { collection } = this.source;
+    if (this.declared.channel !== FIELD.state) return;
+    const sample = await collection.findOne({}, { projection: { next_recipe: 1, samples: 1 } });
+    if (!sample || !("next_recipe" in sample) || "samples" in sample) return;
     throw new InputError(
-      `${this.source.namespace} belongs to a stargrid project whose next stage uses _ch001. Set "channel: _ch002", or another that is free.`,
+      `${collection.namespace} belongs to a stargrid project whose next stage uses ${FIELD.state}. Set "channel: _ch002", or another that is free.`,
     );
   }
 
-  /** Frees what a deleted grid of this name took, and what this one refused under earlier settings. */
+  /** Reopens the records that a deleted grid of this name took, and those that this one refused under earlier settings. */
   async reopen(): Promise<void> {
-    const { channel, reader, declared } = this;
+    const { channel, collection, reader } = this.source;
     const { revision } = this.pass.grid;
-    const { url_env, database, collection } = declared;
+    const { declared } = this;
     const { state, save } = await this.pass.position<{ revision: number }>(
-      url_env,
-      database,
-      collection,
-      channel,
+      declared.url_env,
+      declared.database,
+      declared.collection,
+      declared.channel,
     );
     if (state?.revision === revision) return;
-    await this.source.updateMany(
-      {
-        [`${channel}_reader.name`]: reader.name,
-        $or: [
-          { [channel]: Channel.Failed },
-          { [channel]: Channel.Done, [`${channel}_reader.first_revision`]: { $ne: reader.first_revision } },
-        ],
-      },
-      { $set: { [channel]: Channel.Ready }, $unset: this.fields({ failure: "", attempts: "", reader: "" }) },
+    const { field, is } = channel;
+    const byEarlierGrid = { ...is.done, [`${field.reader}.first_revision`]: { $ne: reader.first_revision } };
+    await collection.updateMany(
+      { [`${field.reader}.name`]: reader.name, $or: [is.failed, byEarlierGrid] },
+      reopening(channel),
     );
     await save({ revision });
   }
 
-  /** Takes back the claims of a pass that died. Each spends an attempt. Claims without our token are another program's. */
+  /** Releases the claims of a pass that died. Each spends an attempt. A claim with no token is another program's. */
   async patrol(): Promise<void> {
-    const { channel, declared } = this;
-    const deadline = { $add: [`$${channel}_claim.at`, declared.timeout_s * 1000] };
-    const expired = {
-      ...this.filter,
-      [channel]: Channel.Claimed,
-      [`${channel}_claim.token`]: { $exists: true },
-      $expr: { $lt: [deadline, "$$NOW"] },
-    };
-    const records = await this.source
-      .find(expired, { projection: { [declared.key]: 1, [`${channel}_attempts`]: 1 } })
+    const { source, declared, pass } = this;
+    const expired = { ...this.filter, ...olderThan(source.channel, declared.timeout_s * 1000) };
+    const found = await source.collection.find(expired, { projection: { _id: 1 } }).toArray();
+    if (found.length === 0) return;
+    const _id = idsOf(found);
+    await handBack(source, { ...expired, _id }, { crash: "it did not end within timeout_s." });
+    const failed = await source.collection
+      .find({ _id, ...source.channel.is.failed }, { projection: { [declared.key]: 1 } })
       .toArray();
-    if (records.length === 0) return;
-    const spent = records.filter(
-      (record) => (record[`${channel}_attempts`] ?? 0) + 1 >= declared.max_attempts,
-    );
     const cause = `given up after ${declared.max_attempts} attempts, none of which ended within timeout_s`;
-    if (spent.length > 0)
-      await this.source.updateMany({ ...expired, _id: idsOf(spent) }, this.closing(cause));
-    for (const record of spent) this.pass.complain({ origin: this.originOf(record), cause });
-    await this.source.updateMany({ ...expired, _id: idsOf(records) }, this.release(1));
-    this.pass.notes.push(`took back ${records.length - spent.length}`);
+    for (const record of failed) pass.complain({ origin: this.originOf(record), cause });
+    pass.notes.push(`took back ${found.length - failed.length}`);
   }
 
   /** False when no record was ready. */
   async takeBatch(room: number, unread: UnreadColumns): Promise<boolean> {
-    const { channel, source, pass } = this;
-    const { token, ids } = await claimReady(source, this.filter, room, { channel });
+    const { source, pass } = this;
+    const { ids, held } = await claimReady(source, this.filter, room);
     if (ids.length === 0) return false;
-    const mine = { [channel]: Channel.Claimed, [`${channel}_claim.token`]: token };
-    const claimed = { _id: { $in: ids }, ...mine };
     try {
-      const records = await source.find(claimed, { batchSize: ids.length }).toArray();
+      const records = await source.collection.find(held, { batchSize: ids.length }).toArray();
       const read = documentReader(this.declared.fields, [this.declared.key]);
       const rows = records.map((record) => read(record, this.originOf(record)));
       unread.refuseIfUnclear(rows);
       const bad = await pass.take(rows);
       const causes = new Map(bad.map(({ index, cause }) => [index, cause]));
       const outcomes = records.map(({ _id }, i) => ({ _id, cause: causes.get(i) }));
-      const closings = [...groupBy(outcomes, ({ cause }) => cause)].map(([cause, group]) => ({
-        updateMany: { filter: { _id: idsOf(group), ...mine }, update: this.closing(cause) },
+      const closings = [...groupBy(outcomes, ({ cause }) => cause)].map(([reason, group]) => ({
+        updateMany: {
+          filter: { ...held, _id: idsOf(group) },
+          update: reason
+            ? closing(source, Channel.Failed, { kind: "refused", reason })
+            : closing(source, Channel.Done),
+        },
       }));
-      if (closings.length > 0) await source.bulkWrite(closings, { ordered: false });
+      if (closings.length > 0) await source.collection.bulkWrite(closings, { ordered: false });
       for (const row of bad) pass.complain(row);
       return true;
     } catch (error) {
-      // The fault is ours and not the records', so they spend nothing. If this fails too, the patrol frees them.
-      await source.updateMany(claimed, this.release(0)).catch(() => {});
+      // The records are not at fault, so they spend no attempt. If this fails too, the next pass releases them.
+      await handBack(source, held).catch(() => {});
       throw error;
     }
   }
 
-  private closing(cause: string | undefined): Document {
-    return {
-      $set: {
-        [this.channel]: cause ? Channel.Failed : Channel.Done,
-        ...this.fields({
-          reader: this.reader,
-          ...(cause && { failure: { kind: "refused", reason: cause } }),
-        }),
-      },
-      $unset: this.fields({ claim: "" }),
-      $inc: this.fields({ cnt: 1 }),
-    };
-  }
-
-  private release(attempts: number): Document {
-    return {
-      $set: { [this.channel]: Channel.Ready },
-      $unset: this.fields({ claim: "" }),
-      $inc: this.fields({ attempts }),
-    };
-  }
-
-  /** {cnt: 1} becomes {_ch002_cnt: 1}. */
-  private fields(values: Document): Document {
-    return Object.fromEntries(
-      Object.entries(values).map(([name, value]) => [`${this.channel}_${name}`, value]),
-    );
-  }
-
   private originOf(record: Document): string {
     const key = valueAt(record, this.declared.key) === undefined ? "_id" : this.declared.key;
-    return `${this.source.namespace}, ${key} ${BSON.EJSON.stringify(valueAt(record, key))}`;
+    return `${this.source.collection.namespace}, ${key} ${BSON.EJSON.stringify(valueAt(record, key))}`;
   }
 }

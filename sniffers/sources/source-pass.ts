@@ -3,7 +3,8 @@ import type { Store } from "../../shared/db/store.js";
 import { counted } from "../../shared/domain/counted.js";
 import { keyOf } from "../../shared/domain/digest.js";
 import type { Params } from "../../shared/domain/params.js";
-import { Channel, type GridRecord } from "../../shared/domain/records.js";
+import type { GridRecord } from "../../shared/domain/records.js";
+import { IS } from "../../shared/queue/channel.js";
 import { InputError, messageOf } from "../../shared/runtime/errors.js";
 import { periods } from "../../shared/runtime/periods.js";
 import { FED_COLLECTIONS } from "../../stages/grid/fed-points.js";
@@ -64,7 +65,7 @@ export class SourcePass {
     const { batch_size, stream_limit: limit, grid } = this.declared;
     if (this.signal?.aborted) return 0;
     if (limit === undefined) return batch_size;
-    const open = { _ch001: { $in: [Channel.Ready, Channel.Claimed] }, _is_enable: 1 as const, grid };
+    const open = { ...IS.open, _is_enable: 1 as const, grid };
     const waiting = await this.store.points.countDocuments(open, { limit });
     if (waiting === limit) this.notes.push(`the grid has its stream_limit of ${counted(limit)} open points`);
     return Math.min(batch_size, limit - waiting);

@@ -5,7 +5,8 @@ import { voidTally } from "../../shared/db/tally.js";
 import { keyOf } from "../../shared/domain/digest.js";
 import type { GridPoint, GridRecord, PointRecord } from "../../shared/domain/records.js";
 import { recordId, spectrumKey } from "../../shared/domain/stages.js";
-import { firstState, withNextRecipe } from "../../shared/queue/reopen.js";
+import { newChannel } from "../../shared/queue/channel.js";
+import { withNextRecipe } from "../../shared/queue/reopen.js";
 import { idsOf } from "../../shared/runtime/batches.js";
 
 /** `given` names a model that came with the point, which therefore has none to compute. */
@@ -27,7 +28,6 @@ export async function pointRecords(
     const coords = given?.coords ?? { ...model.defaults, ...params };
     const key = given?.key ?? keyOf(model.physics, coords, keywords);
     const _id = recordId(grid._id, key);
-    const next_recipe = given ? null : model_recipe;
     return {
       _id,
       rec_id: _id,
@@ -39,9 +39,7 @@ export async function pointRecords(
       order,
       revision,
       _is_enable: 1,
-      _ch001: firstState(next_recipe),
-      _ch001_cnt: 0,
-      next_recipe,
+      ...newChannel(given ? null : model_recipe),
       spectrum_recipe,
     };
   });

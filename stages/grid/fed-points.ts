@@ -3,6 +3,7 @@
  * them all under its own settings. A feeder reads the grid again after it has written. So whichever of a feeder and
  * a submission comes second sees the other's work.
  */
+
 import type { Collection } from "mongodb";
 import { readRecipe } from "../../shared/db/recipes.js";
 import type { Store } from "../../shared/db/store.js";
@@ -16,7 +17,8 @@ import {
   keywordsFor,
   whyNotAccepted,
 } from "../../shared/domain/point-rules.js";
-import { Channel, GridFile, type GridRecord } from "../../shared/domain/records.js";
+import { GridFile, type GridRecord } from "../../shared/domain/records.js";
+import { claimOf, stateOf } from "../../shared/queue/channel.js";
 import { BATCH, inBatches } from "../../shared/runtime/batches.js";
 import { addPoints, type NewPoint } from "./add-points.js";
 import { retireReplaced } from "./retire-replaced.js";
@@ -106,7 +108,7 @@ export async function settleFed(
   const grid = await store.grids.findOne(fedGrid);
   if (!grid?.fed || grid.fed.settled === grid.fed.batches) return grid?.points;
   const intake = intakeSchema.parse((await readRecipe(store, grid.next_recipe ?? "")).settings.intake);
-  const expanded = grid._ch001 === Channel.Done || grid._ch001_claim?.outcome?.recipe === grid.next_recipe;
+  const expanded = stateOf(grid) === "done" || claimOf(grid)?.outcome?.recipe === grid.next_recipe;
   if (expanded && grid.fed.strays) await retireReplaced(store, grid);
   // Until the expansion ends, nobody knows which fed points it repeats or leaves out.
   const points = expanded

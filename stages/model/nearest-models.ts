@@ -1,4 +1,5 @@
 import { SEED_INDEX } from "../../shared/db/format.js";
+import { summarizeRecipes } from "../../shared/db/recipes.js";
 import type { Store } from "../../shared/db/store.js";
 import type { Params } from "../../shared/domain/params.js";
 import type { Neighbour } from "../../shared/domain/records.js";
@@ -59,15 +60,24 @@ export async function nearestModels(
   const models = await store.models
     .find({ _id: idsOf(nearest) }, { projection: { grid: 1, coords: 1, imported: 1, recipe: 1, files: 1 } })
     .toArray();
+  const recipes = await summarizeRecipes(
+    store,
+    models.map(({ recipe }) => recipe),
+  );
   return models
-    .map(({ _id, imported = false, ...model }) => ({
-      rec_id: _id,
-      grid: model.grid,
-      coords: model.coords,
-      recipe: model.recipe,
-      files: model.files,
-      imported,
-      distance: scaledDistance(coords, model.coords),
-    }))
+    .flatMap(({ _id, imported = false, ...model }) => {
+      const physics = recipes.get(model.recipe)?.physics;
+      if (!physics) return []; // Its grid has just been deleted.
+      return {
+        physics,
+        rec_id: _id,
+        grid: model.grid,
+        coords: model.coords,
+        recipe: model.recipe,
+        files: model.files,
+        imported,
+        distance: scaledDistance(coords, model.coords),
+      };
+    })
     .sort((a, b) => a.distance - b.distance);
 }

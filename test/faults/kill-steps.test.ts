@@ -3,7 +3,7 @@ import { STAGES } from "../../shared/domain/stages.js";
 import { claimReady } from "../../shared/queue/claim.js";
 import { startQueued } from "../../shared/queue/start.js";
 import { forwardSniffer } from "../../sniffers/forward.js";
-import { patrolSniffer } from "../../sniffers/patrol.js";
+import { patrolSniffer } from "../../sniffers/patrol/patrol.js";
 import { sniffForever } from "../../sniffers/sniffer.js";
 import { gridOf, newRig, TRANSPORTS, until } from "./rig.js";
 
@@ -82,9 +82,9 @@ async function makeMess(rig, n) {
       .then((ids) => ids.map(String)),
   );
   await store.points.updateMany({ grid: name }, { $set: { _ch001: 0 } });
-  const { token, ids } = await claimReady(store.points, { grid: name }, 3);
+  const { token, ids } = await claimReady(store.queues.model, { grid: name }, 3);
   const started = [model._id, ids.find((id) => id !== model._id)].map((rec_id) => ({ rec_id, token }));
-  await startQueued(store, "model", started, { _id: "gone", lease_ms: 1 });
+  await startQueued(store.queues.model, started, { _id: "gone", lease_ms: 1 });
   const { recipe, node, cpu_s, files, attempts } = model;
   const past = new Date(Date.now() - 60_000);
   const outcome = { recipe, node, cpu_s, files, data: { attempts } };

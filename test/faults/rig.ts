@@ -6,7 +6,6 @@ import { invariants } from "../../grids/doctor/invariants.js";
 import { processesIn } from "../../grids/doctor/machine.js";
 import { ApiClient } from "../../shared/api/client.js";
 import { STAGES } from "../../shared/domain/stages.js";
-import { sourceOf } from "../../shared/queue/channel.js";
 import { log } from "../../shared/runtime/log.js";
 import { packagePath } from "../../shared/runtime/package-root.js";
 import { runRemoteWorker } from "../../workers/http-broker.js";
@@ -111,7 +110,7 @@ export async function flaws(store) {
   const { home, scratch } = store.settings;
   const found = [];
   for (const stage of STAGES) {
-    for (const { _id } of await sourceOf(store, stage).find({ _ch001: 1 }).toArray())
+    for (const { _id } of await store.queues[stage].collection.find({ _ch001: 1 }).toArray())
       found.push(`claimed: ${stage} ${_id}`);
     if ((await store.streams.length(stage)) > 0) found.push(`entries in the ${stage} stream`);
   }

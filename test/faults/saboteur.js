@@ -78,7 +78,7 @@ for (const method of WRITES.split(" ")) {
 
 around(Redis.prototype, "sendCommand", (call, [command]) => {
   const name = command.name.toLowerCase();
-  if (/^(xreadgroup|xadd|eval|evalsha|exec)$/.test(name)) {
+  if (/^(xreadgroup|xadd|eval|evalsha|xdel)$/.test(name)) {
     const { resolve, reject } = command;
     command.resolve = (reply) => {
       const stream = /(\w+)_in\b/.exec(command.args.join(" "))?.[1];

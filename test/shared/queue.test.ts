@@ -1,10 +1,12 @@
 import { expect, test } from "@jest/globals";
 import { pauseGrid, resumeGrid } from "../../grids/control/control.js";
+import { checkClaims } from "../../grids/doctor/claims.js";
 import { openStore } from "../../shared/db/store.js";
-import { holding, MAX_ATTEMPTS } from "../../shared/queue/channel.js";
+import { MAX_ATTEMPTS } from "../../shared/queue/channel.js";
+import { holding } from "../../shared/queue/queue.js";
 import { releaseClaims } from "../../shared/queue/release.js";
 import { forwardSniffer } from "../../sniffers/forward.js";
-import { patrolSniffer } from "../../sniffers/patrol.js";
+import { patrolSniffer } from "../../sniffers/patrol/patrol.js";
 import { storeBroker } from "../../workers/store-broker.js";
 import { newProject } from "../support/project.js";
 import { until } from "../support/until.js";
@@ -108,7 +110,7 @@ test("crashes fail a record at the limit, and free releases never do", async () 
   for (let round = 0; round < 2 * MAX_ATTEMPTS; round++) {
     await sniff();
     const [{ claim }] = await take();
-    await releaseClaims(store, "model", holding([claim]), round % 2 ? { crash: "$boom" } : {});
+    await releaseClaims(store.queues.model, holding([claim]), round % 2 ? { crash: "$boom" } : {});
   }
   expect(await store.points.findOne()).toMatchObject({
     _ch001: 3,
@@ -171,4 +173,25 @@ test("a database of a newer format is refused", async () => {
   const { store } = await newProject();
   await store.db.collection("meta").updateOne({}, { $inc: { format: 1 } });
   await expect(openStore(store.settings)).rejects.toThrow(/format 2.*Upgrade/);
+});
+
+test("a commit that cannot be written fails alone, and one that cannot be stored stops no patrol", async () => {
+  const { store, sniff, take, broker, outcome, patrol } = await expanded({ points: 4 });
+  await store.db.command({ collMod: "model_out", validator: { mark: { $ne: "unstorable" } } });
+  await sniff();
+  const jobs = await take(4);
+  const marks = ["good", "x".repeat(17 * 2 ** 20), "unstorable", "good"];
+  const ends = await Promise.allSettled(
+    jobs.map((job, i) => broker.commit(job.claim, outcome(job, marks[i]))),
+  );
+  expect(ends.map(({ status }) => status)).toEqual(["fulfilled", "rejected", "rejected", "fulfilled"]);
+  expect(await store.models.countDocuments()).toBe(2);
+  const noted = { "_ch001_claim.publish_error": /validation/ };
+  await until(async () => (await patrol()) && store.points.findOne(noted));
+  const finding = (await checkClaims(store)).find(({ problem }) => /cannot be stored/.test(problem));
+  await finding.mend();
+  expect(await store.points.findOne({ _id: jobs[2].claim.rec_id })).toMatchObject({
+    _ch001: 0,
+    _ch001_attempts: 1,
+  });
 });

@@ -4,13 +4,20 @@
  * with the grid.
  */
 
+import {
+  purgeGrid,
+  releaseRecipes,
+  removeUnusedRecipes,
+  removeWithFiles,
+} from "../../grids/control/delete.js";
 import { TALLY_INDEX } from "../../shared/db/format.js";
 import type { Store } from "../../shared/db/store.js";
 import { voidTally } from "../../shared/db/tally.js";
-import { Channel, type ChannelRecord } from "../../shared/domain/records.js";
+import type { ChannelRecord } from "../../shared/domain/records.js";
 import { ROUTES, STAGES } from "../../shared/domain/stages.js";
+import { IS } from "../../shared/queue/channel.js";
+import { gridsWith } from "../../shared/queue/claim.js";
 import { idsOf } from "../../shared/runtime/batches.js";
-import { purgeGrid, releaseRecipes, removeUnusedRecipes, removeWithFiles } from "./delete.js";
 
 const REVISION = { projection: { revision: 1 } };
 /** Each pass looks at this many of a grid's ready points. Strays stay ready, so in the end they come first. */
@@ -54,10 +61,10 @@ export async function removeStaleResults(store: Store): Promise<void> {
 
 /** Points of an earlier revision that came after the expansion of the present one had ended. */
 export async function retireOrphanPoints(store: Store): Promise<void> {
-  const ready = { _ch001: Channel.Ready, _is_enable: 1 as const };
-  const names = await store.points.distinct("grid", ready);
+  const ready = { ...IS.ready, _is_enable: 1 as const };
+  const names = await gridsWith(store.queues.model, "ready");
   if (names.length === 0) return;
-  const expanded = store.grids.find({ _id: { $in: names }, _is_enable: 1, _ch001: Channel.Done }, REVISION);
+  const expanded = store.grids.find({ _id: { $in: names }, _is_enable: 1, ...IS.done }, REVISION);
   for (const { _id: grid, revision } of await expanded.toArray()) {
     for (;;) {
       const sample = await store.points

@@ -1,0 +1,56 @@
+import type { Collection, Document } from "mongodb";
+import type { ChannelRecord, FileRef } from "../domain/channel.js";
+import { groupBy } from "../runtime/batches.js";
+import { claimOf, FIELD, type NamedChannel } from "./channel.js";
+import type { Hint, Streams } from "./streams.js";
+
+/** One channel of one collection, in this project or outside it. */
+export interface Source<T extends Document = Document> {
+  collection: Collection<T>;
+  channel: NamedChannel;
+  maxAttempts: number;
+  /** Written on each record that is closed, to tell it from one that another program closed. */
+  reader?: Document;
+}
+
+/** A source whose records go to workers through a stream. */
+export interface Queue extends Source<ChannelRecord> {
+  /** Names the stream and the notifier's topics. */
+  name: string;
+  streams: Streams;
+  /** Is told of files that their record may no longer name. */
+  dropFiles(files: FileRef[]): Promise<void>;
+}
+
+/** Matches the records that still have these tokens. Records that were claimed together share one. */
+export function holding(hints: Hint[]): Document {
+  const groups = [...groupBy(hints, ({ token }) => token)];
+  return {
+    $or: groups.map(([token, group]) => ({
+      _id: { $in: group.map(({ rec_id }) => rec_id) },
+      [FIELD.token]: token,
+    })),
+  };
+}
+
+/** Matches the records on which one of these nodes has a lease. */
+export function leasedTo(nodes: string[]): Document {
+  return { [FIELD.node]: { $in: nodes } };
+}
+
+export function hintOf(record: ChannelRecord): Hint {
+  const claim = claimOf(record);
+  if (!claim) throw new Error(`The record ${record._id} has no claim.`);
+  return { rec_id: record._id, token: claim.token };
+}
+
+export function hintKey({ rec_id, token }: Hint): string {
+  return `${token} ${rec_id}`;
+}
+
+/** The claims of the records that match. */
+export function findHints({ collection }: Queue, filter: Document) {
+  return collection
+    .find({ [FIELD.token]: { $exists: true }, ...filter }, { projection: { [FIELD.token]: 1 } })
+    .map(hintOf);
+}

@@ -1,0 +1,20 @@
+import type { ChannelRecord, StageSources } from "../shared/domain/records.js";
+import type { StageName } from "../shared/domain/stages.js";
+import { gridStage } from "./grid/grid-stage.js";
+import { modelStage } from "./model/model-stage.js";
+import { spectrumStage } from "./spectrum/spectrum-stage.js";
+import type { Stage } from "./stage.js";
+
+/** Each stage's function. It takes only the records of its own queue, so two cannot be swapped. */
+export type Stages = { [Name in StageName]: { run: Stage<StageSources[Name]> } };
+
+export const PIPELINE: Stages = {
+  grid: { run: gridStage },
+  model: { run: modelStage },
+  spectrum: { run: spectrumStage },
+};
+
+/** For the records of that stage's queue, which the queue itself knows only by their channel. */
+export function stageFunction(stages: Stages, stage: StageName): Stage<ChannelRecord> {
+  return stages[stage].run as Stage<ChannelRecord>;
+}

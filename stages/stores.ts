@@ -1,0 +1,29 @@
+import type { Store } from "../shared/db/store.js";
+import type { ChannelRecord, StageSources, StoredOutcome } from "../shared/domain/records.js";
+import type { StageName } from "../shared/domain/stages.js";
+import type { StoreResults } from "../shared/queue/publish.js";
+import { gridStore } from "./grid/store.js";
+import { modelStore } from "./model/store.js";
+import type { StageStore } from "./results.js";
+import { spectrumStore } from "./spectrum/store.js";
+
+export type StageStores = { [Name in StageName]: StageStore<StageSources[Name]> };
+
+const STORES: StageStores = { grid: gridStore, model: modelStore, spectrum: spectrumStore };
+
+/** For the records of that stage's queue, which the queue itself knows only by their channel. */
+export function stageStore(stage: StageName): StageStore<ChannelRecord> {
+  return STORES[stage] as StageStore<ChannelRecord>;
+}
+
+/** What the queue calls to publish a stage's outcomes. */
+export function resultsOf(store: Store, stage: StageName): StoreResults {
+  return (successes) => stageStore(stage).storeResults(store, successes);
+}
+
+/** What is wrong with an outcome that claims success, as "field: cause"; undefined if nothing is. */
+export function whyMalformed(stage: StageName, outcome: StoredOutcome): string | undefined {
+  if (outcome.failure) return undefined;
+  const [issue] = stageStore(stage).successSchema.safeParse(outcome).error?.issues ?? [];
+  return issue && [issue.path.join("."), issue.message].filter(Boolean).join(": ");
+}

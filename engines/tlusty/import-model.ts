@@ -11,6 +11,7 @@ import {
   parseAtmosphere,
   STRUCTURE_COLUMNS,
 } from "./input/atmosphere-file.js";
+import { exactParams } from "./input/exact-params.js";
 import { keywordValue, microturbulenceOf, parseKeywordFile } from "./input/keywords.js";
 import { beside, findFiles, readText, withNamesInRun } from "./input/model-files.js";
 import { familyOf, hasLines, type ImportedSettings, levelCount } from "./input/model-settings.js";
@@ -56,11 +57,11 @@ export function whyIncomplete(missing: string[]): string | undefined {
 async function readInput(name: string, inputs: InputFiles) {
   const text = await readText(name, inputs);
   if (text === undefined) throw new InputError(`There is no file ${name}.`);
-  return parseInput(text, name);
+  return { ...parseInput(text, name), text };
 }
 
 async function readPair(inputName: string, modelName: string, inputs: InputFiles): Promise<ImportedModel> {
-  const { params: given, lte, keywordFile, deck: named } = await readInput(inputName, inputs);
+  const { params: given, lte, keywordFile, deck: named, text } = await readInput(inputName, inputs);
   const atmosphere = await readModel(modelName, inputs);
   const populations = atmosphere.columns - STRUCTURE_COLUMNS;
   if (populations > 0 && populations !== levelCount(named)) {
@@ -73,7 +74,7 @@ async function readPair(inputName: string, modelName: string, inputs: InputFiles
   const paths = named.ions.flatMap(({ files: [atom = "", , , crossSections = ""] }) => [atom, crossSections]);
   const { files, missing } = await findFiles(paths, inputName, inputs);
   const deck = withNamesInRun(named);
-  const coords = { ...given, vturb: microturbulenceOf(keywords) };
+  const coords = exactParams({ ...given, vturb: microturbulenceOf(keywords) }, text);
   // Tables of abundances write an absent element as 1e-99 or less.
   const present = Object.entries(coords).filter(
     ([axis, value]) => value >= 0 || axis === "logg" || !whyOutOfRange(axis, value),

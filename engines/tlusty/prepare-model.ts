@@ -8,7 +8,7 @@ import { findFiles, TABLES_OF_208, tablesFor, withNamesInRun } from "./input/mod
 import { type Deck, familyOf, levelCount, type ModelSettings } from "./input/model-settings.js";
 import { PRESETS } from "./input/presets.js";
 import { logRatio, SOLAR_205 } from "./input/solar-abundances.js";
-import { coldChain, type ModelSource, readTemplate } from "./input/template.js";
+import { abundanceWarnings, coldChain, type ModelSource, readTemplate } from "./input/template.js";
 import { TLUSTY_PROGRAM, versionOf } from "./installation.js";
 
 const RYBICKI_WARNING =
@@ -63,7 +63,10 @@ export async function prepareModel(
     settings: { deck, keywords: { ...source.keywords, ...convection }, chain },
     files: { ...ownTables?.files, ...files, ...(program && { [TLUSTY_PROGRAM]: program }) },
     memoryMb: memoryOf(deck),
-    warnings: endsOnRybicki ? [RYBICKI_WARNING] : [],
+    warnings: [
+      ...(endsOnRybicki ? [RYBICKI_WARNING] : []),
+      ...abundanceWarnings(source, Object.keys(bounds)),
+    ],
     family: familyOf(deck),
     defaults: { ...source.abundances, vturb: microturbulenceOf({ ...source.keywords, ...model.keywords }) },
   };

@@ -4,6 +4,7 @@ import { readRecipe } from "../../shared/db/recipes.js";
 import type { Store } from "../../shared/db/store.js";
 import { keyOf, sha256 } from "../../shared/domain/digest.js";
 import { ModelFile } from "../../shared/domain/model-result.js";
+import type { Params } from "../../shared/domain/params.js";
 import { isExcluded } from "../../shared/domain/point-rules.js";
 import type { ModelRecord, Recipe } from "../../shared/domain/records.js";
 import { fedId, fedPoints, type GridRules } from "../../stages/grid/fed-points.js";
@@ -14,6 +15,8 @@ import { Registrar, saveRecipe } from "../submit/register.js";
 import type { ReadModel } from "./import-read.js";
 
 const MODELS_AT_ONCE = 50;
+/** Abundances in a `.5` have seven digits, so imports that differ by less are at one point. */
+const SAME_POINT_WITHIN = 1e-6;
 
 type Outcome = "imported" | "unchanged" | "replaced" | { reason: string };
 
@@ -48,7 +51,7 @@ export class Importer {
       return { reason };
     }
     const before = await this.importedAt(read);
-    const outcome = before ? await this.compare(before, read, key, replace) : "imported";
+    const outcome = before ? await this.compare(before, read, recipe, key, replace) : "imported";
     if (typeof outcome !== "string") return outcome;
     this.taken.set(keyOf(params), { file, key });
     if (outcome === "unchanged") return outcome;
@@ -63,15 +66,21 @@ export class Importer {
     await this.feed.close();
   }
 
-  private async importedAt({ params }: ReadModel): Promise<ModelRecord | undefined> {
+  /** The earlier import at these parameters, or else of this very file, whose `.5` then gave other abundances. */
+  private async importedAt({ params, atmosphere, file }: ReadModel): Promise<ModelRecord | undefined> {
     const near = { grid: this.feed.grid._id, "params.teff": params.teff, "params.logg": params.logg };
     const models = await this.store.models.find({ ...near, _is_enable: 1, imported: true }).toArray();
-    return models.find((model) => keyOf(model.params) === keyOf(params));
+    const hash = sha256(atmosphere);
+    return (
+      models.find((model) => isSamePoint(model.params, params)) ??
+      models.find((model) => model.imported_from === file && atmosphereHash(model) === hash)
+    );
   }
 
   private async compare(
     before: ModelRecord,
     read: ReadModel,
+    recipe: Recipe,
     key: string,
     replace: boolean,
   ): Promise<Outcome> {
@@ -80,11 +89,13 @@ export class Importer {
       return (await this.store.points.findOne({ _id: before._id, _is_enable: 1 })) ? "unchanged" : "imported";
     }
     if (replace) return "replaced";
-    if (fileNamed(before.files, ModelFile.Atmosphere).sha256 === sha256(read.atmosphere)) {
-      const { settings } = await readRecipe(this.store, before.recipe);
+    if (atmosphereHash(before) === sha256(read.atmosphere)) {
+      if (!isSamePoint(before.params, read.params)) return "replaced";
+      const { settings, physics } = await readRecipe(this.store, before.recipe);
       const { missingFiles } = this.modelImport;
       const gained = missingFiles(settings).length - missingFiles(read.model.settings).length;
-      if (gained !== 0) return gained > 0 ? "replaced" : "unchanged";
+      if (gained > 0) return "replaced";
+      if (gained < 0 || physics === recipe.physics) return "unchanged";
     }
     const reason = `The grid has another model at the same parameters, from ${before.imported_from}. Use --replace, or another grid name.`;
     return { reason };
@@ -135,4 +146,14 @@ export class Importer {
     await fedPoints(this.store).deleteOne({ _id: fedId(this.feed.grid, model.key) });
     await disablePoint(this.store, model);
   }
+}
+
+function atmosphereHash({ files }: ModelRecord): string {
+  return fileNamed(files, ModelFile.Atmosphere).sha256;
+}
+
+function isSamePoint(a: Params, b: Params): boolean {
+  return Object.keys({ ...a, ...b }).every(
+    (axis) => Math.abs(Number(a[axis]) - Number(b[axis])) <= SAME_POINT_WITHIN,
+  );
 }

@@ -132,6 +132,23 @@ test("importing again changes nothing, under any file name", async () => {
   expect(await contents()).toEqual(before);
 });
 
+test("a model that was imported with rounded abundances is not imported twice", async () => {
+  const { bring, store } = await setUp();
+  await bring(pair("a"));
+  await store.models.updateOne({}, { $set: { key: "earlier", "params.loghe": -1.99999995 } });
+  expect(await bring(pair("a"))).toMatchObject({ imported: 0, unchanged: 1, refused: [] });
+});
+
+test("a model whose .5 now gives other abundances replaces its earlier import", async () => {
+  const { bring, store } = await setUp();
+  const files = pair("a");
+  await bring(files);
+  expect(await bring({ ...files, "a.5": files["a.5"].replace("1.000000e-2", "0.1") })).toMatchObject({
+    replaced: 1,
+  });
+  expect(await store.models.distinct("params.loghe", { _is_enable: 1 })).toEqual([-1]);
+});
+
 test("of a cold chain's steps the last is taken, and the others are reported", async () => {
   const { bring, store } = await setUp();
   const steps = {

@@ -16,11 +16,16 @@ export interface Atmosphere {
 
 /** Reads a `.7`. The particle density that a negative NUMPAR announces is dropped. Throws `InputError`. */
 export function parseAtmosphere(bytes: Uint8Array): Atmosphere {
-  const numbers = fortranNumbers(new TextDecoder().decode(bytes));
+  if (bytes.subarray(0, 80).includes(0))
+    throw new InputError("the model is not plain text; it may be UTF-16 or binary");
+  const text = new TextDecoder().decode(bytes);
+  if (/^\s*TEFF\s+[\d.]+\s+GRAVITY/.test(text))
+    throw new InputError("this is a Kurucz (ATLAS) model, and stargrid reads only TLUSTY's own format");
+  const numbers = fortranNumbers(text);
   const [depths = 0, numpar = 0] = numbers;
   const width = Math.abs(numpar);
   const columns = numpar < 0 ? width - 1 : width;
-  if (!Number.isInteger(depths) || !Number.isInteger(numpar) || depths < 2 || columns < STRUCTURE_COLUMNS) {
+  if (!/^\s*\d+[\s,]+-?\d+[\s,]/.test(text) || depths < 2 || columns < STRUCTURE_COLUMNS) {
     throw new InputError("the model does not begin with its numbers of depths and of values at each depth");
   }
   const start = 2 + depths;

@@ -41,7 +41,10 @@ export async function readText(name: string, inputs: InputFiles): Promise<string
   if (!file.isFile() || file.size > LARGEST_TEXT_BYTES) {
     throw new InputError(`${name} is not a TLUSTY input file, which is a text of less than 1 MB.`);
   }
-  return new TextDecoder().decode(await readFile(path));
+  const bytes = await readFile(path);
+  if (bytes.includes(0))
+    throw new InputError(`${name} is not plain text; it may be UTF-16. Save it as UTF-8.`);
+  return new TextDecoder().decode(bytes);
 }
 
 export function tablesFor(deck: Deck, keywordSets: Keywords[], version: number | undefined): string[] {

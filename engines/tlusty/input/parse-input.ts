@@ -10,6 +10,8 @@ const PATH_WIDTH = 40;
 export interface ParsedInput {
   /** Teff, log g and the abundance of every element that is present. */
   params: Params;
+  /** By axis: the factor on the solar abundance, where a negative ABN gives one. */
+  timesSolar: Record<string, number>;
   lte: boolean;
   /** Empty if there is none. */
   keywordFile: string;
@@ -48,6 +50,11 @@ export function parseInput(text: string, place: string): ParsedInput {
   const atoms = elements.map(({ mode, partition }) => ({ mode, partition }));
   return {
     params: { teff, logg, ...Object.fromEntries(abundances) },
+    timesSolar: Object.fromEntries(
+      elements.flatMap(({ mode, abn }, i) =>
+        i > 0 && mode !== 0 && abn < 0 ? [[abundanceAxis(i + 1), -abn]] : [],
+      ),
+    ),
     lte,
     keywordFile,
     deck: { frequencies, opacityProject: natoms < 0, atoms, ions },
@@ -56,6 +63,11 @@ export function parseInput(text: string, place: string): ParsedInput {
 
 function readAtom(input: ListInput, symbol: string, index: number) {
   const mode = input.integer(`MODE of ${symbol}`);
+  if (mode === 4 || mode === 5) {
+    throw input.error(
+      `MODE of ${symbol} is ${mode}, which is SYNSPEC 54's semi-explicit treatment. TLUSTY has only 0, 1 and 2: use the .5 that the model was computed with.`,
+    );
+  }
   if (Math.abs(mode) > 2) throw input.error(`MODE of ${symbol} is ${mode}, not 0, 1 or 2. Is NATOMS right?`);
   if (index === 0 && mode === 0) {
     throw input.error("hydrogen is left out, but abundances are counted against it. Give it a small ABN.");
@@ -63,7 +75,7 @@ function readAtom(input: ListInput, symbol: string, index: number) {
   const abn = input.number(`ABN of ${symbol}`);
   if (abn > LARGEST_ABUNDANCE) throw input.error(`${symbol} varies with depth, which is not supported.`);
   const ratio = abn > 0 ? abn : (-abn || 1) * (SOLAR_205[index] ?? 0);
-  return { mode, ratio, partition: input.integer(`MODPF of ${symbol}`) };
+  return { mode, abn, ratio, partition: input.integer(`MODPF of ${symbol}`) };
 }
 
 function readIon(input: ListInput): Ion | undefined {

@@ -12,6 +12,8 @@ export interface ModelSource {
   deck: Deck;
   /** By axis. */
   abundances: Record<string, number>;
+  /** By axis: the abundances that a template gives as multiples of solar. */
+  timesSolar?: Record<string, number>;
   keywords: Keywords;
   /** The physics of the final model. */
   lte: boolean;
@@ -23,7 +25,7 @@ export async function readTemplate(name: string, inputs: InputFiles): Promise<Mo
   const text = await readText(name, inputs);
   if (text === undefined)
     throw new InputError(`There is no file ${name}. Paths are relative to the grid file.`);
-  const { params, lte, keywordFile, deck } = parseInput(text, name);
+  const { params, timesSolar, lte, keywordFile, deck } = parseInput(text, name);
   checkIons(deck, name);
   const keywordName = beside(name, keywordFile);
   const keywordText = keywordFile ? await readText(keywordName, inputs) : "";
@@ -39,10 +41,24 @@ export async function readTemplate(name: string, inputs: InputFiles): Promise<Mo
   return {
     deck: { ...deck, ions },
     abundances,
+    timesSolar,
     keywords: parseKeywordFile(keywordText, keywordName),
     lte,
     lines,
   };
+}
+
+/** A negative ABN looks like a logarithm, and is not one. `axes` are those that the grid sets itself. */
+export function abundanceWarnings({ timesSolar = {}, abundances }: ModelSource, axes: string[]): string[] {
+  const [first, ...others] = Object.entries(timesSolar).filter(
+    ([axis, factor]) => factor !== 1 && !axes.includes(axis),
+  );
+  if (!first) return [];
+  const [axis, factor] = first;
+  const more = others.length > 0 ? ` The same holds for ${others.map(([other]) => other).join(", ")}.` : "";
+  return [
+    `The template's ABN of -${factor} means ${factor} times solar, so ${axis} is ${abundances[axis]?.toFixed(2)}. If you meant a logarithm, write "${axis}: -${factor}" under "axes:".${more}`,
+  ];
 }
 
 /** The usual steps from a grey atmosphere, as far as the physics that was asked for. */

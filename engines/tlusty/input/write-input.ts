@@ -24,16 +24,18 @@ export function writeInput(deck: Deck, params: Params, flags: InputFlags, keywor
     return 10 ** log;
   });
   const scale = Math.min(1, LARGEST_ABUNDANCE / Math.max(...ratios));
+  // `exactParams` reads these comments back.
+  const exactly = (axis: string) => (axis in params ? `, ${axis}=${params[axis]}` : "");
   const lines = [
     ` ${params.teff} ${params.logg}  ! TEFF, GRAV`,
     ` ${flags.lte ? "T" : "F"} ${flags.grey ? "T" : "F"}  ! LTE, LTGREY`,
-    ` '${KEYWORD_FILE}'`,
+    ` '${KEYWORD_FILE}'${params.vturb ? `  ! vturb=${params.vturb}` : ""}`,
     ` ${deck.frequencies}  ! NFREAD`,
     ` ${deck.opacityProject ? -deck.atoms.length : deck.atoms.length}  ! NATOMS`,
     "* mode abn modpf",
     ...deck.atoms.map(
       ({ mode, partition }, i) =>
-        ` ${mode} ${((ratios[i] ?? 0) * scale).toExponential(6)} ${partition}  ! ${ELEMENTS[i]}`,
+        ` ${mode} ${((ratios[i] ?? 0) * scale).toExponential(6)} ${partition}  ! ${ELEMENTS[i]}${exactly(abundanceAxis(i + 1))}`,
     ),
     "* iat iz nlevs ilast ilvlin nonstd typion filei",
     ...deck.ions.flatMap((ion) => ionLines(ion, flags.lines)),

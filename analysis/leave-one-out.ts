@@ -1,6 +1,6 @@
 import type { Params } from "../shared/domain/params.js";
 import type { Spectrum } from "../shared/domain/spectrum.js";
-import { blend, type Part } from "./blend.js";
+import { geometricMean, type Part } from "./geometric-mean.js";
 import { findSuspects, type Line } from "./suspects.js";
 import { fractionAlong, type Located, simplexWeights } from "./weights.js";
 
@@ -91,7 +91,7 @@ function linesAlong<Point extends Located>(axis: string, points: Point[]): Line<
 
 /** The errors of the spectrum that `parts` give, in place of the true one. */
 function compare({ wavelength, flux }: Spectrum, parts: Part[]) {
-  const predicted = blend(parts, wavelength).flux;
+  const predicted = geometricMean(parts, wavelength).flux;
   const last = wavelength.length - 1;
   const span = wavelength[last]! - wavelength[0]!;
   const residual = new Float32Array(RESIDUAL_BINS);

@@ -1,8 +1,7 @@
-import { LIGHT } from "../engines/physics/constants.js";
 import { counted } from "../shared/domain/counted.js";
 import { InputError } from "../shared/runtime/errors.js";
 
-export const LIGHT_KM_S = LIGHT / 1e5;
+export const LIGHT_KM_S = 299_792.458;
 const MAX_SAMPLES = 20_000_000;
 /** In steps: an end that rounding puts this far past a sample still gets it. */
 const ROUNDING = 1e-6;

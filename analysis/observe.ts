@@ -22,7 +22,7 @@ export interface Coverage {
   samples: number;
 }
 
-/** An observation, settled against what is stored. */
+/** An observation with its defaults filled in from the stored spectra. */
 export interface ObservingPlan extends Broadening {
   range: Range;
   medium: Medium;
@@ -32,9 +32,6 @@ export interface ObservingPlan extends Broadening {
   /** The broadening needs light from beyond the stored range, where the end values stand in for it. */
   padded: boolean;
 }
-
-export const PADDED_NOTE =
-  "The broadening reaches past the stored range, so the flux near the ends is approximate. Without --range, they are cut off.";
 
 /** Pixels of a fifth of the FWHM widen a line by less than 1%. */
 const PIXELS_PER_WIDTH = 5;

@@ -25,37 +25,46 @@ export function interpolationWeights<Point extends Located>(
   points: Point[],
   target: Params,
 ): Weighted<Point>[] {
-  const weights = cellWeights(points, target) ?? simplexWeights(points, target);
+  const values = Object.keys(target).map((axis) => [axis, points.map(({ params }) => params[axis]!)]);
+  const cell = cellAround(Object.fromEntries(values), target);
+  const weights = cellWeights(cell, points) ?? simplexWeights(points, target);
   if (weights) return weights;
   throw new InputError(
     `No finished spectra surround ${formatParams(target)}, and stargrid does not extrapolate. Add points around it to the grid.`,
   );
 }
 
-/** Of rising values, the nearest at or below `value` and at or above it. */
-export function bracket(values: number[], value: number): [low: number, high: number] | undefined {
-  const low = values.findLast((other) => other <= value);
-  const high = values.find((other) => other >= value);
-  return low === undefined || high === undefined ? undefined : [low, high];
-}
+/** On each axis, the one or two values of the grid that enclose a point, and the share of each in it. */
+export type Cell = { axis: string; sides: { at: number; share: number }[] }[];
 
-function cellWeights<Point extends Located>(points: Point[], target: Params): Weighted<Point>[] | undefined {
-  let corners = [{ members: points, weight: 1 }];
-  for (const [axis, value] of Object.entries(target)) {
-    const values = [...new Set(points.map(({ params }) => params[axis]!))].sort((a, b) => a - b);
-    const ends = bracket(values, value);
-    if (!ends) {
-      const span = values.length > 1 ? `${values[0]}..${values.at(-1)}` : values[0];
+/** The cell around `target`, given the values that each axis has. Throws where it lies outside them. */
+export function cellAround(values: Record<string, number[]>, target: Params): Cell {
+  return Object.entries(target).map(([axis, value]) => {
+    const rising = [...new Set(values[axis])].sort((a, b) => a - b);
+    const low = rising.findLast((other) => other <= value);
+    const high = rising.find((other) => other >= value);
+    if (low === undefined || high === undefined) {
+      const span = rising.length > 1 ? `${rising[0]}..${rising.at(-1)}` : rising[0];
       throw new InputError(
         `${axis}=${value} is outside the finished spectra (${axis}=${span}), and stargrid does not extrapolate.`,
       );
     }
-    const [low, high] = ends;
     const t = low === high ? 0 : fractionAlong(axis, low, value, high);
     const sides = [
       { at: low, share: 1 - t },
       { at: high, share: t },
-    ].filter(({ share }) => share > 0);
+    ];
+    return { axis, sides: sides.filter(({ share }) => share > 0) };
+  });
+}
+
+/** Multilinear weights; undefined unless every corner of the cell is among the points. */
+export function cellWeights<Point extends Located>(
+  cell: Cell,
+  points: Point[],
+): Weighted<Point>[] | undefined {
+  let corners = [{ members: points, weight: 1 }];
+  for (const { axis, sides } of cell) {
     corners = corners.flatMap(({ members, weight }) =>
       sides.map(({ at, share }) => ({
         members: members.filter(({ params }) => params[axis] === at),

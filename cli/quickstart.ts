@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { Command } from "commander";
 import { fileNameFor } from "../export/destination.js";
 import { exportGrid } from "../export/export-grid.js";
-import { overviewOf } from "../export/preview/preview.js";
+import { previewOf } from "../export/preview/preview.js";
 import { failedPoints } from "../grids/status/failures.js";
 import type { GridStatus } from "../grids/status/status.js";
 import type { Store } from "../shared/db/store.js";
@@ -49,7 +49,7 @@ async function leaveResults(store: Store, status: GridStatus, signal: AbortSigna
   const folder = join("results", fileNameFor(status.grid, ""), "/");
   const format = status.spectra > 0 ? "ascii" : "csv";
   const { path, written } = await exportGrid(store, status.grid, { format }, folder, { signal });
-  const { svg, shown } = await overviewOf(store, status.grid);
+  const { svg, shown } = await previewOf(store, status.grid);
   const picture = join(folder, "overview.svg");
   await writeFile(picture, svg);
   console.log(

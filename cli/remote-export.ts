@@ -1,7 +1,6 @@
 import { mkdir, readdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { fileNameFor, publishFile, publishFolder } from "../export/destination.js";
-import { type ExportReport, FORMATS } from "../export/export-grid.js";
+import { type ExportReport, FORMATS, writeOut } from "../export/export-grid.js";
 import type { ExportOptions, Watch } from "../export/options.js";
 import type { Provenance } from "../grids/status/provenance.js";
 import { requireEmptyFolder } from "../grids/status/run-archives.js";
@@ -38,15 +37,11 @@ export async function exportFromServer(
       await client.call("DELETE", job).catch(() => {}); // It expires by itself.
     }
   };
-  const { file } = FORMATS[options.format ?? "ascii"];
-  const path = await (file
-    ? publishFile(
-        out,
-        fileNameFor(grid, file.extension),
-        file.signature,
-        fetchInto((to, chunks) => writeFile(to, chunks)),
-      )
-    : publishFolder(out, grid, fetchInto(saveZip)));
+  const { format = "ascii" } = options;
+  const save: typeof saveZip = FORMATS[format].fileExtension
+    ? (to, chunks) => writeFile(to, chunks)
+    : saveZip;
+  const path = await writeOut(format, grid, out, fetchInto(save));
   return { path, ...(report as NonNullable<typeof report>) };
 }
 

@@ -42,7 +42,8 @@ export interface Description {
   };
   spectrum?: {
     program: string;
-    /** The model's composition, with the trace elements and changes of the spectrum. */
+    /** The model's, with the spectrum's trace elements and changes. Words stand where no number is known. */
+    abundances: Record<string, number | string>;
     composition: string;
     vturbKmS: number;
     lineList: string;

@@ -1,10 +1,10 @@
-import { type ObservingPlan, PADDED_NOTE, planObservation } from "../analysis/observe.js";
+import { type ObservingPlan, planObservation } from "../analysis/observe.js";
 import { findGrid } from "../grids/query.js";
 import type { Store } from "../shared/db/store.js";
 import { counted } from "../shared/domain/counted.js";
 import type { EngineName } from "../shared/domain/grid-spec.js";
 import { InputError } from "../shared/runtime/errors.js";
-import { fileNameFor, publishFile, publishFolder } from "./destination.js";
+import { fileNameFor, writeOutFile, writeOutFolder } from "./destination.js";
 import type { ExportJob, Format } from "./format.js";
 import { ascii } from "./formats/ascii.js";
 import { csv } from "./formats/csv.js";
@@ -18,16 +18,17 @@ import {
   type FormatName,
   flagOf,
   observationSchema,
+  PADDED_NOTE,
   parseOptions,
   type Watch,
 } from "./options.js";
 import {
   changedMeanwhile,
+  countPoints,
   describeEmpty,
   describeMissing,
   type Results,
   select,
-  takeCensus,
 } from "./selection.js";
 import { observedSpectra } from "./stored-spectra.js";
 
@@ -63,20 +64,20 @@ export async function exportGrid(
   if (results !== "spectra") refuseObservation(formatName, observation);
   const grid = await findGrid(store, gridName);
   const selection = select(store, grid, filter);
-  const census = await takeCensus(selection, results);
-  const nothing = () => new InputError(describeEmpty(selection, results, census));
-  if (census.finished === 0) throw nothing();
+  const counts = await countPoints(selection, results);
+  const nothing = () => new InputError(describeEmpty(selection, results, counts));
+  if (counts.finished === 0) throw nothing();
 
   let written = 0;
   let convective = 0;
   const track: ExportJob["track"] = async function* (items) {
-    onProgress?.(0, census.finished);
+    onProgress?.(0, counts.finished);
     for await (const item of items) {
       signal?.throwIfAborted();
       yield item;
       if ("convective" in item.record && item.record.convective) convective++;
       written++;
-      onProgress?.(written, Math.max(written, census.finished));
+      onProgress?.(written, Math.max(written, counts.finished));
     }
     signal?.throwIfAborted();
   };
@@ -91,15 +92,12 @@ export async function exportGrid(
     } else {
       await format.write(job);
     }
-    if (written < census.finished) throw changedMeanwhile(grid);
+    if (written < counts.finished) throw changedMeanwhile(grid);
   };
-  const { file } = format;
-  const path = await (file
-    ? publishFile(out, fileNameFor(gridName, file.extension), file.signature, write)
-    : publishFolder(out, gridName, write));
+  const path = await writeOut(formatName, gridName, out, write);
 
-  const { failed } = census;
-  const pending = Math.max(0, census.pending - (written - census.finished));
+  const { failed } = counts;
+  const pending = Math.max(0, counts.pending - (written - counts.finished));
   const missing = describeMissing({ finished: written, failed, pending });
   const notes = [
     ...(missing ? [`Left out: ${missing}. See "stargrid status".`] : []),
@@ -107,6 +105,20 @@ export async function exportGrid(
     ...(plan?.padded ? [PADDED_NOTE] : []),
   ];
   return { path, engine: grid.engine, results, written, convective, failed, pending, notes };
+}
+
+/** Has `write` make a format's file or folder at a temporary path, and moves it to `out`. Returns its final path. */
+export function writeOut(
+  format: FormatName,
+  grid: string,
+  out: string,
+  write: (path: string) => Promise<void>,
+): Promise<string> {
+  const { fileExtension, isEarlierExport } = FORMATS[format];
+  const destination = { out, grid, isEarlierExport };
+  return fileExtension
+    ? writeOutFile(destination, fileNameFor(grid, fileExtension), write)
+    : writeOutFolder(destination, write);
 }
 
 function refuseObservation(format: FormatName, observation: Record<string, unknown>): void {

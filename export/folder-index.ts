@@ -1,12 +1,9 @@
-import { createReadStream } from "node:fs";
 import { join } from "node:path";
-import { pipeline } from "node:stream/promises";
-import { CsvError, parse } from "csv-parse";
-import { recordQuery } from "../grids/query.js";
 import type { Params } from "../shared/domain/params.js";
 import type { ModelRecord } from "../shared/domain/records.js";
-import { writeCsv } from "./csv-file.js";
+import { readExportedCsv, writeCsv } from "./csv-file.js";
 import type { ExportJob } from "./format.js";
+import { distinctValues, type Selection, select } from "./selection.js";
 
 export const INDEX = "index.csv";
 const COLUMNS = ["file", "grid", "engine", "convective", "imported"];
@@ -19,14 +16,20 @@ interface Entry {
   params: Params;
 }
 
-/** Imported models have an axis for each element. Of so many, only those that vary in the grid name a file. */
-async function axesInNames({ store, grid }: ExportJob): Promise<string[]> {
-  if (grid.axes.length <= FEW_AXES) return grid.axes;
-  const $group = Object.fromEntries(grid.axes.map((axis) => [axis, { $addToSet: `$coords.${axis}` }]));
-  const values = await store.points
-    .aggregate([{ $match: recordQuery(grid) }, { $group: { ...$group, _id: null } }])
-    .next();
-  return grid.axes.filter((axis) => axis === "teff" || axis === "logg" || values?.[axis].length > 1);
+/**
+ * Names a file after its parameters. Imported models have an axis for each element, so in a grid of many axes
+ * the name has only Teff, log g and those that vary.
+ */
+export async function fileNamer({ store, grid }: Selection): Promise<(params: Params) => string> {
+  const values = grid.axes.length > FEW_AXES && (await distinctValues(select(store, grid, {}), store.points));
+  const isNamed = (axis: string) =>
+    !values || axis === "teff" || axis === "logg" || values[axis]?.length !== 1;
+  return (params) =>
+    Object.entries(params)
+      .filter(([axis]) => isNamed(axis))
+      .map(([axis, value]) => `${axis}${value}`)
+      .join("_")
+      .slice(0, MAX_NAME);
 }
 
 /** Names each entry after its parameters, has `write` put it at that path, and lists it in the index. */
@@ -38,16 +41,12 @@ export function writeFolder<Item extends Entry>(
 ): Promise<void> {
   const { path, grid } = job;
   async function* rows() {
-    const named = await axesInNames(job);
+    const nameOf = await fileNamer(job);
     const copies = new Map<string, number>();
     let teff = 0;
     for await (const item of items) {
       const { params, record } = item;
-      const stem = Object.entries(params)
-        .filter(([axis]) => named.includes(axis))
-        .map(([axis, value]) => `${axis}${value}`)
-        .join("_")
-        .slice(0, MAX_NAME);
+      const stem = nameOf(params);
       // An imported model may share its parameters with a computed one. Items come in the order of Teff.
       if (params.teff !== teff) copies.clear();
       teff = params.teff;
@@ -62,21 +61,7 @@ export function writeFolder<Item extends Entry>(
   return writeCsv(join(path, INDEX), [...grid.axes, ...COLUMNS], rows());
 }
 
-/** The grid and the files that an index lists; undefined if no export wrote it. */
-export async function readIndex(path: string): Promise<{ grid: string; files: Set<string> } | undefined> {
-  const index = { grid: "", files: new Set<string>() };
-  let ours = true;
-  try {
-    await pipeline(createReadStream(path), parse({ columns: true }), async (rows) => {
-      for await (const row of rows) {
-        ours &&= Object.keys(row).join().endsWith(COLUMNS.join());
-        index.grid = row.grid;
-        if (ours) index.files.add(row.file);
-      }
-    });
-  } catch (error) {
-    if (error instanceof CsvError) return undefined;
-    throw error;
-  }
-  return ours && index.files.size > 0 ? index : undefined;
+/** The grids and the files that an index lists; undefined if no export wrote it. */
+export function readIndex(path: string) {
+  return readExportedCsv(path, COLUMNS, ["grid", "file"]);
 }

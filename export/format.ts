@@ -1,24 +1,27 @@
 import type { ObservingPlan } from "../analysis/observe.js";
+import type { Recognizer } from "./earlier-export.js";
 import type { Selection } from "./selection.js";
-import type { ObservedSpectrum } from "./stored-spectra.js";
+import type { ExportedSpectrum } from "./stored-spectra.js";
 
 export interface ExportJob extends Selection {
   /** Where to write: an empty folder, or the name of a file. It is moved into place once whole. */
   path: string;
-  /** Passes records on while it counts them, reports progress and heeds an interruption. */
+  /** Yields the items unchanged. It counts them, reports progress, and throws once the export is aborted. */
   track<Item extends { record: object }>(items: AsyncIterable<Item>): AsyncIterable<Item>;
 }
 
 export interface SpectraJob extends ExportJob {
   plan: ObservingPlan;
   /** Broadened, sampled and tracked, in the order of the axes. */
-  spectra: AsyncIterable<ObservedSpectrum>;
+  spectra: AsyncIterable<ExportedSpectrum>;
 }
 
 /** A way to write a grid. A new one is a file in formats/, a row in `FORMATS` and a name in `formatNameSchema`. */
 export type Format = {
-  /** One file, known again by text near its start. Without this, a folder with an index.csv. */
-  file?: { extension: string; signature: string };
+  /** The extension of a format that is one file. Without it, the format is a folder with an index.csv. */
+  fileExtension?: string;
+  /** Knows the one file, or each file that a folder's index lists. */
+  isEarlierExport: Recognizer;
 } & (
   | { results: "points" | "models"; write(job: ExportJob): Promise<void> }
   | {

@@ -1,15 +1,15 @@
 import { createRequire } from "node:module";
 import { LIGHT_KM_S } from "../analysis/mesh.js";
 import type { ObservingPlan } from "../analysis/observe.js";
+import type { Assumptions } from "../grids/description-summary.js";
 import type { EngineName } from "../shared/domain/grid-spec.js";
 import type { Params } from "../shared/domain/params.js";
-import type { SpectrumRecord } from "../shared/domain/records.js";
 import { packagePath } from "../shared/runtime/package-root.js";
+import type { ExportedSpectrum } from "./stored-spectra.js";
 
-/** Stands near the start of a file, so that a later export knows that it may replace it. */
-export const SIGNATURE = "stargrid export";
+export const CREATOR_NAME = "stargrid export";
 const { version } = createRequire(import.meta.url)(packagePath("package.json"));
-export const CREATOR = `${SIGNATURE} ${version}`;
+export const CREATOR = `${CREATOR_NAME} ${version}`;
 
 /** One line of a header. `card` is its FITS keyword, where the name is too long for one. */
 export interface Fact {
@@ -19,12 +19,48 @@ export interface Fact {
   note?: string;
 }
 
-export function fluxUnit({ normalize }: ObservingPlan): string {
-  return normalize ? "" : "erg s-1 cm-2 Angstrom-1";
+export const INTERPOLATED: Fact = { name: "interpolated", card: "INTERPOL", value: true };
+
+/** The FITS keyword of each assumption, in the order of a header. */
+const ASSUMPTION_CARDS: Record<keyof Assumptions, string> = {
+  programs: "PROGRAMS",
+  composition: "COMPOSIT",
+  spectrum_composition: "SPECCOMP",
+  atoms: "ATOMS",
+  equilibrium: "EQUILIB",
+  convection: "CONVMODE",
+  microturbulence: "MICROTUR",
+  line_list: "LINELIST",
+};
+export const ASSUMPTION_NAMES = Object.keys(ASSUMPTION_CARDS) as (keyof Assumptions)[];
+
+export function assumptionFacts(assumptions: Assumptions): Fact[] {
+  return ASSUMPTION_NAMES.flatMap((name) => {
+    const value = assumptions[name];
+    return value === undefined ? [] : [{ name, card: ASSUMPTION_CARDS[name], value }];
+  });
+}
+
+/** A fact as one line of text, even if a user's name in it has a line break. */
+export function factLine({ name, value, note }: Fact): string {
+  return `${`${name}: ${value}${note ? ` (${note})` : ""}`.replace(/[\p{Cc}\p{Zl}\p{Zp}]/gu, " ")}\n`;
+}
+
+/** For formats that allow only printable ASCII: writes what `forbidden` matches as \uXXXX. */
+export function escaped(text: string, forbidden = /[^ -~]/g): string {
+  return text.replace(forbidden, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
 export function fluxMeaning({ normalize }: ObservingPlan): string {
   return normalize ? "flux over continuum" : "surface flux 4 pi H_lambda in erg/s/cm2/Angstrom";
+}
+
+export function creatorFacts(grid: string, engine: EngineName): Fact[] {
+  return [
+    { name: "creator", value: CREATOR },
+    { name: "grid", value: grid },
+    { name: "engine", value: engine },
+  ];
 }
 
 /** What holds for every spectrum of an export. */
@@ -32,9 +68,7 @@ export function gridFacts(grid: string, engine: EngineName, plan: ObservingPlan)
   const { vsini, mesh } = plan;
   const logStep = mesh?.log ? Number((mesh.step * LIGHT_KM_S).toPrecision(12)) : undefined;
   const facts = [
-    { name: "creator", value: CREATOR },
-    { name: "grid", value: grid },
-    { name: "engine", value: engine },
+    ...creatorFacts(grid, engine),
     { name: "medium", value: plan.medium },
     { name: "normalized", card: "NORMALIZ", value: plan.normalize },
     { name: "vsini", value: vsini, note: "km/s" },
@@ -64,9 +98,10 @@ export function pointFacts(
   ];
 }
 
-export function recordFacts(params: Params, record: SpectrumRecord): Fact[] {
+export function recordFacts({ params, record, assumptions }: ExportedSpectrum): Fact[] {
   return [
     ...pointFacts(params, record),
+    ...assumptionFacts(assumptions),
     { name: "rec_id", value: record.rec_id },
     { name: "model_id", value: record.model_id },
     { name: "runtime", value: record.runtime },

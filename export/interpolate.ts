@@ -1,24 +1,18 @@
-import { blend } from "../analysis/blend.js";
+import { geometricMean } from "../analysis/geometric-mean.js";
 import { leaveOneOut, type PointCheck } from "../analysis/leave-one-out.js";
-import {
-  type Observation,
-  type ObservingPlan,
-  observer,
-  PADDED_NOTE,
-  planObservation,
-} from "../analysis/observe.js";
-import { interpolationWeights } from "../analysis/weights.js";
+import { type Observation, type ObservingPlan, observer, planObservation } from "../analysis/observe.js";
 import { findGrid, recordQuery } from "../grids/query.js";
 import type { Store } from "../shared/db/store.js";
 import type { EngineName } from "../shared/domain/grid-spec.js";
 import { formatParams, type Params } from "../shared/domain/params.js";
 import type { Spectrum } from "../shared/domain/spectrum.js";
 import { InputError } from "../shared/runtime/errors.js";
-import { cellAround } from "./cell-around.js";
-import { type Fact, gridFacts, pointFacts } from "./header.js";
+import { fileNameFor } from "./destination.js";
+import { assumptionFacts, type Fact, gridFacts, INTERPOLATED, pointFacts } from "./header.js";
 import {
   type ObservationOptions,
   observationSchema,
+  PADDED_NOTE,
   parseOptions,
   type ValidateOptions,
   validateOptionsSchema,
@@ -26,22 +20,22 @@ import {
 } from "./options.js";
 import {
   changedMeanwhile,
+  countPoints,
   describeEmpty,
   describeMissing,
   type FinishedPoint,
   finishedPoints,
   type Selection,
   select,
-  takeCensus,
-  varyingAxes,
 } from "./selection.js";
-import { readStored } from "./stored-spectra.js";
+import { assumptionsOfAll, readStored } from "./stored-spectra.js";
+import { weightsAt } from "./weights-at.js";
 
 export interface Interpolation {
   params: Params;
   spectrum: Spectrum;
   sources: { params: Params; weight: number }[];
-  /** With `plan`, what `asciiBytes` and `fitsBytes` need. */
+  /** The header of its file. */
   facts: Fact[];
   plan: ObservingPlan;
   notes: string[];
@@ -53,17 +47,13 @@ export interface Validation {
   notes: string[];
 }
 
-/** With `at`, the points may be only those that an interpolation there needs. */
-async function openSpectra(selection: Selection, observation: Observation, at?: Record<string, number>) {
+async function openSpectra(selection: Selection, observation: Observation) {
   const { store, grid, query } = selection;
-  const [census, points, first] = await Promise.all([
-    takeCensus(selection, "spectra"),
-    at
-      ? cellAround(selection, at).then((cell) => cell ?? finishedPoints(selection))
-      : finishedPoints(selection),
+  const [counts, first] = await Promise.all([
+    countPoints(selection, "spectra"),
     store.spectra.findOne(query),
   ]);
-  if (!first) throw new InputError(describeEmpty(selection, "spectra", census));
+  if (!first) throw new InputError(describeEmpty(selection, "spectra", counts));
   const plan = planObservation(observation, first);
   const observe = observer(plan);
   const load = async ({ id }: FinishedPoint) => {
@@ -71,9 +61,9 @@ async function openSpectra(selection: Selection, observation: Observation, at?: 
     if (!record) throw changedMeanwhile(grid);
     return observe(await readStored(store, record), record);
   };
-  const missing = describeMissing(census);
+  const missing = describeMissing(counts);
   const notes = [...(missing ? [`Not used: ${missing}.`] : []), ...(plan.padded ? [PADDED_NOTE] : [])];
-  return { points, plan, load, notes };
+  return { plan, load, notes };
 }
 
 /** The spectrum between a grid's points. An axis with one value may be left out of `at`. */
@@ -86,34 +76,36 @@ export async function interpolateGrid(
   const observation = parseOptions(observationSchema, options);
   const grid = await findGrid(store, gridName);
   recordQuery(grid, at);
-  const { points, plan, load, notes } = await openSpectra(select(store, grid, {}), observation, at);
-  const all = points.map((point) => point.params);
-  const lacking = varyingAxes(grid.axes, all).filter((axis) => !(axis in at));
-  if (lacking.length > 0) {
-    throw new InputError(
-      `Give a value for ${lacking.join(" and ")} too, as in ${formatParams({ ...all[0], ...at } as Params)}.`,
-    );
-  }
-  const params = { ...all[0], ...at } as Params;
-  const weights = interpolationWeights(points, params);
+  const selection = select(store, grid, {});
+  const { plan, load, notes } = await openSpectra(selection, observation);
+  const { params, weights } = await weightsAt(selection, at);
   const parts = [];
   for (const { point, weight } of weights) parts.push({ spectrum: await load(point), weight });
   const marks = {
     convective: weights.some(({ point }) => point.convective),
     imported: weights.some(({ point }) => point.imported),
   };
-  if (marks.convective) notes.push("It rests on a model that is marked as convectively unstable.");
+  if (marks.convective) notes.push("It uses a model that is marked as convectively unstable.");
   const sources = weights.map(({ point, weight }) => ({ params: point.params, weight }));
+  const assumptions = await assumptionsOfAll(
+    selection,
+    weights.map(({ point }) => ({ ...point, coords: { ...point.coords, ...params } })),
+  );
   const facts = [
     ...gridFacts(grid._id, grid.engine, plan),
     ...pointFacts(params, marks),
-    { name: "interpolated", card: "INTERPOL", value: true },
+    INTERPOLATED,
+    ...assumptionFacts(assumptions),
     ...sources.map((source, i) => ({
       name: `from${i + 1}`,
       value: `${formatParams(source.params)} weight=${source.weight.toFixed(6)}`,
     })),
   ];
-  return { params, spectrum: blend(parts), sources, facts, plan, notes };
+  return { params, spectrum: geometricMean(parts), sources, facts, plan, notes };
+}
+
+export function interpolationFileName(grid: string, params: Params, extension: string): string {
+  return fileNameFor(`${grid} ${formatParams(params).replaceAll("=", "")}`, extension);
 }
 
 /** Leaves out each spectrum in turn, and compares it with the one interpolated in its place. */
@@ -125,8 +117,9 @@ export async function validateGrid(
 ): Promise<Validation> {
   const { filter, ...observation } = parseOptions(validateOptionsSchema, options);
   const grid = await findGrid(store, gridName);
-  const { points, load, notes } = await openSpectra(select(store, grid, filter), observation);
-  const checks = await leaveOneOut(points, load, (done, total) => {
+  const selection = select(store, grid, filter);
+  const { load, notes } = await openSpectra(selection, observation);
+  const checks = await leaveOneOut(await finishedPoints(selection), load, (done, total) => {
     signal?.throwIfAborted();
     onProgress?.(done, total);
   });

@@ -29,14 +29,14 @@ const observationFields = {
   normalize: z.boolean().default(false).describe("divide by the continuum"),
 };
 
-const RIVALS = [
+const EXCLUSIVE_OPTIONS = [
   ["resolution", "fwhm"],
   ["step", "log_step"],
 ] as const;
 
 /** How spectra are broadened and sampled. */
 export const observationSchema = z.strictObject(observationFields).superRefine((options, context) => {
-  for (const [one, other] of RIVALS) {
+  for (const [one, other] of EXCLUSIVE_OPTIONS) {
     if (options[one] !== undefined && options[other] !== undefined) {
       context.addIssue({ code: "custom", path: [one], message: `give it or ${flagOf(other)}, not both` });
     }
@@ -72,3 +72,6 @@ export interface Watch {
   onProgress?: ((done: number, total: number) => void) | undefined;
   signal?: AbortSignal | undefined;
 }
+
+export const PADDED_NOTE =
+  "The broadening reaches past the stored range, so the flux near the ends is approximate. Without --range, they are cut off.";

@@ -1,4 +1,5 @@
 import type { Collection, Filter } from "mongodb";
+import { type DescribedSpectrum, ResultDescriber } from "../grids/describe.js";
 import { recordQuery } from "../grids/query.js";
 import type { Store } from "../shared/db/store.js";
 import { counted } from "../shared/domain/counted.js";
@@ -13,6 +14,7 @@ export interface Selection {
   grid: GridRecord;
   query: { grid: string; _is_enable: 1 };
   filter: ParamFilter;
+  describer: ResultDescriber;
 }
 
 export type Results = "points" | "models" | "spectra";
@@ -23,11 +25,17 @@ const MONGO_MAX_SORT_KEYS = 32;
 const BATCH = 200;
 
 export function select(store: Store, grid: GridRecord, filter: ParamFilter): Selection {
-  return { store, grid, query: recordQuery(grid, filter), filter };
+  return {
+    store,
+    grid,
+    query: recordQuery(grid, filter),
+    filter,
+    describer: new ResultDescriber(store, grid),
+  };
 }
 
 /** A record's value on every axis of its grid; a listed point may have left some to their defaults. */
-export function paramsOf({ axes }: GridRecord, { params, coords }: Placed): Params {
+export function axisValuesOf({ axes }: GridRecord, { params, coords }: Placed): Params {
   const values = axes.map((axis) => [axis, params[axis] ?? coords[axis]]);
   return Object.fromEntries(values.filter(([, value]) => value !== undefined));
 }
@@ -40,7 +48,21 @@ export function inOrder<Record extends Placed>({ grid, query }: Selection, colle
     .sort(keys);
 }
 
-export interface FinishedPoint {
+/** The values that the selected records have on each axis, rising. An axis that none has is left out. */
+export async function distinctValues<Stored extends Placed>(
+  { grid, query }: Selection,
+  collection: Collection<Stored>,
+): Promise<Record<string, number[]>> {
+  const sets = Object.fromEntries(grid.axes.map((axis) => [axis, { $addToSet: `$coords.${axis}` }]));
+  const found = await collection
+    .aggregate<Record<string, number[]>>([{ $match: query }, { $group: { _id: null, ...sets } }])
+    .next();
+  return Object.fromEntries(
+    grid.axes.flatMap((axis) => (found?.[axis]?.length ? [[axis, found[axis].sort((a, b) => a - b)]] : [])),
+  );
+}
+
+export interface FinishedPoint extends DescribedSpectrum {
   id: string;
   params: Params;
   convective: boolean;
@@ -50,10 +72,13 @@ export interface FinishedPoint {
 /** The points that have a spectrum, in order. */
 export function finishedPoints(selection: Selection): Promise<FinishedPoint[]> {
   return inOrder(selection, selection.store.spectra)
-    .project<SpectrumRecord>({ params: 1, coords: 1, convective: 1, imported: 1 })
+    .project<SpectrumRecord>({ params: 1, coords: 1, convective: 1, imported: 1, model_id: 1, recipe: 1 })
     .map((record) => ({
       id: record._id,
-      params: paramsOf(selection.grid, record),
+      params: axisValuesOf(selection.grid, record),
+      coords: record.coords,
+      model_id: record.model_id,
+      recipe: record.recipe,
       convective: record.convective,
       imported: record.imported ?? false,
     }))
@@ -68,17 +93,17 @@ export function varyingAxes(axes: string[], points: Params[]): string[] {
   return axes.filter((axis) => points.some((point) => point[axis] !== points[0]?.[axis]));
 }
 
-export interface Census {
+export interface PointCounts {
   finished: number;
   failed: number;
   pending: number;
 }
 
 /** How many of the selected points have got as far as `results`. */
-export async function takeCensus(
+export async function countPoints(
   { store, grid, query, filter }: Selection,
   results: Results,
-): Promise<Census> {
+): Promise<PointCounts> {
   const failing = { ...query, ...IS.failed };
   const [points, finished, failedModels, failedSpectra] = await Promise.all([
     store.points.countDocuments(query),
@@ -93,20 +118,20 @@ export async function takeCensus(
 }
 
 /** "2 failed and 3 pending points", or undefined if there are none. */
-export function describeMissing({ failed, pending }: Census): string | undefined {
+export function describeMissing({ failed, pending }: PointCounts): string | undefined {
   const parts = [failed && `${counted(failed)} failed`, pending && `${counted(pending)} pending`].filter(
     Boolean,
   );
   return parts.length > 0 ? `${parts.join(" and ")} point${failed + pending > 1 ? "s" : ""}` : undefined;
 }
 
-/** Why there is nothing to give. */
-export function describeEmpty({ grid, filter }: Selection, results: Results, census: Census): string {
+/** Why the selection has nothing to export. */
+export function describeEmpty({ grid, filter }: Selection, results: Results, counts: PointCounts): string {
   const name = `The grid "${grid._id}"`;
   if (results === "spectra" && grid.spectrum_recipe === null) {
     return `${name} ends at its models. Add "spectrum:" to its file and run it again, or export --format tlusty.`;
   }
-  const missing = describeMissing(census);
+  const missing = describeMissing(counts);
   if (missing) return `${name} has no ${results} to give, only ${missing}. See "stargrid status".`;
   return `${name} has no points${Object.keys(filter).length > 0 ? " that match the filter" : ""}.`;
 }

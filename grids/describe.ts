@@ -1,59 +1,91 @@
+import { LRUCache } from "lru-cache";
 import type { DescribedRecipe, Describer, Description } from "../engines/description.js";
 import { loadEngine } from "../engines/registry.js";
 import { readRecipe } from "../shared/db/recipes.js";
 import type { Store } from "../shared/db/store.js";
-import type { GridRecord, ModelRecord, Recipe } from "../shared/domain/records.js";
+import type { GridSpec } from "../shared/domain/grid-spec.js";
+import {
+  GridFile,
+  type GridRecord,
+  type ModelRecord,
+  type Recipe,
+  type SpectrumRecord,
+} from "../shared/domain/records.js";
 import { DamagedFile } from "../shared/runtime/errors.js";
-import { readRules } from "../stages/grid/fed-points.js";
 
 export type { Description };
-
 export type DescribedModel = Pick<ModelRecord, "recipe" | "imported" | "coords" | "keywords">;
-export type ResultDescriber = (model: DescribedModel, spectrumRecipe?: string) => Promise<Description>;
+export type DescribedSpectrum = Pick<SpectrumRecord, "model_id" | "recipe" | "coords">;
 
-/** Describes a grid's stored results. Each pair of recipes is read once. */
-export function resultDescriber(store: Store, grid: GridRecord): ResultDescriber {
-  const describers = new Map<string, Promise<Describer>>();
-  return async (model, spectrumRecipe) => {
+/** Each imported model may have a recipe of its own. */
+const CACHED_RECIPES = 100;
+
+/** Describes a grid's stored results. */
+export class ResultDescriber {
+  private readonly describers = new LRUCache<string, Promise<Describer>>({ max: CACHED_RECIPES });
+
+  constructor(
+    private readonly store: Store,
+    private readonly grid: GridRecord,
+  ) {}
+
+  async model(model: DescribedModel, spectrumRecipe?: string): Promise<Description> {
     const key = `${model.recipe} ${spectrumRecipe}`;
-    const describer = describers.get(key) ?? describerOf(store, grid, model, spectrumRecipe);
-    describers.set(key, describer);
+    const describer = this.describers.get(key) ?? this.describerOf(model, spectrumRecipe);
+    this.describers.set(key, describer);
     return (await describer)(model.coords, model.keywords);
-  };
-}
+  }
 
-async function describerOf(store: Store, grid: GridRecord, model: DescribedModel, spectrumId?: string) {
-  const recipe = await readRecipe(store, model.recipe);
-  const spectrum = spectrumId === undefined ? undefined : await readRecipe(store, spectrumId);
-  return (await loadEngine(recipe.engine)).describe({
-    model: readable(store, recipe),
-    spectrum: spectrum && {
-      ...readable(store, spectrum),
-      lineListName: await lineListName(store, grid, spectrum),
-    },
-    imported: model.imported,
-  });
-}
+  /** Leaves out a spectrum whose model is no longer stored. */
+  async spectra(spectra: DescribedSpectrum[]): Promise<Description[]> {
+    const found = await this.store.models
+      .find({ _id: { $in: spectra.map(({ model_id }) => model_id) } })
+      .project<DescribedModel & { _id: string }>({ recipe: 1, imported: 1, keywords: 1 })
+      .toArray();
+    const models = new Map(found.map((model) => [model._id, model]));
+    return Promise.all(
+      spectra.flatMap(({ model_id, recipe, coords }) => {
+        const model = models.get(model_id);
+        return model ? [this.model({ ...model, coords }, recipe)] : [];
+      }),
+    );
+  }
 
-function readable(store: Store, { settings, files }: Recipe): DescribedRecipe {
-  return {
-    settings,
-    async read(name) {
+  private async describerOf({ recipe, imported }: DescribedModel, spectrumRecipe: string | undefined) {
+    const model = await readRecipe(this.store, recipe);
+    const spectrum = spectrumRecipe === undefined ? undefined : await readRecipe(this.store, spectrumRecipe);
+    return (await loadEngine(model.engine)).describe({
+      model: this.readable(model),
+      // An engine makes no spectrum of a model that was imported for another.
+      spectrum:
+        spectrum?.engine === model.engine
+          ? { ...this.readable(spectrum), lineListName: await this.lineListName(spectrum) }
+          : undefined,
+      imported,
+    });
+  }
+
+  /** A damaged program or grid file costs the description one fact, and does not stop an export. */
+  private readable({ settings, files }: Recipe): DescribedRecipe {
+    const read = async (name: string) => {
       const file = files.find((candidate) => candidate.name === name);
-      return file && store.files.read(file).catch(unlessDamaged);
-    },
-  };
-}
+      try {
+        return file && (await this.store.files.read(file));
+      } catch (error) {
+        if (error instanceof DamagedFile) return undefined;
+        throw error;
+      }
+    };
+    return { settings, read };
+  }
 
-/** The grid file names the list of the grid's present recipe alone. */
-async function lineListName(store: Store, grid: GridRecord, { physics }: Recipe) {
-  if (grid.spectrum_recipe === null) return undefined;
-  if ((await readRecipe(store, grid.spectrum_recipe)).physics !== physics) return undefined;
-  return (await readRules(store, grid).catch(unlessDamaged))?.spec.spectrum?.linelist;
-}
-
-/** A damaged program or grid file costs the description a fact, and must not keep whole results from being read. */
-function unlessDamaged(error: unknown): undefined {
-  if (error instanceof DamagedFile) return undefined;
-  throw error;
+  /** Only the grid file names the line list, so only that of the grid's present recipe has a name. */
+  private async lineListName({ physics }: Recipe): Promise<string | undefined> {
+    const { spectrum_recipe, next_recipe } = this.grid;
+    if (!spectrum_recipe || !next_recipe) return undefined;
+    if ((await readRecipe(this.store, spectrum_recipe)).physics !== physics) return undefined;
+    const bytes = await this.readable(await readRecipe(this.store, next_recipe)).read(GridFile.Spec);
+    const spec: GridSpec | undefined = bytes && JSON.parse(new TextDecoder().decode(bytes));
+    return spec?.spectrum?.linelist;
+  }
 }

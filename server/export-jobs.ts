@@ -3,8 +3,10 @@ import { createReadStream } from "node:fs";
 import { mkdir, rm, stat, statfs } from "node:fs/promises";
 import { basename, join } from "node:path";
 import type { Response } from "express";
+import { LRUCache } from "lru-cache";
 import { z } from "zod";
 import type { Watch } from "../export/options.js";
+import { allows, type Role } from "../shared/api/schemas.js";
 import { engineNameSchema } from "../shared/domain/grid-spec.js";
 import { zipFolder } from "../shared/files/zip.js";
 import { NotFoundError } from "../shared/runtime/errors.js";
@@ -16,6 +18,7 @@ const MOST_RUNNING = 4;
 const MOST_KEPT = 12;
 const IDLE_MS = 600_000;
 const LINK_MS = 60_000;
+const MOST_LINKS = 1000;
 /** The local database lies on the same disk, and MongoDB ends when it cannot write. */
 const SPARE_DISK_BYTES = 2 ** 29;
 const DISK_CHECK_MS = 200;
@@ -48,6 +51,8 @@ export type Produce = (
 ) => Promise<{ path: string; report?: ExportStatus["report"] }>;
 
 interface Job {
+  /** The role of the token that started it. */
+  owner: Role;
   status: ExportStatus;
   result: Promise<{ path: string; isFolder: boolean }>;
   controller: AbortController;
@@ -55,11 +60,11 @@ interface Job {
   idle: NodeJS.Timeout;
 }
 
-/** Exports being written to this machine's disk, or waiting there to be fetched. One that nobody asks about ends. */
+/** Exports being written to this machine's disk, or waiting there to be fetched. An unused one expires. */
 export class ExportJobs {
   readonly folder: string;
   private readonly jobs = new Map<string, Job>();
-  private readonly links = new Map<string, string>();
+  private readonly links = new LRUCache<string, string>({ max: MOST_LINKS, ttl: LINK_MS });
 
   constructor(
     { home }: Settings,
@@ -68,8 +73,8 @@ export class ExportJobs {
     this.folder = join(home, "exports");
   }
 
-  start(produce: Produce): ExportStatus {
-    this.makeRoom();
+  start(produce: Produce, owner: Role): ExportStatus {
+    this.makeRoom(owner);
     const status: ExportStatus = { id: randomUUID(), state: "running", done: 0, total: 0 };
     const controller = new AbortController();
     const result = this.write(status, produce, controller.signal);
@@ -78,7 +83,7 @@ export class ExportJobs {
         Object.assign(status, { state: "failed", error: describeError(error).error });
     });
     const idle = setTimeout(() => (job.downloads > 0 ? idle.refresh() : this.remove(status.id)), IDLE_MS);
-    const job: Job = { status, result, controller, downloads: 0, idle };
+    const job: Job = { owner, status, result, controller, downloads: 0, idle };
     this.jobs.set(status.id, job);
     return status;
   }
@@ -112,7 +117,6 @@ export class ExportJobs {
     this.find(id);
     const ticket = randomUUID();
     this.links.set(ticket, id);
-    setTimeout(() => this.links.delete(ticket), LINK_MS).unref();
     return ticket;
   }
 
@@ -123,6 +127,17 @@ export class ExportJobs {
     return id;
   }
 
+  /** Removes an export at a client's request. */
+  async discard(id: string, role: Role): Promise<void> {
+    const owner = this.jobs.get(id)?.owner;
+    if (owner && !allows(role, owner))
+      throw new Refusal(
+        "forbidden",
+        `The ${owner} token started this export, and the ${role} token cannot delete it.`,
+      );
+    await this.remove(id);
+  }
+
   async remove(id: string): Promise<void> {
     const job = this.jobs.get(id);
     if (!job) return;
@@ -130,7 +145,7 @@ export class ExportJobs {
     clearTimeout(job.idle);
     job.controller.abort(new NotFoundError("The export was cancelled."));
     await job.result.catch(() => {});
-    await rm(join(this.folder, id), { recursive: true, force: true }).catch(() => {}); // It goes with the stale ones.
+    await rm(join(this.folder, id), { recursive: true, force: true }).catch(() => {}); // The periodic clean-up tries again.
   }
 
   async close(): Promise<void> {
@@ -158,10 +173,13 @@ export class ExportJobs {
     return { path, isFolder };
   }
 
-  private makeRoom(): void {
+  /** Drops the oldest finished export if too many are kept, but none that this role could not delete. */
+  private makeRoom(role: Role): void {
     const jobs = [...this.jobs.values()];
     const running = jobs.filter(({ status }) => status.state === "running").length;
-    const oldest = jobs.find(({ status, downloads }) => status.state !== "running" && downloads === 0);
+    const oldest = jobs.find(
+      ({ status, downloads, owner }) => status.state !== "running" && downloads === 0 && allows(role, owner),
+    );
     const full = jobs.length >= MOST_KEPT;
     if (running >= MOST_RUNNING || (full && !oldest))
       throw new Refusal("busy", "The server is busy with other exports. Try again when one has ended.");

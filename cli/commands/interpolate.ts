@@ -40,21 +40,25 @@ async function writePoint(
   options: object,
   out: string | undefined,
 ) {
-  const { interpolateGrid } = await import("../../export/interpolate.js");
-  const { fileNameFor, publishFile } = await import("../../export/destination.js");
-  const { asciiBytes } = await import("../../export/formats/ascii.js");
-  const { fitsBytes } = await import("../../export/formats/fits.js");
+  const { interpolateGrid, interpolationFileName } = await import("../../export/interpolate.js");
+  const { writeOutFile } = await import("../../export/destination.js");
+  const { recognizerOf } = await import("../../export/spectrum-file.js");
+  const { asciiFile } = await import("../../export/formats/ascii.js");
+  const { fitsFile } = await import("../../export/formats/fits.js");
   const { params, spectrum, facts, plan, notes } = await withStore((store) =>
     interpolateGrid(store, grid, at, options),
   );
-  const bytes = (/\.fits?$/i.test(out ?? "") ? fitsBytes : asciiBytes)(spectrum, facts, plan);
+  const format = out !== undefined && /\.fits?$/i.test(out) ? fitsFile : asciiFile;
+  const bytes = format.toBytes(spectrum, facts, plan);
   if (out === undefined) {
     process.stdout.write(bytes);
   } else {
-    const { SIGNATURE } = await import("../../export/header.js");
     const { formatParams } = await import("../../shared/domain/params.js");
-    const name = fileNameFor(`${grid} ${formatParams(params).replaceAll("=", "")}`, ".txt");
-    const path = await publishFile(out, name, SIGNATURE, (staged) => writeFile(staged, bytes));
+    const path = await writeOutFile(
+      { out, grid, isEarlierExport: recognizerOf(format, "interpolated") },
+      interpolationFileName(grid, params, format.extension),
+      (staged) => writeFile(staged, bytes),
+    );
     console.log(`Wrote the spectrum at ${formatParams(params)} to ${path}`);
   }
   return notes;
@@ -62,7 +66,7 @@ async function writePoint(
 
 async function printValidation(grid: string, options: object, json: boolean) {
   const { validateGrid } = await import("../../export/interpolate.js");
-  const { describeValidation } = await import("../../analysis/validation-text.js");
+  const { describeValidation } = await import("../validation-text.js");
   const { progressBar } = await import("../progress.js");
   const validation = await withStore((store, signal) => {
     const bar = progressBar("validate");

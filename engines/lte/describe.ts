@@ -1,8 +1,7 @@
 import { abundancesAt, compositionInWords, type DescribedRecipes, type Describer } from "../description.js";
 import { DEFAULTS } from "./prepare.js";
 
-const programOf = ({ physics }: Record<string, unknown>) =>
-  `stargrid's LTE engine, physics version ${physics}`;
+const programOf = ({ physics }: Record<string, unknown>) => `stargrid LTE engine, physics version ${physics}`;
 
 export async function describe({ model, spectrum }: DescribedRecipes): Promise<Describer> {
   return (coords) => {
@@ -22,6 +21,7 @@ export async function describe({ model, spectrum }: DescribedRecipes): Promise<D
       ...(spectrum && {
         spectrum: {
           program: programOf(spectrum.settings),
+          abundances,
           composition,
           vturbKmS: coords.vturb ?? DEFAULTS.vturb,
           lineList: "none; only the built-in lines of H and He",

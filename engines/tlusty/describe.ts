@@ -63,11 +63,11 @@ async function spectrumDescriber(recipe: NonNullable<DescribedRecipes["spectrum"
   const changes = Object.fromEntries(
     settings.abundanceChanges.map(([element, abn]) => [ELEMENTS[element - 1], changedAbundance(abn)]),
   );
-  return (abundances: Record<string, number>, vturbKmS: number) => ({
-    ...common,
-    composition: compositionInWords({ ...abundances, ...traces, ...changes }),
-    vturbKmS: settings.vturb ?? vturbKmS,
-  });
+  return (ofModel: Record<string, number>, modelVturbKmS: number) => {
+    const abundances = { ...ofModel, ...traces, ...changes };
+    const vturbKmS = settings.vturb ?? modelVturbKmS;
+    return { ...common, abundances, composition: compositionInWords(abundances), vturbKmS };
+  };
 }
 
 async function programInWords(name: ProgramName, recipe: DescribedRecipe, file: string): Promise<string> {

@@ -1,22 +1,27 @@
 import { z } from "zod";
+import { assumptionsOf } from "../../grids/description-summary.js";
 import { attemptSchema } from "../../shared/domain/model-result.js";
 import type { ModelRecord, PointRecord } from "../../shared/domain/records.js";
 import { failureOf, progressOf, stateOf } from "../../shared/queue/channel.js";
-import { writeCsv } from "../csv-file.js";
+import { namesOnly, readExportedCsv, writeCsv } from "../csv-file.js";
 import type { ExportJob, Format } from "../format.js";
-import { inOrder, paramsOf } from "../selection.js";
+import { ASSUMPTION_NAMES } from "../header.js";
+import { axisValuesOf, inOrder } from "../selection.js";
 
-const COLUMNS =
-  `verdict spectrum reason engine convective attempts iterations last_change flux_error model_cpu_s
-  spectrum_cpu_s reused_from node rec_id`.split(/\s+/);
+const COLUMNS = [
+  ...`verdict spectrum reason engine convective attempts iterations last_change flux_error model_cpu_s
+  spectrum_cpu_s reused_from node rec_id grid`.split(/\s+/),
+  ...ASSUMPTION_NAMES,
+];
 const BATCH = 500;
 const keptAttemptsSchema = z.array(attemptSchema).catch([]);
 
 /** Without the noise of binary sums, such as 5.6899999999999995. */
 const tidy = (value: number | null) => value && Number(value.toPrecision(10));
 
-interface SpectrumCost {
+interface SpectrumSummary {
   model_id: string;
+  recipe: string;
   cpu_s: number;
 }
 
@@ -43,7 +48,7 @@ function modelCells(point: PointRecord, model: ModelRecord | undefined) {
   };
 }
 
-function spectrumCells(model: ModelRecord | undefined, spectrum: SpectrumCost | undefined) {
+function spectrumCells(model: ModelRecord | undefined, spectrum: SpectrumSummary | undefined) {
   if (spectrum) return { spectrum: "done", spectrum_cpu_s: tidy(spectrum.cpu_s) };
   if (!model?.next_recipe) return {};
   const spectrum_cpu_s = tidy(progressOf(model)?.cpu_s ?? 0);
@@ -52,7 +57,23 @@ function spectrumCells(model: ModelRecord | undefined, spectrum: SpectrumCost | 
     : { spectrum: "pending", spectrum_cpu_s };
 }
 
-async function* rowsOf({ store, grid, query }: ExportJob, points: PointRecord[]) {
+/** A point with no model is described by what it asks for. Whether it needs convection is not known yet. */
+async function assumptionCells(
+  { grid, describer }: ExportJob,
+  point: PointRecord,
+  model: ModelRecord | undefined,
+  spectrum: SpectrumSummary | undefined,
+) {
+  const asked = { recipe: grid.model_recipe, coords: point.coords, keywords: point.user_keywords };
+  const description = await describer.model(
+    model ?? asked,
+    spectrum?.recipe ?? grid.spectrum_recipe ?? undefined,
+  );
+  return { ...assumptionsOf([description]), ...(!model && { convection: undefined }) };
+}
+
+async function* rowsOf(job: ExportJob, points: PointRecord[]) {
+  const { store, grid, query } = job;
   const $in = points.map(({ _id }) => _id);
   // The range of teff lets the index find the spectra of a batch.
   const teffs = points.map(({ params }) => params.teff);
@@ -61,22 +82,32 @@ async function* rowsOf({ store, grid, query }: ExportJob, points: PointRecord[])
     store.models.find({ _id: { $in }, _is_enable: 1 }).toArray(),
     store.spectra
       .find({ ...near, model_id: { $in } })
-      .project<SpectrumCost>({ model_id: 1, cpu_s: 1 })
+      .project<SpectrumSummary>({ model_id: 1, recipe: 1, cpu_s: 1 })
       .toArray(),
   ]);
   const modelOf = new Map(models.map((model) => [model._id, model]));
   const spectrumOf = new Map(spectra.map((spectrum) => [spectrum.model_id, spectrum]));
   for (const point of points) {
     const model = modelOf.get(point._id);
-    const cells = { ...modelCells(point, model), ...spectrumCells(model, spectrumOf.get(point._id)) };
-    yield { record: { ...paramsOf(grid, point), ...cells, engine: grid.engine, rec_id: point.rec_id } };
+    const spectrum = spectrumOf.get(point._id);
+    const record = {
+      ...axisValuesOf(grid, point),
+      ...modelCells(point, model),
+      ...spectrumCells(model, spectrum),
+      ...(await assumptionCells(job, point, model, spectrum)),
+    };
+    yield { record: { ...record, engine: grid.engine, rec_id: point.rec_id, grid: grid._id } };
   }
 }
 
 /** A row per point, failed and pending ones too. */
 export const csv: Format = {
   results: "points",
-  file: { extension: ".csv", signature: COLUMNS.slice(0, 5).join() },
+  fileExtension: ".csv",
+  async isEarlierExport(path, grid) {
+    const table = await readExportedCsv(path, COLUMNS, ["grid"]);
+    return table !== undefined && namesOnly(table.grid, grid);
+  },
   write(job) {
     async function* inBatches() {
       const batch: PointRecord[] = [];

@@ -3,14 +3,17 @@ import { widthAt } from "../../analysis/broaden.js";
 import { counted } from "../../shared/domain/counted.js";
 import { formatParams, type Params } from "../../shared/domain/params.js";
 import { InputError } from "../../shared/runtime/errors.js";
+import { headOf } from "../earlier-export.js";
 import type { Format, SpectraJob } from "../format.js";
-import { CREATOR, fluxMeaning, gridFacts, SIGNATURE } from "../header.js";
+import { assumptionFacts, CREATOR, CREATOR_NAME, escaped, fluxMeaning, gridFacts } from "../header.js";
 import { rowText } from "../number-text.js";
 import { changedMeanwhile, type FinishedPoint, finishedPoints, varyingAxes } from "../selection.js";
+import { assumptionsOfAll } from "../stored-spectra.js";
 
 // The limits of FERRE's reader, read_f.f90.
 const COMMENTS = 14;
 const COMMENT_LENGTH = 80;
+const CONTINUED = "continued in the # lines after the last row";
 const HOLES_NAMED = 10;
 
 interface Axis {
@@ -69,28 +72,33 @@ function markedRows(points: FinishedPoint[], mark: "convective" | "imported"): s
 }
 
 /** Readers other than FERRE cut a header line at "=" and at quotes. */
-function quoted(text: string): string {
-  return `'${text.replace(/[^ -~]|['=]/g, "_")}'`;
-}
+const plain = (text: string) => escaped(text, /[^ -~]|['=]/g);
+const quoted = (text: string) => `'${plain(text)}'`;
 
-function headerOf({ grid, plan }: SpectraJob, points: FinishedPoint[]): string {
-  const { mesh } = plan;
-  const params = points.map((point) => point.params);
-  const axes = latticeOf(grid.axes, params);
-  if (!mesh) throw new Error("The spectra have no shared mesh.");
-  const fixed = Object.entries(params[0] ?? {}).filter(([axis]) => !axes.some(({ name }) => name === axis));
+/** What the file says of itself, in lines that fit FERRE's COMMENTS. */
+async function commentsOf(job: SpectraJob, points: FinishedPoint[], axes: Axis[]): Promise<string[]> {
+  const { grid, plan } = job;
+  const fixed = Object.entries(points[0]?.params ?? {}).filter(
+    ([axis]) => !axes.some(({ name }) => name === axis),
+  );
   const facts = gridFacts(grid._id, grid.engine, plan).filter(
     ({ name }) => !["creator", "grid"].includes(name),
   );
-  const comments = [
+  const assumptions = assumptionFacts(await assumptionsOfAll(job, points));
+  const line = new RegExp(`\\S.{0,${COMMENT_LENGTH - 1}}(?= |$)|\\S{${COMMENT_LENGTH}}`, "g");
+  return [
     CREATOR,
     [...facts.map(({ name, value }) => [name, value]), ...fixed].map((pair) => pair.join(" ")).join(", "),
     fluxMeaning(plan),
     markedRows(points, "convective"),
     markedRows(points, "imported"),
-  ].flatMap((text) => text.match(new RegExp(`\\S.{0,${COMMENT_LENGTH - 1}}(?= |$)`, "g")) ?? []);
-  if (comments.length > COMMENTS)
-    comments.splice(COMMENTS - 1, Infinity, "and more: see export --format csv");
+    assumptions.map(({ name, value }) => `${name}: ${value}.`).join(" "),
+  ].flatMap((text) => plain(text).match(line) ?? []);
+}
+
+function headerOf({ grid, plan }: SpectraJob, axes: Axis[], comments: string[]): string {
+  const { mesh } = plan;
+  if (!mesh) throw new Error("The spectra have no shared mesh.");
   // FERRE takes a resolution of 0 for photometry. With no instrument, two pixels are the limit.
   const middle = (plan.range[0] + plan.range[1]) / 2;
   const width = widthAt({ ...plan, vsini: 0 }, middle) || 2 * mesh.step * (mesh.log ? middle : 1);
@@ -115,10 +123,23 @@ function headerOf({ grid, plan }: SpectraJob, points: FinishedPoint[]): string {
 export const ferre: Format = {
   results: "spectra",
   sharedMesh: true,
-  file: { extension: ".dat", signature: SIGNATURE },
+  fileExtension: ".dat",
+  async isEarlierExport(path, grid) {
+    const head = (await headOf(path)).toString();
+    return (
+      head.startsWith(` &SYNTH\n ID = ${quoted(grid)}\n`) && head.includes(`\n COMMENTS1 = '${CREATOR_NAME} `)
+    );
+  },
   async write(job) {
     const points = await finishedPoints(job);
-    const header = headerOf(job, points);
+    const axes = latticeOf(
+      job.grid.axes,
+      points.map(({ params }) => params),
+    );
+    const comments = await commentsOf(job, points, axes);
+    // FERRE reads no further than the last row, so comments that the header cannot hold go after it.
+    const overflow = comments.length > COMMENTS ? comments.splice(COMMENTS - 1, Infinity, CONTINUED) : [];
+    const header = headerOf(job, axes, comments);
     async function* content() {
       yield header;
       // A row says nothing of its point, so one that came or went since the header would shift all the rest.
@@ -128,6 +149,7 @@ export const ferre: Format = {
         yield rowText(spectrum.flux);
       }
       if (!rows.next().done) throw changedMeanwhile(job.grid);
+      yield* overflow.map((line) => `# ${line}\n`);
     }
     await writeFile(job.path, content());
   },

@@ -1,12 +1,36 @@
-import type { Dataset, Group } from "h5wasm/node";
+import type { Dataset, File, Group } from "h5wasm/node";
 import { LIGHT_KM_S } from "../../analysis/mesh.js";
 import { formatParams, type Params } from "../../shared/domain/params.js";
 import { InputError, messageOf, OperationalError } from "../../shared/runtime/errors.js";
+import { headOf } from "../earlier-export.js";
 import type { Format } from "../format.js";
-import { type Fact, gridFacts, recordFacts, SIGNATURE } from "../header.js";
+import { assumptionFacts, CREATOR_NAME, type Fact, gridFacts, recordFacts } from "../header.js";
 import { finishedPoints, varyingAxes } from "../selection.js";
+import { assumptionsOfAll } from "../stored-spectra.js";
 
 const MAX_DECIMALS = 12;
+const MAGIC = "\x89HDF\r\n\x1a\n";
+
+async function openFile(path: string, mode: "r" | "w") {
+  const { default: h5wasm } = await import("h5wasm/node");
+  (await h5wasm.ready).activate_throwing_error_handler();
+  return new h5wasm.File(path, mode);
+}
+
+async function isEarlierExport(path: string, grid: string): Promise<boolean> {
+  if (!(await headOf(path)).toString("latin1").startsWith(MAGIC)) return false;
+  let file: File | undefined;
+  try {
+    file = await openFile(path, "r");
+    const { creator, grid: named } = file.attrs;
+    const hasOnlyOurData = file.keys().sort().join() === "flux,grid_points,wl";
+    return hasOnlyOurData && String(creator?.value).startsWith(`${CREATOR_NAME} `) && named?.value === grid;
+  } catch {
+    return false; // A file that the library cannot read is not known to be an export.
+  } finally {
+    file?.close();
+  }
+}
 
 function setAttributes(target: Group | Dataset, facts: Pick<Fact, "name" | "value">[]): void {
   for (const { name, value } of facts) {
@@ -25,7 +49,8 @@ function decimalsOf(value: number): number {
 export const hdf5: Format = {
   results: "spectra",
   sharedMesh: true,
-  file: { extension: ".h5", signature: SIGNATURE },
+  fileExtension: ".h5",
+  isEarlierExport,
   async write(job) {
     const { grid, plan } = job;
     const finished = await finishedPoints(job);
@@ -42,12 +67,12 @@ export const hdf5: Format = {
         .map((value, i) => `${axes[i]}${value.toFixed(decimals[i])}`)
         .join("_");
 
-    const { default: h5wasm } = await import("h5wasm/node");
-    (await h5wasm.ready).activate_throwing_error_handler();
-    const file = new h5wasm.File(job.path, "w");
+    const assumptions = await assumptionsOfAll(job, finished);
+    const file = await openFile(job.path, "w");
     try {
       setAttributes(file, [
         ...gridFacts(grid._id, grid.engine, plan),
+        ...assumptionFacts(assumptions),
         { name: "grid_name", value: grid._id },
       ]);
       const fluxes = file.create_group("flux");
@@ -57,7 +82,8 @@ export const hdf5: Format = {
       ]);
       const rows: number[] = [];
       let previous: string | undefined;
-      for await (const { record, params, spectrum } of job.spectra) {
+      for await (const item of job.spectra) {
+        const { record, params, spectrum } = item;
         const name = keyOf(params);
         if (name === previous) {
           throw new InputError(
@@ -75,7 +101,7 @@ export const hdf5: Format = {
         previous = name;
         setAttributes(fluxes.create_dataset({ name, data: spectrum.flux.slice() }), [
           { name: "engine", value: record.engine },
-          ...recordFacts(params, record),
+          ...recordFacts(item),
         ]);
         rows.push(...valuesOf(params));
       }

@@ -1,7 +1,6 @@
 import { mkdir, symlink, writeFile } from "node:fs/promises";
 import { dirname, join, relative, sep } from "node:path";
-import { KEYWORD_FILE } from "../../engines/tlusty/input/write-input.js";
-import { INPUT } from "../../engines/tlusty/run/run-program.js";
+import { assumptionsOf } from "../../grids/description-summary.js";
 import { fileNamed } from "../../grids/query.js";
 import { readRunArchive } from "../../grids/status/run-archives.js";
 import { readRecipe } from "../../shared/db/recipes.js";
@@ -10,7 +9,12 @@ import type { ModelRecord } from "../../shared/domain/records.js";
 import { DamagedFile } from "../../shared/runtime/errors.js";
 import { writeFolder } from "../folder-index.js";
 import type { ExportJob, Format } from "../format.js";
-import { inOrder, paramsOf } from "../selection.js";
+import { assumptionFacts, creatorFacts, factLine, pointFacts } from "../header.js";
+import { axisValuesOf, inOrder } from "../selection.js";
+
+/** An imported model has no run archive, and keeps these among its own files. */
+const IMPORTED_INPUTS = ["input.5", "keywords"];
+const DESCRIPTION = "description.txt";
 
 async function writeInside(folder: string, name: string, content: Uint8Array | AsyncIterable<Uint8Array>) {
   const path = join(folder, name);
@@ -29,27 +33,39 @@ async function writeRuntime({ store, path }: ExportJob, recipeId: string): Promi
 }
 
 async function writeModel({ store }: ExportJob, folder: string, model: ModelRecord): Promise<void> {
-  const scene = model.attempts.at(-1)?.scene;
-  const inputs = scene ? await readRunArchive(store, fileNamed(model.files, scene)) : {};
+  const archive = model.attempts.at(-1)?.scene;
+  const inputs = archive ? await readRunArchive(store, fileNamed(model.files, archive)) : {};
   for (const [name, content] of Object.entries(inputs)) await writeInside(folder, name, content);
   // A worker names its files, so only those that we expect are written.
-  const names: string[] = [ModelFile.Atmosphere, ...(model.imported ? [INPUT, KEYWORD_FILE] : [])];
+  const names: string[] = [ModelFile.Atmosphere, ...(model.imported ? IMPORTED_INPUTS : [])];
   for (const file of model.files.filter(({ name }) => names.includes(name))) {
     await writeInside(folder, file.name, store.files.stream(file));
   }
 }
 
+async function writeDescription({ grid, describer }: ExportJob, folder: string, model: ModelRecord) {
+  const facts = [
+    ...creatorFacts(grid._id, model.engine),
+    ...pointFacts(axisValuesOf(grid, model), model),
+    ...assumptionFacts(assumptionsOf([await describer.model(model)])),
+  ];
+  await writeInside(folder, DESCRIPTION, Buffer.from(facts.map(factLine).join("")));
+}
+
 /** A folder per model: its `.7`, and the inputs of its final run, which `sh run.sh` repeats. */
 export const tlusty: Format = {
   results: "models",
+  // A model's folder may hold runs of the user's, and is never replaced.
+  isEarlierExport: async () => false,
   write(job) {
     const runtimes = new Map<string, Map<string, string>>();
     const models = inOrder(job, job.store.models).map((record) => ({
       record,
-      params: paramsOf(job.grid, record),
+      params: axisValuesOf(job.grid, record),
     }));
     return writeFolder(job, job.track(models), "", async (folder, { record }) => {
       await writeModel(job, folder, record);
+      await writeDescription(job, folder, record);
       const links = runtimes.get(record.recipe) ?? (await writeRuntime(job, record.recipe));
       runtimes.set(record.recipe, links);
       for (const [name, target] of links) await symlink(relative(folder, target), join(folder, name));

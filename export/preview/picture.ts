@@ -30,7 +30,7 @@ const LINE_NAMES: Chart["marks"] = Object.entries({
 }).flatMap(([name, wavelengths]) => wavelengths.map((at): [string, number] => [name, at]));
 
 /** An SVG of a few points: their normalised spectra, surface fluxes and temperature structures. */
-export function drawOverview(title: string, points: Shown[], medium: Medium | undefined): string {
+export function drawPreview(title: string, points: Shown[], medium: Medium | undefined): string {
   const curvesOf = (pick: (point: Shown, i: number) => Omit<Curve, "colour"> | undefined) =>
     points.flatMap((point, i) => {
       const curve = pick(point, i);

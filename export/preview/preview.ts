@@ -10,11 +10,11 @@ import {
   SpectrumFile,
 } from "../../shared/domain/records.js";
 import { decodeSpectrum } from "../../shared/domain/spectrum.js";
-import { inOrder, paramsOf, select } from "../selection.js";
-import { COLOURS, drawOverview } from "./picture.js";
+import { axisValuesOf, inOrder, select } from "../selection.js";
+import { COLOURS, drawPreview } from "./picture.js";
 
 /** A picture of a few of a grid's models as SVG, and their parameters. */
-export async function overviewOf(store: Store, name: string): Promise<{ svg: string; shown: Params[] }> {
+export async function previewOf(store: Store, name: string): Promise<{ svg: string; shown: Params[] }> {
   const grid = await findGrid(store, name);
   const read = async <T>(files: FileRef[] | undefined, file: string, decode: (bytes: Uint8Array) => T) => {
     const ref = files?.find((candidate) => candidate.name === file);
@@ -24,7 +24,7 @@ export async function overviewOf(store: Store, name: string): Promise<{ svg: str
     (await fewModels(store, grid)).map(async (model) => {
       const record = await store.spectra.findOne({ ...recordQuery(grid, model.params), model_id: model._id });
       return {
-        params: paramsOf(grid, model),
+        params: axisValuesOf(grid, model),
         structure: await read(model.files, ModelFile.Diagnostics, (bytes) =>
           diagnosticsSchema.parse(JSON.parse(new TextDecoder().decode(bytes))),
         ),
@@ -35,7 +35,7 @@ export async function overviewOf(store: Store, name: string): Promise<{ svg: str
   );
   const title = `${name}: ${points.length} of ${counted(grid.points)} points, engine ${grid.engine}`;
   const medium = points.find((point) => point.medium)?.medium;
-  return { svg: drawOverview(title, points, medium), shown: points.map((point) => point.params) };
+  return { svg: drawPreview(title, points, medium), shown: points.map((point) => point.params) };
 }
 
 /** Evenly spread along Teff with the other axes fixed, or through the whole grid if it has no such sequence. */

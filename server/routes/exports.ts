@@ -2,9 +2,10 @@ import { join } from "node:path";
 import { z } from "zod";
 import { fileNameFor } from "../../export/destination.js";
 import { exportGrid, FORMATS } from "../../export/export-grid.js";
-import { asciiBytes } from "../../export/formats/ascii.js";
-import { fitsBytes } from "../../export/formats/fits.js";
-import { interpolateGrid, validateGrid } from "../../export/interpolate.js";
+import { exportSpectrum } from "../../export/export-spectrum.js";
+import { asciiFile } from "../../export/formats/ascii.js";
+import { fitsFile } from "../../export/formats/fits.js";
+import { interpolateGrid, interpolationFileName, validateGrid } from "../../export/interpolate.js";
 import { exportOptionsSchema, formatNameSchema, observationSchema } from "../../export/options.js";
 import { findGrid } from "../../grids/query.js";
 import { pointById } from "../../grids/status/points.js";
@@ -12,7 +13,6 @@ import { provenanceOf } from "../../grids/status/provenance.js";
 import { writeRunArchives } from "../../grids/status/run-archives.js";
 import { pointOf } from "../../shared/api/filter.js";
 import type { Store } from "../../shared/db/store.js";
-import { formatParams } from "../../shared/domain/params.js";
 import { NotFoundError } from "../../shared/runtime/errors.js";
 import { exportStatusSchema, type Produce } from "../export-jobs.js";
 import { limitPixels } from "../pixel-limit.js";
@@ -21,6 +21,7 @@ import { inGrid } from "./grids.js";
 import { inPoint } from "./points.js";
 
 const FILE_OR_ZIP = ["application/octet-stream", "application/zip"];
+const SPECTRUM_FILES = { ascii: asciiFile, fits: fitsFile };
 const inExport = z.object({ id: z.string() });
 
 /** The options of an observation, as a URL spells them. The export checks their values. */
@@ -41,6 +42,8 @@ const observationQuery = z.strictObject({
   normalize: z.stringbool().optional(),
 });
 
+const spectrumQuery = observationQuery.extend({ format: z.enum(["ascii", "fits"]).default("ascii") });
+
 async function exporting(
   store: Store,
   grid: string,
@@ -48,7 +51,7 @@ async function exporting(
 ): Promise<Produce> {
   await findGrid(store, grid);
   await limitPixels(store, grid, options);
-  const name = fileNameFor(grid, FORMATS[options.format ?? "ascii"].file?.extension ?? "");
+  const name = fileNameFor(grid, FORMATS[options.format ?? "ascii"].fileExtension);
   return async (folder, watch) => {
     const { path, ...report } = await exportGrid(store, grid, options, join(folder, name), watch);
     return { path, report };
@@ -58,7 +61,7 @@ async function exporting(
 /** Writes, sends and removes within the one request. */
 async function sendAtOnce({ exports, response, gone }: Call, produce: Produce): Promise<void> {
   gone.throwIfAborted();
-  const { id } = exports.start(produce);
+  const { id } = exports.start(produce, response.locals.role);
   response.setTimeout(0);
   gone.addEventListener("abort", () => void exports.remove(id));
   await exports.send(id, response, gone).finally(() => exports.remove(id));
@@ -85,8 +88,8 @@ export const exportRoutes = [
     params: inGrid,
     body: exportOptionsSchema,
     answer: exportStatusSchema,
-    handle: async ({ store, exports, params, body }) =>
-      exports.start(await exporting(store, params.grid, body)),
+    handle: async ({ store, exports, params, body, response }) =>
+      exports.start(await exporting(store, params.grid, body), response.locals.role),
   }),
   route({
     method: "get",
@@ -132,7 +135,8 @@ export const exportRoutes = [
     summary: "Cancel an export, or discard it",
     params: inExport,
     answer: doneSchema,
-    handle: ({ exports, params }) => exports.remove(params.id).then(() => DONE),
+    handle: ({ exports, params, response }) =>
+      exports.discard(params.id, response.locals.role).then(() => DONE),
   }),
   route({
     method: "get",
@@ -141,7 +145,7 @@ export const exportRoutes = [
     summary: "The spectrum at or between a grid's points, as text or FITS",
     params: inGrid,
     filtered: true,
-    query: observationQuery.extend({ format: z.enum(["ascii", "fits"]).default("ascii") }),
+    query: spectrumQuery,
     answer: ["text/plain", "application/fits"],
     async handle({ store, params: { grid }, filter, query: { format, ...observation }, response }) {
       await limitPixels(store, grid, observation);
@@ -151,9 +155,26 @@ export const exportRoutes = [
         pointOf(filter),
         observation,
       );
-      const [bytesOf, extension] = format === "fits" ? [fitsBytes, ".fits"] : [asciiBytes, ".txt"];
-      response.attachment(fileNameFor(`${grid} ${formatParams(params).replaceAll("=", "")}`, extension));
-      response.type(format === "fits" ? "application/fits" : "text").end(bytesOf(spectrum, facts, plan));
+      const file = SPECTRUM_FILES[format];
+      response.attachment(interpolationFileName(grid, params, file.extension));
+      response.type(file.mediaType).end(file.toBytes(spectrum, facts, plan));
+    },
+  }),
+  route({
+    method: "get",
+    path: "/api/points/{point}/spectrum",
+    role: "read",
+    summary: "A point's own spectrum, as the text or FITS file that an export has for it",
+    params: inPoint,
+    query: spectrumQuery,
+    answer: ["text/plain", "application/fits"],
+    async handle({ store, params, query: { format, ...observation }, response }) {
+      const record = (await provenanceOf(store, await pointById(store, params.point))).spectrum?.result;
+      if (!record) throw new NotFoundError("This point has no spectrum.");
+      await limitPixels(store, record.grid, observation);
+      const file = SPECTRUM_FILES[format];
+      const { name, bytes } = await exportSpectrum(store, record, file, observation);
+      response.attachment(name).type(file.mediaType).end(bytes);
     },
   }),
   route({

@@ -1,8 +1,8 @@
 import { describe, expect, test } from "@jest/globals";
 import fc from "fast-check";
-import { blend } from "../../analysis/blend.js";
+import { geometricMean } from "../../analysis/geometric-mean.js";
 import { leaveOneOut } from "../../analysis/leave-one-out.js";
-import { describeValidation } from "../../analysis/validation-text.js";
+import { describeValidation } from "../../cli/validation-text.js";
 import { interpolationWeights } from "../../analysis/weights.js";
 import { formatParams } from "../../shared/domain/params.js";
 import { gaussianLine, madeSpectrum } from "./made-spectra.js";
@@ -64,10 +64,10 @@ describe("weights", () => {
   });
 });
 
-test("a blend is the geometric mean, and keeps a line that only the lighter part resolves", () => {
+test("the geometric mean of spectra keeps a line that only the lighter part resolves", () => {
   const coarse = madeSpectrum([4990, 5010], 2, () => 16);
   const fine = madeSpectrum([4990, 5010], 0.005, gaussianLine(5001, 0.05, 0.1));
-  const { flux } = blend([
+  const { flux } = geometricMean([
     { spectrum: coarse, weight: 0.75 },
     { spectrum: fine, weight: 0.25 },
   ]);

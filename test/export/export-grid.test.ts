@@ -1,14 +1,14 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "@jest/globals";
 import { parse } from "csv-parse/sync";
 import { execa } from "execa";
 import h5wasm from "h5wasm/node";
-import { cellAround } from "../../export/cell-around.js";
 import { exportGrid } from "../../export/export-grid.js";
 import { interpolateGrid, validateGrid } from "../../export/interpolate.js";
 import { formatNameSchema } from "../../export/options.js";
 import { select } from "../../export/selection.js";
+import { weightsAt } from "../../export/weights-at.js";
 import { findGrid } from "../../grids/query.js";
 import { openStore } from "../../shared/db/store.js";
 import { packagePath } from "../../shared/runtime/package-root.js";
@@ -81,7 +81,7 @@ describe("formats", () => {
     const out = await exported(ODD_NAME, { format: "fits", step: 1, normalize: true });
     const bytes = readFileSync(join(out, table(out, "index.csv")[0].file));
     expect(bytes.length % 2880).toBe(0);
-    const headers = bytes.subarray(0, -2880).toString("latin1");
+    const headers = bytes.subarray(0, -5760).toString("latin1");
     expect(headers).toMatch(/^[ -~]*$/);
     const cards = headers.match(/.{80}/g).map((card) => card.trimEnd());
     expect(cards).toEqual(
@@ -93,7 +93,32 @@ describe("formats", () => {
     );
     const name = /^GRID {4}= '(.*)'$/m.exec(cards.join("\n").replaceAll("&'\nCONTINUE  '", ""))[1];
     expect(name).toBe(ODD_NAME.replace("'", "''").replace("Å", "\\u00c5").replace("ö", "\\u00f6"));
-    expect([0, 8, 16, 24].map((at) => bytes.subarray(-2880).readDoubleBE(at))).toEqual([4950, 1, 1, 4951]);
+    expect([0, 8, 16, 24].map((at) => bytes.subarray(-5760).readDoubleBE(at))).toEqual([4950, 1, 1, 1]);
+    expect(bytes.subarray(-5760).readDoubleBE(32)).toBe(4951);
+  });
+
+  test("fits gives specutils one column in a unit of flux, so that none is taken for an uncertainty", async () => {
+    const columnsOf = async (options) => {
+      const out = await exported("box", { format: "fits", step: 25, ...options });
+      const bytes = readFileSync(join(out, table(out, "index.csv")[0].file));
+      const card = (name) => new RegExp(`${name} += '([^']*?) *'`).exec(bytes.toString("latin1"))?.[1];
+      const middleRow = bytes.subarray(-2880 + 2 * 8 * (card("TTYPE4") ? 4 : 3));
+      return [1, 2, 3, 4]
+        .filter((n) => card(`TTYPE${n}`))
+        .map((n) => [card(`TTYPE${n}`), card(`TUNIT${n}`), middleRow.readDoubleBE(8 * (n - 1))]);
+    };
+    expect(await columnsOf({})).toEqual([
+      ["WAVELENGTH", "Angstrom", 5000],
+      ["FLUX", "erg s-1 cm-2 Angstrom-1", expect.any(Number)],
+      ["CONTINUUM", undefined, expect.closeTo(continuumOf({ teff: 30000, logg: 5.4 }))],
+    ]);
+    const normalized = await columnsOf({ normalize: true });
+    expect(normalized).toEqual([
+      ["WAVELENGTH", "Angstrom", 5000],
+      ["FLUX", undefined, expect.closeTo(0.98, 1)],
+      ["CONTINUUM", undefined, 1],
+      ["SPECUTILS_FLUX", "count", normalized[1][2]],
+    ]);
   });
 
   test("hdf5 has Starfish's layout, on wavelengths even in the logarithm", async () => {
@@ -144,11 +169,11 @@ describe("formats", () => {
     const out = await exported("ragged", { format: "tlusty" });
     const index = table(out, "index.csv");
     expect(index).toHaveLength(4);
-    const files = ["input.5", "model.7", "tlusty.exe", "data/h1.dat"];
+    const files = ["input.5", "model.7", "tlusty/tlusty.exe", "data/h1.dat"];
     expect(files.map((name) => text(out, index[0].file, name))).toEqual([
       "30000 5.4",
       "atmosphere",
-      "program",
+      "program IOPHE1",
       "atom",
     ]);
   });
@@ -187,35 +212,6 @@ describe("an export", () => {
     expect(readdirSync(folder)).toEqual([]);
   });
 
-  test("replaces an earlier one, and spares the user's files", async () => {
-    const out = tempFolder();
-    writeFileSync(join(out, "notes.txt"), "mine");
-    await exported(ODD_NAME, {}, out);
-    await exported(ODD_NAME, { filter: { teff: 30000 }, vsini: 50 }, out);
-    expect(readdirSync(out).sort()).toEqual(["index.csv", "notes.txt", "teff30000_logg5_loghe-2.txt"]);
-    expect(text(out, "teff30000_logg5_loghe-2.txt")).toContain("# vsini: 50");
-    await expect(exported("box", {}, out)).rejects.toThrow("holds an export of");
-    await expect(exported(ODD_NAME, { format: "fits" }, out)).rejects.toThrow("another format");
-  });
-
-  test.each(["index.csv", "teff32000_logg5.4_loghe-2.txt"])(
-    "refuses to overwrite a user's %s",
-    async (name) => {
-      const out = tempFolder();
-      writeFileSync(join(out, name), "file,teff\nmine.txt,1\n");
-      await expect(exported("box", {}, out)).rejects.toThrow("not an earlier export");
-      expect(readdirSync(out)).toEqual([name]);
-    },
-  );
-
-  test.each(["hdf5", "ferre", "csv"])("to %s replaces only a file that an export wrote", async (format) => {
-    const out = await exported("box", { format });
-    await exported("box", { format }, out);
-    writeFileSync(out, "mine");
-    await expect(exported("box", { format }, out)).rejects.toThrow("not an earlier export");
-    expect(text(out)).toBe("mine");
-  });
-
   test("to a folder names its one file after the grid, inside that folder", async () => {
     const out = freshPath();
     mkdirSync(out);
@@ -246,15 +242,15 @@ describe("interpolation", () => {
     expect(facts).toContainEqual(expect.objectContaining({ name: "convective", value: true }));
   });
 
-  test("reads only the cell around its point, unless that has a hole or the point is outside", async () => {
+  test("uses the corners of the cell around its point, or a simplex where one is missing", async () => {
     const teffsAround = async (name, at) =>
-      (await cellAround(select(store, await findGrid(store, name), {}), at))?.map(
-        ({ params }) => params.teff,
-      );
+      (await weightsAt(select(store, await findGrid(store, name), {}), at)).weights
+        .map(({ point }) => point.params.teff)
+        .sort();
     expect(await teffsAround("box", { teff: 31000, logg: 5.5 })).toEqual([30000, 30000, 32000, 32000]);
     expect(await teffsAround("box", { teff: 33000, logg: 5.4 })).toEqual([32000, 34000]);
-    expect(await teffsAround("box", { teff: 35000, logg: 5.4 })).toBeUndefined();
-    expect(await teffsAround("ragged", { teff: 33000, logg: 5.5 })).toBeUndefined();
+    await expect(teffsAround("box", { teff: 35000, logg: 5.4 })).rejects.toThrow("does not extrapolate");
+    expect(await teffsAround("ragged", { teff: 32000, logg: 5.45 })).toEqual([30000, 32000, 34000]);
   });
 
   test("asks for an axis that varies", async () => {

@@ -7,6 +7,43 @@ export const RANGE = [4950, 5050];
 export const continuumOf = ({ teff, logg }) => (teff / 1000) ** 4 * 10 ** (logg / 10);
 export const line = gaussianLine(5000, 0.5, 0.5);
 
+const ion = (element, charge, levels, file) => {
+  const flags = { last: file ? 0 : 1, linesFrom: 0, nonstandard: 0, label: "", extra: [] };
+  return { element, charge, levels, ...flags, files: [file] };
+};
+
+/** The settings of recipes as format 1 stored them. */
+const MODEL_SETTINGS = {
+  deck: {
+    frequencies: 50,
+    opacityProject: false,
+    atoms: [2, 1].map((mode) => ({ mode, partition: 0 })),
+    ions: [ion(1, 0, 9, "data/h1.dat"), ion(1, 1, 1, "")],
+  },
+  keywords: {},
+  chain: [{ name: "nl", lte: false, lines: true, keywords: {} }],
+};
+const SYNSPEC_SETTINGS = {
+  range: RANGE,
+  medium: "vacuum",
+  step: 0.1,
+  controls: {
+    listedLines: true,
+    standardDepth: 0,
+    lyman: [0, 0, 0, 0, 0],
+    transfer: [1, 1, 0],
+    hydrogenicHelium: 1,
+    profiles: [2, 1, 1],
+    cutoff: 800,
+    threshold: 1e-4,
+  },
+  vturb: 2,
+  abundances: { logsi: -5 },
+  abundanceChanges: [],
+  helium: [],
+  listBytes: [0, 100],
+};
+
 /** Stores a grid as the pipeline leaves it. A point's `state` says how far it got. */
 export async function storeGrid(store, name, points) {
   const common = {
@@ -22,16 +59,33 @@ export async function storeGrid(store, name, points) {
     _id: name,
     axes,
     points: points.length,
+    next_recipe: "grid",
+    model_recipe: "model",
     spectrum_recipe: "spectrum",
   });
   const write = (file, text) => store.files.write(file, Buffer.from(text));
-  const files = [await write("tlusty.exe", "program"), await write("data/h1.dat", "atom")];
-  await store.recipes.replaceOne({ _id: "model" }, { runtime: common.runtime, files }, { upsert: true });
+  const recipes = {
+    grid: {
+      files: [await write("grid.json", JSON.stringify({ spectrum: { linelist: "lists/gfall.dat" } }))],
+    },
+    model: {
+      settings: MODEL_SETTINGS,
+      files: [await write("tlusty/tlusty.exe", "program IOPHE1"), await write("data/h1.dat", "atom")],
+    },
+    spectrum: {
+      settings: { synspec: SYNSPEC_SETTINGS, model: MODEL_SETTINGS },
+      files: [await write("synspec/synspec.exe", "program IRWTAB")],
+    },
+  };
+  for (const [_id, recipe] of Object.entries(recipes)) {
+    const fields = { engine: "tlusty", runtime: common.runtime, physics: _id, ...recipe };
+    await store.recipes.replaceOne({ _id }, fields, { upsert: true });
+  }
 
   for (const { state = "done", convective = false, ...given } of points) {
     const params = { loghe: -2, ...given };
     const _id = keyOf(name, params);
-    const record = { ...common, _id, rec_id: _id, params, coords: params };
+    const record = { ...common, _id, rec_id: _id, params, coords: params, user_keywords: {} };
     const channel = (failed, pending) => ({
       _ch001: state === failed ? 3 : state === pending ? 0 : 2,
       ...(state === failed && { _ch001_failure: { kind: "slow", reason: '=It "diverged", twice' } }),
@@ -45,6 +99,7 @@ export async function storeGrid(store, name, points) {
       ...result,
       ...channel("spectrum failed", "spectrum pending"),
       next_recipe: "spectrum",
+      keywords: convective ? { HMIX0: 1 } : {},
       attempts: [{ scene: "1-nl.zip" }],
       history: [1, 1e-4],
       flux_error: 0.001,
@@ -61,6 +116,7 @@ export async function storeGrid(store, name, points) {
     );
     await store.spectra.insertOne({
       ...result,
+      recipe: "spectrum",
       model_id: _id,
       range: RANGE,
       medium: "vacuum",

@@ -253,7 +253,7 @@ test("a model with every element imports, and its export is named after the axes
   expect(await bring({ ...withMetals("a", 1e-4), ...withMetals("b", 1e-5) })).toMatchObject({ imported: 2 });
   await exportGrid(store, "old", { format: "tlusty" }, join(folder, "out"));
   const files = await readdir(join(folder, "out", "teff30000_logg5.5_logfe-4"));
-  expect(files).toEqual(["data", "input.5", "keywords", "model.7"]);
+  expect(files).toEqual(["data", "description.txt", "input.5", "keywords", "model.7"]);
 });
 
 test("a grid of the lte engine takes no import, nor does a grid take one that it excludes", async () => {

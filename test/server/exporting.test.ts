@@ -79,6 +79,35 @@ test("one request fetches an export or a spectrum, and a link without a token se
   expect(readdirSync(kept)).toEqual([]);
 });
 
+test("the read token can neither delete nor crowd out the control token's export", async () => {
+  const { server } = await computed();
+  const [control, reader] = [TOKENS.control, TOKENS.read].map((token) => server.client(token));
+  const finish = async (client) => {
+    const { id } = await client.call("POST", "/api/grids/a%2Fb/exports", { json: { format: "csv" } });
+    await until(async () => (await client.call("GET", `/api/exports/${id}`)).state === "done");
+    return `/api/exports/${id}`;
+  };
+  const kept = await finish(control);
+  await expect(reader.call("DELETE", kept)).rejects.toThrow("read token cannot delete it");
+  const own = [];
+  for (let i = 0; i < 12; i++) own.push(await finish(reader));
+  await expect(reader.call("GET", own[0])).rejects.toThrow("no such export");
+  expect(await control.call("GET", kept)).toMatchObject({ state: "done" });
+  await reader.call("DELETE", own[1]);
+  await control.call("DELETE", own[2]);
+  for (const gone of own.slice(1, 3))
+    await expect(reader.call("GET", gone)).rejects.toThrow("no such export");
+});
+
+test("a point's spectrum is the file that an export has for it", async () => {
+  const { store, folder, server } = await computed();
+  const { path } = await exportGrid(store, "a/b", { resolution: 2000 }, join(folder, "out"));
+  const point = await store.points.findOne({ "params.teff": 32000 });
+  const answer = await server.request("GET", `/api/points/${point._id}/spectrum?resolution=2000`);
+  expect(answer.headers.get("content-disposition")).toContain("teff32000_logg5.2.txt");
+  expect(await answer.text()).toBe(readFileSync(join(path, "teff32000_logg5.2.txt"), "utf8"));
+});
+
 test("a reader cannot ask for millions of pixels that hold no detail", async () => {
   const project = await newProject();
   await project.compute({ name: "g", axes: { teff: 30000, logg: 5.2 }, spectrum: { range: [4000, 4300] } });
@@ -91,7 +120,10 @@ test("a reader cannot ask for millions of pixels that hold no detail", async () 
 test("an export ends before it fills the disk that the database shares", async () => {
   const { store, kept } = await computed();
   const jobs = new ExportJobs(store.settings, Number.POSITIVE_INFINITY);
-  const { id } = jobs.start((folder, watch) => exportGrid(store, "a/b", {}, join(folder, "out"), watch));
+  const { id } = jobs.start(
+    (folder, watch) => exportGrid(store, "a/b", {}, join(folder, "out"), watch),
+    "read",
+  );
   expect(await jobs.status(id, 20_000)).toMatchObject({
     state: "failed",
     error: expect.stringContaining("no room"),

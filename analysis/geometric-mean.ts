@@ -6,8 +6,8 @@ export interface Part {
   weight: number;
 }
 
-/** The weighted mean of the logarithms, on `wavelength`. */
-export function blend(parts: Part[], wavelength = mergedWavelengths(parts)): Spectrum {
+/** The weighted geometric mean of spectra, on `wavelength`. */
+export function geometricMean(parts: Part[], wavelength = mergedWavelengths(parts)): Spectrum {
   const sum = blankSpectrum(wavelength);
   for (const { spectrum, weight } of parts) {
     const { flux, continuum } = sampleAt(spectrum, wavelength);

@@ -1,7 +1,7 @@
+import type { PointCheck } from "../analysis/leave-one-out.js";
+import { median } from "../analysis/suspects.js";
 import { counted } from "../shared/domain/counted.js";
 import { formatParams, sortAxes } from "../shared/domain/params.js";
-import type { PointCheck } from "./leave-one-out.js";
-import { median } from "./suspects.js";
 
 const percent = (fraction: number) => `${(100 * fraction).toFixed(2)}%`.padStart(10);
 
@@ -10,7 +10,7 @@ export function describeValidation(points: PointCheck[]): string {
   const misses = points.flatMap(({ params, errors }) => errors.map((miss) => ({ ...miss, params })));
   const rows = sortAxes(new Set(misses.flatMap(({ axis }) => axis ?? []))).flatMap((axis) => {
     const along = misses.filter((miss) => miss.axis === axis);
-    const values = [...new Set(along.map(({ params }) => params[axis]!))].sort((a, b) => a - b);
+    const values = [...new Set(along.flatMap(({ params }) => params[axis] ?? []))].sort((a, b) => a - b);
     return values.map((value) => ({
       label: `${axis}=${value}`,
       group: along.filter(({ params }) => params[axis] === value),

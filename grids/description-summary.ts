@@ -1,0 +1,98 @@
+import { compositionInWords, type Description, NOT_RECORDED } from "../engines/description.js";
+
+/** What one or more results assume, each fact as a line of text. */
+export interface Assumptions {
+  programs: string;
+  composition: string;
+  /** Only where it differs from the model's. */
+  spectrum_composition?: string;
+  atoms: string;
+  equilibrium: string;
+  convection: string;
+  microturbulence: string;
+  line_list?: string;
+}
+
+/** The values that one fact takes over several results: the range of its numbers, and its distinct texts. */
+class Values {
+  private readonly texts = new Set<string>();
+  private least = Infinity;
+  private most = -Infinity;
+  count = 0;
+
+  add(value: number | string): void {
+    this.count++;
+    if (typeof value === "string") this.texts.add(value);
+    else [this.least, this.most] = [Math.min(this.least, value), Math.max(this.most, value)];
+  }
+
+  toString(): string {
+    const ends = this.least > this.most ? [] : [this.least, this.most].map((end) => Number(end.toFixed(4)));
+    return [[...new Set(ends)].join(" to "), ...this.texts].filter(Boolean).join(" | ") || NOT_RECORDED;
+  }
+}
+
+class ValuesByName extends Map<string, Values> {
+  of(name: string): Values {
+    const values = this.get(name) ?? new Values();
+    this.set(name, values);
+    return values;
+  }
+
+  add(values: Record<string, number | string>): void {
+    for (const [name, value] of Object.entries(values)) this.of(name).add(value);
+  }
+}
+
+/** Sums up descriptions. A number that varies is given as a range, and texts that differ are joined by " | ". */
+export class DescriptionSummary {
+  private readonly facts = new ValuesByName();
+  private readonly modelElements = new ValuesByName();
+  private readonly spectrumElements = new ValuesByName();
+
+  add({ model, spectrum }: Description): void {
+    const { atoms, equilibrium, convection, vturbKmS } = model;
+    const programs = [...new Set([model.program, spectrum?.program ?? model.program])].join("; ");
+    this.facts.add({ programs, atoms, equilibrium, convection, modelVturb: vturbKmS });
+    this.modelElements.add(model.abundances);
+    if (!spectrum) return;
+    this.facts.add({ lineList: spectrum.lineList, spectrumVturb: spectrum.vturbKmS });
+    this.spectrumElements.add(spectrum.abundances);
+  }
+
+  assumptions(): Assumptions {
+    const text = (name: string) => String(this.facts.get(name) ?? NOT_RECORDED);
+    const hasSpectra = this.facts.has("lineList");
+    const composition = compositionOf(this.modelElements);
+    const ofSpectra = hasSpectra ? compositionOf(this.spectrumElements) : composition;
+    const speed = (name: string) => (this.facts.has(name) ? `${text(name)} km/s` : NOT_RECORDED);
+    const [inModel, inSpectrum] = [speed("modelVturb"), speed(hasSpectra ? "spectrumVturb" : "modelVturb")];
+    return {
+      programs: text("programs"),
+      composition,
+      ...(ofSpectra !== composition && { spectrum_composition: ofSpectra }),
+      atoms: text("atoms"),
+      equilibrium: text("equilibrium"),
+      convection: text("convection"),
+      microturbulence:
+        inModel === inSpectrum ? inModel : `${inModel} in the model, ${inSpectrum} in the spectrum`,
+      ...(hasSpectra && { line_list: text("lineList") }),
+    };
+  }
+}
+
+function compositionOf(elements: ValuesByName): string {
+  const results = elements.get("H")?.count;
+  if (results === undefined) return NOT_RECORDED;
+  const texts = [...elements].map(([symbol, values]) => [
+    symbol,
+    `${values}${values.count < results ? " | absent" : ""}`,
+  ]);
+  return compositionInWords(Object.fromEntries(texts));
+}
+
+export function assumptionsOf(descriptions: Description[]): Assumptions {
+  const summary = new DescriptionSummary();
+  for (const description of descriptions) summary.add(description);
+  return summary.assumptions();
+}

@@ -22,12 +22,12 @@ export function Logs({ provenance }: { provenance: Json<Provenance> }) {
   );
   const scenes = [
     ...model.attempts.map(({ scene, step }, i) => ({ name: scene, title: `Run ${i + 1}: ${step}` })),
-    { name: SPECTRUM_FILE.RunArchive, title: "Spectrum" },
+    { name: SPECTRUM_FILE.Archive, title: "Spectrum" },
   ].flatMap(({ name, title }) =>
     stored.filter((file) => file.name === name).map((file) => ({ ...file, title })),
   );
   const ofAttempt = model.attempts[useChosenAttempt(model.attempts)]?.scene;
-  const wanted = choices.get("scene") ?? (spectrum?.failure ? SPECTRUM_FILE.RunArchive : ofAttempt);
+  const wanted = choices.get("scene") ?? (spectrum?.failure ? SPECTRUM_FILE.Archive : ofAttempt);
   const scene = scenes.find(({ name }) => name === wanted) ?? scenes.at(-1);
 
   const listing = useOnce<{ entries: { name: string }[] }>(

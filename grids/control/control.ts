@@ -43,7 +43,7 @@ export async function retryGrid(
       count += await reopen(
         queue,
         { _id: idsOf(batch), ...failed },
-        { $unset: { revivals: "", seeds_checked: "" } },
+        { $unset: { revivals: "", revived_for: "", seeds_checked: "" } },
       );
   }
   return count;

@@ -90,8 +90,10 @@ const pointFields = {
 const pointRecordSchema = z.object({
   ...pointFields,
   spectrum_recipe: z.string().nullable(),
-  /** For a failed point: how often a new neighbour revived it, and the model counts when one was last sought. */
+  /** For a failed point: how often a new neighbour revived it, and which model did last. */
   revivals: z.number().optional(),
+  revived_for: z.string().optional(),
+  /** The numbers of models at the last search for such a neighbour. */
   seeds_checked: z.object({ grid: z.number(), project: z.number() }).optional(),
 });
 export type PointRecord = z.infer<typeof pointRecordSchema>;

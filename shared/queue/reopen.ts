@@ -6,10 +6,14 @@ import type { Queue } from "./queue.js";
 /** The update that makes a closed record ready, with all its attempts. Its checkpoint stays, as its history. */
 export function reopening({ field }: NamedChannel, also: Document = {}): Document {
   const cleared = { [field.failure]: "", [field.attempts]: "", [field.after]: "", [field.reader]: "" };
-  return { $set: { [field.state]: Channel.Ready }, ...also, $unset: { ...cleared, ...also.$unset } };
+  return {
+    ...also,
+    $set: { [field.state]: Channel.Ready, ...also.$set },
+    $unset: { ...cleared, ...also.$unset },
+  };
 }
 
-/** Reopens the closed records that match, and returns how many. `also` may have an `$unset` and an `$inc`. */
+/** Reopens the closed records that match, and returns how many. `also` is a further update. */
 export async function reopen(queue: Queue, filter: Document, also?: Document): Promise<number> {
   const closed = { ...CHANNEL.is.closed, ...filter };
   const { modifiedCount } = await queue.collection.updateMany(closed, reopening(CHANNEL, also));

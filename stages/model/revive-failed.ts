@@ -3,6 +3,7 @@ import { summarizeRecipes } from "../../shared/db/recipes.js";
 import type { Store } from "../../shared/db/store.js";
 import { tallyResults } from "../../shared/db/tally.js";
 import type { GridRecord } from "../../shared/domain/records.js";
+import { NEIGHBOURS, usableNeighbours } from "../../shared/domain/seeds.js";
 import { FIELD, failureOf, IS, unmoved } from "../../shared/queue/channel.js";
 import { reopen } from "../../shared/queue/reopen.js";
 import { nearestModels } from "./nearest-models.js";
@@ -47,12 +48,19 @@ export async function reviveFailed(
     .sort({ "seeds_checked.project": 1 })
     .limit(MOST_IN_A_PASS)
     .toArray();
-  const family = (await summarizeRecipes(store, [grid.model_recipe])).get(grid.model_recipe)?.family ?? "";
+  const recipe = (await summarizeRecipes(store, [grid.model_recipe])).get(grid.model_recipe);
+  if (!recipe?.family) return 0; // The grid has just been deleted.
   let revived = 0;
   for (const point of points) {
-    const [nearest] = await nearestModels(store, family, point.coords, 1);
-    if (nearest && nearest.distance < (failureOf(point)?.retry_within ?? 0)) {
-      const also = { $unset: { seeds_checked: "" }, $inc: { revivals: 1 } };
+    const near = await nearestModels(store, recipe.family, point.coords, NEIGHBOURS);
+    const [seed] = usableNeighbours(near, recipe.physics);
+    // If the solver passed over this seed at the last revival, it would do so again.
+    if (seed && seed.distance < (failureOf(point)?.retry_within ?? 0) && seed.rec_id !== point.revived_for) {
+      const also = {
+        $set: { revived_for: seed.rec_id },
+        $unset: { seeds_checked: "" },
+        $inc: { revivals: 1 },
+      };
       revived += await reopen(store.queues.model, unmoved(point), also);
     } else await store.points.updateOne(unmoved(point), { $set: { seeds_checked: counts } });
   }

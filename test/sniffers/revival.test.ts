@@ -1,4 +1,5 @@
 import { expect, test } from "@jest/globals";
+import { patrolSniffer } from "../../sniffers/patrol/patrol.js";
 import { newProject } from "../support/project.js";
 import { until } from "../support/until.js";
 
@@ -14,7 +15,7 @@ test("a point that had no seed is tried again once a neighbour converges, in any
   expect(await done("g")).toMatchObject({ failed: 0 });
 });
 
-test("a point that always fails is revived three times at most", async () => {
+test("a point that always fails is revived once for each nearer neighbour, and three times at most", async () => {
   const { submit, startSniffers, startWorker, done, store } = await newProject();
   let tries = 0;
   const outcome = { data: {}, cpu_s: 0, files: [] };
@@ -27,6 +28,13 @@ test("a point that always fails is revived three times at most", async () => {
   startWorker({ stages: ["model"], pipeline: { model: { run: model } } });
   await submit({ name: "g", axes: { teff: [30000, 31000], logg: 5 } });
   expect(await done("g")).toMatchObject({ models: 1, failed: 1 });
+  expect(tries).toBe(2);
+  for (const teff of [30800, 30600, 30400]) {
+    await submit({ name: `near${teff}`, axes: { teff, logg: 5 } });
+    await done(`near${teff}`);
+    await patrolSniffer(store).pass();
+    await done("g");
+  }
   expect(tries).toBe(4);
   expect(await store.points.findOne({ _ch001: 3 })).toMatchObject({ revivals: 3 });
 });

@@ -8,12 +8,5 @@ export default defineConfig({
     emptyOutDir: true,
     reportCompressedSize: false,
     license: { fileName: "licenses.md" },
-    rolldownOptions: {
-      // The page shares a few pure functions with the server. The schemas beside them stay out of the bundle.
-      treeshake: {
-        manualPureFunctions: ["z"],
-        moduleSideEffects: (id) => !/node_modules.zod/.test(id),
-      },
-    },
   },
 });

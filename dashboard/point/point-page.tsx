@@ -1,9 +1,9 @@
 import type { PointSummary } from "../../grids/status/points.js";
 import type { Provenance } from "../../grids/status/provenance.js";
 import type { Json } from "../../shared/api/schemas.js";
+import { formatParams } from "../../shared/domain/axes.js";
 import { counted } from "../../shared/domain/counted.js";
 import { formatDuration } from "../../shared/domain/durations.js";
-import { formatParams } from "../../shared/domain/params.js";
 import { filePath, gridPath, MODEL_FILE } from "../api/paths.js";
 import { download } from "../api/request.js";
 import { useLive } from "../api/use-answer.js";

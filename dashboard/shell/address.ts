@@ -1,5 +1,6 @@
 import { useEffect } from "preact/hooks";
-import { type Params, sortAxes } from "../../shared/domain/params.js";
+import { sortAxes } from "../../shared/domain/axes.js";
+import type { Params } from "../../shared/domain/params.js";
 import { signIn } from "../api/token.js";
 import { Cell, useCell } from "./cell.js";
 

@@ -1,6 +1,7 @@
 import { Fragment } from "preact";
+import { abundanceAxis, ELEMENTS, sortAxes } from "../../shared/domain/axes.js";
 import { counted } from "../../shared/domain/counted.js";
-import { abundanceAxis, ELEMENTS, type Params, sortAxes } from "../../shared/domain/params.js";
+import type { Params } from "../../shared/domain/params.js";
 
 const UNITS: Record<string, string> = { teff: " K", vturb: " km/s" };
 

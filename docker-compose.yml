@@ -62,6 +62,9 @@ services:
     <<: *service
     image: mongo:8.0
     user: mongodb
+    # The image sets rseq=0, with which mongod cannot run on Linux 6.19 to 7.0.13 (SERVER-121912).
+    environment:
+      GLIBC_TUNABLES: glibc.pthread.rseq=1
     # With a key file MongoDB demands a password from its first moment. It accepts only a private one.
     entrypoint: [sh, -c]
     command:

@@ -2,6 +2,8 @@ const common = {
   extensionsToTreatAsEsm: [".ts"],
   moduleNameMapper: { "^(\\.{1,2}/.*)\\.js$": "$1" },
   transform: { "\\.ts$": ["@swc/jest", { jsc: { target: "es2023" } }] },
+  // Jest's clean-up of globals recurses without end on the one that its own write-file-atomic shares with ours.
+  testEnvironmentOptions: { globalsCleanup: "off" },
   roots: ["<rootDir>/test"],
 };
 

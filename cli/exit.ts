@@ -11,12 +11,16 @@ export const Exit = { Done: 0, Failed: 1, BadInput: 2 } as const;
 
 /** Runs a program's body, and turns what it throws into a message and an exit status. */
 export async function exitWith(body: () => Promise<void>): Promise<void> {
-  // A reader that has had enough (`| head`) must not stop us from closing the servers.
-  for (const stream of [process.stdout, process.stderr]) {
-    stream.on("error", (error) => {
-      if (errorCode(error) !== "EPIPE" && errorCode(error) !== "EIO") throw error;
+  // A failed write must not stop us from closing the servers. A reader that has had enough (`| head`) is no failure.
+  process.stderr.on("error", () => {});
+  process.stdout.on("error", () => {});
+  process.stdout.once("error", (error) => {
+    if (errorCode(error) === "EPIPE" || (errorCode(error) === "EIO" && process.stdout.isTTY)) return;
+    console.error(`stargrid: cannot write to standard output: ${messageOf(error)}`);
+    process.once("exit", () => {
+      process.exitCode ||= Exit.Failed;
     });
-  }
+  });
   try {
     await body();
   } catch (error) {

@@ -54,7 +54,7 @@ export async function startServer(
   await once(server.listen(port, host), "listening").catch((error) => {
     const why =
       errorCode(error) === "EADDRINUSE" ? "it is in use. Choose another with --port" : messageOf(error);
-    throw new InputError(`Cannot listen on port ${port} of ${host}: ${why}.`);
+    throw new InputError(`Cannot listen on port ${port} of ${host}: ${why}.`, { cause: error });
   });
   const tidy = () => Promise.all([uploads.folder, exports.folder].map(removeStale));
   const timer = setInterval(tidy, HOUR_MS);

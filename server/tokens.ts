@@ -1,8 +1,9 @@
 import { randomBytes, randomUUID, scryptSync } from "node:crypto";
+import { existsSync } from "node:fs";
 import { link, mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { checkToken, type Role } from "../shared/api/schemas.js";
-import { errorCode, InputError } from "../shared/runtime/errors.js";
+import { errorCode, InputError, messageOf, OperationalError } from "../shared/runtime/errors.js";
 import type { Settings } from "../shared/runtime/settings.js";
 
 export type Tokens = Record<Role, string>;
@@ -34,6 +35,11 @@ function tokenFile({ home, project }: Settings): string {
 
 async function keptToken(settings: Settings): Promise<string> {
   const path = tokenFile(settings);
+  if (!existsSync(path)) await makeToken(path);
+  return checkToken(await readFile(path, "utf8"), path);
+}
+
+async function makeToken(path: string): Promise<void> {
   await mkdir(dirname(path), { recursive: true, mode: 0o700 });
   // A link appears whole and replaces nothing, so two first starts agree on one token.
   const draft = `${path}.${randomUUID()}`;
@@ -41,9 +47,9 @@ async function keptToken(settings: Settings): Promise<string> {
     await writeFile(draft, `${randomBytes(24).toString("hex")}\n`, { mode: 0o600, flush: true });
     await link(draft, path);
   } catch (error) {
-    if (errorCode(error) !== "EEXIST") throw error;
+    if (errorCode(error) === "EEXIST") return;
+    throw new OperationalError(`Cannot keep a token in ${path}: ${messageOf(error)}`, { cause: error });
   } finally {
     await rm(draft, { force: true });
   }
-  return checkToken(await readFile(path, "utf8"), path);
 }

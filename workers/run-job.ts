@@ -94,7 +94,11 @@ async function compute(worker: WorkerContext, assignment: Assignment, recipe: Re
     .retryOnOutage(() => worker.cache.paths(recipe.files))
     .catch((error) => {
       // No point is to blame for a damaged runtime, and a node that has a sound copy can go on.
-      throw error instanceof DamagedFile ? new UnfitNode(error.message) : error;
+      if (error instanceof DamagedFile) throw new UnfitNode(error.message, { cause: error });
+      if (!isMachineError(error)) throw error;
+      throw new NodeFault(`Cannot keep the programs in ${worker.settings.home}: ${messageOf(error)}`, {
+        cause: error,
+      });
     });
   if (isLastAttempt(record)) await worker.leases.untilSole(signal);
   signal.throwIfAborted();

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { STAGES, type StageName } from "../shared/domain/stages.js";
 import { FileCache } from "../shared/files/file-cache.js";
 import { messageOf, OperationalError } from "../shared/runtime/errors.js";
+import { requireReserve } from "../shared/runtime/local-servers/reserve.js";
 import { log } from "../shared/runtime/log.js";
 import { periods } from "../shared/runtime/periods.js";
 import { newMark } from "../shared/runtime/process-mark.js";
@@ -40,6 +41,7 @@ export async function runWorker(
   signal: AbortSignal,
 ): Promise<void> {
   const { slots, stages = STAGES } = options;
+  if (!settings.mongoUrl) await requireReserve(settings.home);
   const windDownMs = Math.min(WIND_DOWN_MS, 2 * settings.deadlineMs);
   const worker = equip(broker, settings, options, new Lifetime(options, windDownMs, signal));
   const { node, scratch, lifetime } = worker;
@@ -55,6 +57,7 @@ export async function runWorker(
     await scratch.make(node._id).catch((error) => {
       throw new OperationalError(
         `Cannot make a scratch folder: ${messageOf(error)}. Set STARGRID_SCRATCH to another place.`,
+        { cause: error },
       );
     });
     const inTime = await Promise.race([work(worker, stages, slots).then(() => true), outOfPatience]);

@@ -25,6 +25,9 @@ spec:
           # On an empty volume the image makes this account, over loopback, and then starts with --auth.
           args: [mongod, --quiet, --wiredTigerCacheSizeGB, "1"]
           env:
+            # The image sets rseq=0, with which mongod cannot run on Linux 6.19 to 7.0.13 (SERVER-121912).
+            - name: GLIBC_TUNABLES
+              value: glibc.pthread.rseq=1
             - name: MONGO_INITDB_ROOT_USERNAME
               value: stargrid
             - name: MONGO_INITDB_ROOT_PASSWORD

@@ -51,8 +51,9 @@ const DISK_FULL_CODES: unknown[] = ["ENOSPC", "EDQUOT"];
 const DISK_CODES = [...DISK_FULL_CODES, "EROFS", "EIO", "EACCES"];
 const RESOURCE_CODES = ["ENOMEM", "EAGAIN", "EMFILE", "ENFILE"];
 
+/** By the error's code, or by the words of the program whose failure it reports. */
 export function isDiskFull(error: unknown): boolean {
-  return DISK_FULL_CODES.includes(errorCode(error));
+  return DISK_FULL_CODES.includes(errorCode(error)) || /No space left|quota exceeded/i.test(messageOf(error));
 }
 
 /** A system call failed for a reason of this machine's: its disk, its memory, or its limits on files and processes. */

@@ -1,14 +1,9 @@
-import { mkdir, mkdtemp, readFile, rm, statfs, symlink, writeFile } from "node:fs/promises";
+import { mkdir, mkdtemp, readFile, rm, symlink, writeFile } from "node:fs/promises";
 import { constants } from "node:os";
 import { dirname, join, resolve } from "node:path";
-import {
-  errorCode,
-  isMachineError,
-  messageOf,
-  NodeFault,
-  UnfitNode,
-} from "../../../shared/runtime/errors.js";
+import { errorCode, isMachineError, messageOf, NodeFault } from "../../../shared/runtime/errors.js";
 import type { RunArchive, RunContext } from "../../engine.js";
+import { refuseFullDisk, refuseUnfitProgram } from "./machine-faults.js";
 import { type ProcessEnd, startSupervised } from "./supervised-process.js";
 import { type Alarm, type Follower, Watchdog } from "./watchdog.js";
 
@@ -16,8 +11,6 @@ import { type Alarm, type Follower, Watchdog } from "./watchdog.js";
 export const INPUT = "input.5";
 const LOG = "output.6";
 const ARCHIVED_LOG_BYTES = 256 * 1024;
-/** With less than this free after a run, its output may be cut short with no error. */
-const LEAST_FREE_BYTES = 1024 * 1024;
 const PLAIN_PATH = /^\w[\w.+-]*(\/\w[\w.+-]*)*$/;
 
 export interface ProgramRequest {
@@ -57,10 +50,8 @@ export async function runProgram(request: ProgramRequest, context: RunContext): 
       LOG,
       ...request.outputs,
     ]);
-    if (end.ending === "exit") {
-      await refuseFullDisk(folder, end);
-      refuseUnfitProgram(request.program, end, log);
-    }
+    if (end.ending !== "aborted") await refuseFullDisk(folder, end, [log, ...Object.values(outputs)]);
+    if (end.ending === "exit") await refuseUnfitProgram(folder, request.program, end, log);
     return {
       ...end,
       wallS,
@@ -153,28 +144,6 @@ async function readExisting(folder: string, names: string[]): Promise<Record<str
     }
   }
   return files;
-}
-
-async function refuseFullDisk(folder: string, { stderr }: ProcessEnd) {
-  const { bavail, bsize, blocks } = await statfs(folder);
-  if (/No space left|quota exceeded/i.test(stderr) || (blocks > 0 && bavail * bsize < LEAST_FREE_BYTES)) {
-    throw new NodeFault(`The disk of ${dirname(folder)} is full. Free some space, or set STARGRID_SCRATCH.`);
-  }
-}
-
-/** Both programs write a heading at once, so a failure before that is the loader's and not the model's. */
-function refuseUnfitProgram(program: string, { status, stderr }: ProcessEnd, log: Buffer) {
-  const neverStarted = status !== 0 && log.length === 0 && !stderr.includes("Fortran runtime error");
-  if (neverStarted || status === 128 + constants.signals.SIGILL) {
-    const said =
-      stderr
-        .trim()
-        .split("\n")[0]
-        ?.replace(/[^ -~]/g, "?") || `exit status ${status}`;
-    throw new UnfitNode(
-      `${program} cannot run on this machine (${said}). It may be built for another system or processor, or lack a library.`,
-    );
-  }
 }
 
 function archiveOf(request: ProgramRequest, log: Buffer, stderr: string): RunArchive {

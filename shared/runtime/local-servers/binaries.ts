@@ -5,7 +5,6 @@ import { join, resolve } from "node:path";
 import which from "which";
 import { OperationalError } from "../errors.js";
 import { log } from "../log.js";
-import { packagePath } from "../package-root.js";
 import { childEnv } from "./child-env.js";
 import { withLock } from "./lock.js";
 import type { ServerName } from "./state.js";
@@ -19,9 +18,6 @@ const WAYS_OUT = `Any one of these will do:
 - Put both servers on PATH:
     conda create -y -p ~/stargrid-servers ${CONDA_ARGUMENTS.join(" ")}
     export PATH=~/stargrid-servers/bin:$PATH
-- With no conda, install Redis and run this command again; stargrid then downloads MongoDB's own build:
-    sudo apt-get install redis-server    # Debian, Ubuntu
-    brew install redis                   # macOS
 - Set STARGRID_MONGO_URL and STARGRID_REDIS_URL to servers that already run.`;
 
 /** Each server comes from PATH or else from the user's cache, which is filled on first need. */
@@ -41,36 +37,20 @@ export async function findBinaries(env: NodeJS.ProcessEnv = process.env): Promis
 
   // A shell set up for conda often has a function of that name, and the program only in a variable.
   const conda = ["micromamba", "mamba", "conda", env.MAMBA_EXE, env.CONDA_EXE].map(find).find(Boolean);
-  if (conda) {
-    await installOnce(cache, complete, "MongoDB and Redis from conda-forge", async () => {
-      await rm(prefix, { recursive: true, force: true });
-      await runInstaller(conda, ["create", "-y", "-q", "-p", prefix, ...CONDA_ARGUMENTS], env);
-      await writeFile(complete, "");
-    });
-    return fromConda;
+  if (!conda) {
+    const missing = [!mongo && "mongod", !redis && "redis-server"].filter(Boolean).join(" and no ");
+    throw new OperationalError(`PATH has no ${missing}. ${WAYS_OUT}`);
   }
-
-  // The makers of Redis publish no build that runs without being installed.
-  if (!redis) {
-    throw new OperationalError(`PATH has no ${mongo ? "" : "mongod and no "}redis-server. ${WAYS_OUT}`);
-  }
-  const downloaded = join(cache, "mongod");
-  await installOnce(cache, downloaded, "MongoDB's own build of mongod", () =>
-    runInstaller(
-      process.execPath,
-      [packagePath("dist/shared/runtime/local-servers/download-mongod.js"), downloaded],
-      env,
-    ),
-  );
-  return { mongo: downloaded, redis };
-}
-
-/** `install` creates `proof` last, so an install that was cut short is done again. */
-async function installOnce(cache: string, proof: string, what: string, install: () => Promise<void>) {
-  if (existsSync(proof)) return;
-  log.info(`Installing ${what} in ${cache}. This is needed only once.`);
+  log.info(`Installing MongoDB and Redis from conda-forge in ${cache}. This is needed only once.`);
   await mkdir(cache, { recursive: true, mode: 0o700 });
-  await withLock(cache, async () => (existsSync(proof) ? undefined : install()));
+  await withLock(cache, async () => {
+    if (existsSync(complete)) return;
+    await rm(prefix, { recursive: true, force: true });
+    await runInstaller(conda, ["create", "-y", "-q", "-p", prefix, ...CONDA_ARGUMENTS], env);
+    // Written last, so that an interrupted install is done again.
+    await writeFile(complete, "");
+  });
+  return fromConda;
 }
 
 async function runInstaller(program: string, args: string[], env: NodeJS.ProcessEnv): Promise<void> {

@@ -9,6 +9,7 @@ import { trimLogs } from "./logs.js";
 import { mongoUrls } from "./mongo.js";
 import { changePair, leavePair, startMissing } from "./pair.js";
 import { redisUrl } from "./redis.js";
+import { startWithRoom } from "./reserve.js";
 import { serverProcesses, serversFolder } from "./state.js";
 import { startSweeper } from "./sweeper.js";
 
@@ -39,7 +40,7 @@ export async function holdLocalServers(home: string, checkMs = 3000): Promise<Lo
     sweeper.tell(serverProcesses(joined));
     return joined;
   };
-  let state = await join().catch(async (error) => {
+  let state = await startWithRoom(home, join).catch(async (error) => {
     await sweeper.dismiss();
     throw error;
   });
@@ -88,7 +89,8 @@ function privateFolder(home: string): string {
     chmodSync(folder, 0o700);
   } catch (error) {
     throw new OperationalError(
-      `Cannot keep data in ${folder} (${messageOf(error)}). Set STARGRID_HOME to a folder of your own.`,
+      `Cannot keep data in ${folder} (${messageOf(error)}). Set STARGRID_HOME to a folder of your own that has room.`,
+      { cause: error },
     );
   }
   return folder;

@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { memoryBytes } from "../memory.js";
-import type { Recipe } from "./launch.js";
+import type { Launcher } from "./launch.js";
 import { newPassword, type State } from "./state.js";
 
 const KEY_FILE = "mongo.key";
@@ -20,7 +20,7 @@ function cacheGb(): number {
   return Math.min(Math.max(memoryBytes() / 8 / 2 ** 30, 0.5), 4);
 }
 
-export const mongoRecipe: Recipe = {
+export const mongoLauncher: Launcher = {
   readyLine: "Waiting for connections",
   patienceMs: 60_000,
   prepare(folder, { port }) {

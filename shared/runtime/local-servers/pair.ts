@@ -4,8 +4,8 @@ import { end, isAlive, type KnownProcess } from "../processes.js";
 import type { Binaries } from "./binaries.js";
 import { launch } from "./launch.js";
 import { withLock } from "./lock.js";
-import { createUsers, mongoRecipe } from "./mongo.js";
-import { redisRecipe } from "./redis.js";
+import { createUsers, mongoLauncher } from "./mongo.js";
+import { redisLauncher } from "./redis.js";
 import {
   readState,
   SERVER_NAMES,
@@ -16,7 +16,7 @@ import {
   writeState,
 } from "./state.js";
 
-const RECIPES = { mongo: mongoRecipe, redis: redisRecipe };
+const LAUNCHERS = { mongo: mongoLauncher, redis: redisLauncher };
 
 /**
  * The one way to change the pair. Under the folder's lock it forgets dead holders, applies `change`, and
@@ -46,8 +46,8 @@ export async function leavePair(folder: string, servers: KnownProcess[], holderI
     if (errorCode(error) !== "ENOENT") throw error;
     return [];
   });
-  const strays = servers.filter((server) => !recorded.some(({ pid }) => pid === server.pid));
-  await Promise.all(strays.map((server) => end(server, 0)));
+  const orphans = servers.filter((server) => !recorded.some(({ pid }) => pid === server.pid));
+  await Promise.all(orphans.map((server) => end(server, 0)));
 }
 
 /** Leaves a healthy server as it is, whoever started it, and replaces any other. */
@@ -56,7 +56,7 @@ export function startMissing(folder: string, state: State, binaries: Binaries): 
     const server = state[name];
     if (server.ready && server.process && isAlive(server.process)) return;
     await stop(folder, state, name);
-    await launch(folder, state, name, binaries[name], RECIPES[name]);
+    await launch(folder, state, name, binaries[name], LAUNCHERS[name]);
     if (name === "mongo" && !state.mongo.has_users) {
       await createUsers(folder, state.mongo);
       state.mongo.has_users = true;
@@ -72,7 +72,7 @@ async function stop(folder: string, state: State, name: ServerName): Promise<voi
   try {
     writeState(folder, state);
   } finally {
-    await end(server.process, RECIPES[name].patienceMs);
+    await end(server.process, LAUNCHERS[name].patienceMs);
   }
   server.process = undefined;
   writeState(folder, state);

@@ -1,9 +1,9 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Recipe } from "./launch.js";
+import type { Launcher } from "./launch.js";
 import type { State } from "./state.js";
 
-export const redisRecipe: Recipe = {
+export const redisLauncher: Launcher = {
   readyLine: "Ready to accept connections",
   patienceMs: 5000,
   prepare(folder, { port, password }) {

@@ -1,7 +1,8 @@
 import { randomBytes, randomInt } from "node:crypto";
-import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
+import writeFileAtomic from "write-file-atomic";
 import { z } from "zod";
 import { OperationalError } from "../errors.js";
 import { processSchema } from "../processes.js";
@@ -55,7 +56,5 @@ export function readState(folder: string): State {
 }
 
 export function writeState(folder: string, state: State): void {
-  const path = statePath(folder);
-  writeFileSync(`${path}.new`, JSON.stringify(state, null, 2), { mode: 0o600, flush: true });
-  renameSync(`${path}.new`, path);
+  writeFileAtomic.sync(statePath(folder), JSON.stringify(state, null, 2), { mode: 0o600 });
 }

@@ -1,10 +1,6 @@
-import { createHash } from "node:crypto";
-import { once } from "node:events";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { createServer } from "node:http";
 import { join } from "node:path";
 import { expect, test } from "@jest/globals";
-import { execa } from "execa";
 import { findBinaries } from "../../../shared/runtime/local-servers/binaries.js";
 import { log } from "../../../shared/runtime/log.js";
 import { tempFolder } from "../../support/servers.js";
@@ -51,28 +47,10 @@ test("a failed install is explained, and done afresh the next time", async () =>
 
 test("with nothing to install from, the error has the commands to run", async () => {
   await expect(findBinaries(userWith({}))).rejects.toThrow(
-    /no mongod and no redis-server.*conda create .*apt-get install redis-server/s,
+    /no mongod and no redis-server.*conda create .*redis-server/s,
   );
 });
 
-test("with Redis and no conda, mongod is downloaded once, and only if its checksum matches", async () => {
-  const build = userWith({ mongod: "echo downloaded" });
-  await execa("tar", ["czf", "build.tgz", "bin/mongod"], { cwd: build.HOME });
-  const archive = readFileSync(join(build.HOME, "build.tgz"));
-  let checksum = "0".repeat(32);
-  const mirror = createServer(({ url }, response) => response.end(url.endsWith(".md5") ? checksum : archive));
-  await once(mirror.listen(0, "127.0.0.1"), "listening");
-  const env = {
-    ...userWith({ "redis-server": "" }),
-    MONGOMS_DOWNLOAD_MIRROR: `http://127.0.0.1:${mirror.address().port}`,
-    MONGOMS_USE_HTTP: "true",
-  };
-  try {
-    await expect(findBinaries(env)).rejects.toThrow(/MD5/);
-    checksum = createHash("md5").update(archive).digest("hex");
-    await findBinaries(env);
-  } finally {
-    mirror.close();
-  }
-  expect((await execa((await findBinaries(env)).mongo)).stdout).toBe("downloaded");
+test("with Redis and no conda, the error names only what is missing", async () => {
+  await expect(findBinaries(userWith({ "redis-server": "" }))).rejects.toThrow("PATH has no mongod. ");
 });

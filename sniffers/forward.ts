@@ -3,7 +3,7 @@ import { onlineNodes, whyNoneFits } from "../shared/db/nodes.js";
 import type { Store } from "../shared/db/store.js";
 import { type GridRecord, GridState } from "../shared/domain/records.js";
 import type { StageName } from "../shared/domain/stages.js";
-import { enqueue, gridsWith } from "../shared/queue/claim.js";
+import { enqueue, gridsWith, readyParents } from "../shared/queue/claim.js";
 import { groupBy } from "../shared/runtime/batches.js";
 import { periods } from "../shared/runtime/periods.js";
 import { reviveFailed } from "../stages/model/revive-failed.js";
@@ -21,7 +21,7 @@ export interface ForwardOptions {
   batchSize?: number | undefined;
   /** Moves this grid's records only. */
   grid?: string | undefined;
-  /** A further condition on the records. */
+  /** A further condition on the records of the stage's source collection. */
   filter?: Document | undefined;
 }
 
@@ -29,6 +29,7 @@ export interface ForwardOptions {
 export function forwardSniffer(store: Store, stage: StageName, options: ForwardOptions): Sniffer {
   const { streamLimit = STREAM_LIMIT, batchSize = BATCH_LIMIT } = options;
   const queue = store.queues[stage];
+  const isFiltered = Object.keys(options.filter ?? {}).length > 0;
 
   async function pass() {
     const [depth, nodes] = await Promise.all([store.streams.length(stage), onlineNodes(store, stage)]);
@@ -61,8 +62,17 @@ export function forwardSniffer(store: Store, stage: StageName, options: ForwardO
     return { msg: `queued ${queued}; the stream held ${depth}`, againInMs: more ? 0 : undefined };
   }
 
-  function forward(grid: GridRecord, count: number): Promise<number> {
-    return enqueue(queue, { $and: [options.filter ?? {}], grid: grid._id, revision: grid.revision }, count);
+  async function forward({ _id, revision }: GridRecord, count: number): Promise<number> {
+    const current = { grid: _id, revision };
+    if (!isFiltered) return enqueue(queue, current, count);
+    const wanted = { $and: [options.filter], ...current };
+    const { parents } = queue;
+    if (!parents) return enqueue(queue, wanted, count);
+    return enqueue(
+      queue,
+      { [parents.link]: { $in: await readyParents(parents, wanted, count) }, ...current },
+      count,
+    );
   }
 
   async function gridsWithWork(): Promise<GridRecord[]> {

@@ -4,7 +4,6 @@ import { insertNew } from "../shared/db/insert-new.js";
 import { type RecipeSummary, summarizeRecipes } from "../shared/db/recipes.js";
 import type { Store } from "../shared/db/store.js";
 import { type ChannelRecord, fileRefSchema, type PointRecord } from "../shared/domain/records.js";
-import { recordId } from "../shared/domain/stages.js";
 import type { Committed } from "../shared/queue/publish.js";
 import { withNextRecipe } from "../shared/queue/reopen.js";
 
@@ -14,8 +13,8 @@ export interface StageStore<Source> {
   successSchema: z.ZodType;
   /** Is safe to repeat. */
   storeResults: (store: Store, successes: Committed<Source>[]) => Promise<void>;
-  /** The key under which any grid may have this record's result already. */
-  keyOf?: (record: Source, recipe: RecipeSummary) => string;
+  /** The fields of a result that come from its outcome's `data`. */
+  dataFields: string[];
 }
 
 /** The schema of a list of files, one of which has this name and is not empty. */
@@ -27,17 +26,14 @@ export function filesWith(name: string) {
     });
 }
 
-type Placed = ChannelRecord & Pick<PointRecord, "params" | "coords" | "user_keywords">;
+type Placed = ChannelRecord & Pick<PointRecord, "key" | "params" | "coords" | "user_keywords">;
 
-/** Inserts a result for each outcome. One that is there already takes its source's revision and place. */
+/** Inserts a result for each outcome, under its source's id. One that is there already takes the source's revision. */
 export async function insertResults<Source extends Placed>(
   store: Store,
   collectionName: string,
   successes: Committed<Source>[],
-  ownFields: (
-    record: Source,
-    recipe: RecipeSummary,
-  ) => Document & { key: string; next_recipe: string | null },
+  ownFields: (record: Source, recipe: RecipeSummary) => Document & { next_recipe: string | null },
 ): Promise<void> {
   const recipes = await summarizeRecipes(
     store,
@@ -46,12 +42,11 @@ export async function insertResults<Source extends Placed>(
   const results = successes.flatMap(({ record, outcome, at }) => {
     const recipe = recipes.get(outcome.recipe);
     if (!recipe) return []; // The grid has been deleted.
-    const own = ownFields(record, recipe);
-    const _id = recordId(record.grid, own.key);
     return {
       ...outcome.data,
-      _id,
-      rec_id: _id,
+      _id: record._id,
+      rec_id: record._id,
+      key: record.key,
       grid: record.grid,
       params: record.params,
       coords: record.coords,
@@ -66,7 +61,7 @@ export async function insertResults<Source extends Placed>(
       cpu_s: outcome.cpu_s,
       files: outcome.files,
       finished_at: at,
-      ...own,
+      ...ownFields(record, recipe),
     };
   });
   const output: Collection<(typeof results)[number]> = store.db.collection(collectionName);

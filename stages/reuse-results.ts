@@ -1,12 +1,11 @@
 import type { Document } from "mongodb";
-import { summarizeRecipes } from "../shared/db/recipes.js";
 import type { Store } from "../shared/db/store.js";
-import type { ChannelRecord, FileRef } from "../shared/domain/records.js";
+import type { ChannelRecord, FileRef, PointRecord } from "../shared/domain/records.js";
 import { ROUTES, type StageName } from "../shared/domain/stages.js";
 import { progressOf } from "../shared/queue/channel.js";
 import { type Commit, commitOutcomes } from "../shared/queue/commit.js";
 import { hintOf } from "../shared/queue/queue.js";
-import { resultsOf, stageStore } from "./stores.js";
+import { dataOf, resultsOf, whyResultMalformed } from "./stores.js";
 
 /** Commits, for each started record whose key any grid has computed, that result. Returns the records left to do. */
 export async function reuseResults(
@@ -14,28 +13,18 @@ export async function reuseResults(
   stage: StageName,
   records: ChannelRecord[],
 ): Promise<ChannelRecord[]> {
-  const { keyOf } = stageStore(stage);
-  if (!keyOf || records.length === 0) return records;
-  const recipes = await summarizeRecipes(
-    store,
-    records.flatMap((record) => record.next_recipe ?? []),
-  );
-  const keys = records.map((record) => {
-    const recipe = record.next_recipe === null ? undefined : recipes.get(record.next_recipe);
-    return recipe && keyOf(record, recipe);
-  });
+  if (stage === "grid" || records.length === 0) return records;
+  const keys = (records as PointRecord[]).map(({ key }) => key);
   const results = new Map<string | undefined, Document & { files: FileRef[] }>();
   const found = store.db
     .collection(ROUTES[stage].output)
-    .find<Document & { files: FileRef[] }>({ key: { $in: keys.filter(Boolean) } });
-  for await (const result of found) results.set(result.key, result);
+    .find<Document & { files: FileRef[] }>({ key: { $in: keys } });
+  for await (const result of found) if (!whyResultMalformed(stage, result)) results.set(result.key, result);
 
   const commits: Commit[] = [];
   const left = records.filter((record, i) => {
     const result = results.get(keys[i]);
     if (!result || !record.next_recipe) return true;
-    // Publishing overwrites the grid, id and revision. Channel fields, which outside readers add too, are not copied.
-    const data = Object.fromEntries(Object.entries(result).filter(([name]) => !name.startsWith("_")));
     commits.push({
       ...hintOf(record),
       outcome: {
@@ -43,7 +32,7 @@ export async function reuseResults(
         node: result.node,
         cpu_s: progressOf(record)?.cpu_s ?? 0,
         files: result.files,
-        data: { ...data, reused_from: result.reused_from ?? result.grid },
+        data: { ...dataOf(stage, result), reused_from: result.reused_from ?? result.grid },
       },
     });
     return false;

@@ -1,3 +1,4 @@
+import type { Document } from "mongodb";
 import type { Store } from "../shared/db/store.js";
 import type { ChannelRecord, StageSources, StoredOutcome } from "../shared/domain/records.js";
 import type { StageName } from "../shared/domain/stages.js";
@@ -26,4 +27,16 @@ export function whyMalformed(stage: StageName, outcome: StoredOutcome): string |
   if (outcome.failure) return undefined;
   const [issue] = stageStore(stage).successSchema.safeParse(outcome).error?.issues ?? [];
   return issue && [issue.path.join("."), issue.message].filter(Boolean).join(": ");
+}
+
+/** The same of a stored model or spectrum. */
+export function whyResultMalformed(stage: StageName, result: Document): string | undefined {
+  const { recipe, node, cpu_s, files } = result;
+  return whyMalformed(stage, { recipe, node, cpu_s, files, data: dataOf(stage, result) });
+}
+
+/** The `data` of the outcome that made a stored result. */
+export function dataOf(stage: StageName, result: Document): Document {
+  const fields = stageStore(stage).dataFields.filter((field) => field in result);
+  return Object.fromEntries(fields.map((field) => [field, result[field]]));
 }

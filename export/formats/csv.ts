@@ -1,8 +1,9 @@
 import { z } from "zod";
 import { assumptionsOf } from "../../grids/description-summary.js";
 import { attemptSchema } from "../../shared/domain/model-result.js";
-import type { ModelRecord, PointRecord } from "../../shared/domain/records.js";
+import type { ChannelRecord, ModelRecord, PointRecord } from "../../shared/domain/records.js";
 import { failureOf, progressOf, stateOf } from "../../shared/queue/channel.js";
+import { groupBy } from "../../shared/runtime/batches.js";
 import { namesOnly, readExportedCsv, writeCsv } from "../csv-file.js";
 import type { ExportJob, Format } from "../format.js";
 import { ASSUMPTION_NAMES } from "../header.js";
@@ -48,10 +49,14 @@ function modelCells(point: PointRecord, model: ModelRecord | undefined) {
   };
 }
 
-function spectrumCells(model: ModelRecord | undefined, spectrum: SpectrumSummary | undefined) {
+function spectrumCells(
+  model: ModelRecord | undefined,
+  spectrum: SpectrumSummary | undefined,
+  requests: ChannelRecord[] = [],
+) {
   if (spectrum) return { spectrum: "done", spectrum_cpu_s: tidy(spectrum.cpu_s) };
   if (!model?.next_recipe) return {};
-  const spectrum_cpu_s = tidy(progressOf(model)?.cpu_s ?? 0);
+  const spectrum_cpu_s = tidy(requests.reduce((sum, request) => sum + (progressOf(request)?.cpu_s ?? 0), 0));
   return stateOf(model) === "failed"
     ? { spectrum: "failed", reason: failureOf(model)?.reason, spectrum_cpu_s }
     : { spectrum: "pending", spectrum_cpu_s };
@@ -78,14 +83,16 @@ async function* rowsOf(job: ExportJob, points: PointRecord[]) {
   // The range of teff lets the index find the spectra of a batch.
   const teffs = points.map(({ params }) => params.teff);
   const near = { ...query, "params.teff": { $gte: Math.min(...teffs), $lte: Math.max(...teffs) } };
-  const [models, spectra] = await Promise.all([
+  const [models, requests, spectra] = await Promise.all([
     store.models.find({ _id: { $in }, _is_enable: 1 }).toArray(),
+    store.requests.find({ model_id: { $in }, _is_enable: 1 }).toArray(),
     store.spectra
       .find({ ...near, model_id: { $in } })
       .project<SpectrumSummary>({ model_id: 1, recipe: 1, cpu_s: 1 })
       .toArray(),
   ]);
   const modelOf = new Map(models.map((model) => [model._id, model]));
+  const requestsOf = groupBy(requests, ({ model_id }) => model_id);
   const spectrumOf = new Map(spectra.map((spectrum) => [spectrum.model_id, spectrum]));
   for (const point of points) {
     const model = modelOf.get(point._id);
@@ -93,7 +100,7 @@ async function* rowsOf(job: ExportJob, points: PointRecord[]) {
     const record = {
       ...axisValuesOf(grid, point),
       ...modelCells(point, model),
-      ...spectrumCells(model, spectrum),
+      ...spectrumCells(model, spectrum, requestsOf.get(point._id)),
       ...(await assumptionCells(job, point, model, spectrum)),
     };
     yield { record: { ...record, engine: grid.engine, rec_id: point.rec_id, grid: grid._id } };

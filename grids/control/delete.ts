@@ -1,7 +1,7 @@
 import type { Document } from "mongodb";
 import type { Store } from "../../shared/db/store.js";
 import type { ChannelRecord, FileRef } from "../../shared/domain/records.js";
-import { ROUTES, STAGES } from "../../shared/domain/stages.js";
+import { POINT_COLLECTIONS } from "../../shared/domain/stages.js";
 import { oldestPin, openPin, withPin } from "../../shared/files/pins.js";
 import { sweepFiles } from "../../shared/files/sweep-files.js";
 import { FIELD, IS, progressOf } from "../../shared/queue/channel.js";
@@ -27,8 +27,8 @@ export async function purgeGrid(store: Store, name: string, revision: number): P
   const own = { grid: name, revision: { $lte: revision } };
   // A worker that is publishing just now may store its result after the purge, and that must not name swept files.
   const running = { ...own, ...IS.running };
-  if ((await store.points.findOne(running)) || (await store.models.findOne(running))) await openPin(store);
-  const collections = [...STAGES.map((stage) => ROUTES[stage].output), ...Object.values(FED_COLLECTIONS)];
+  if ((await store.points.findOne(running)) || (await store.requests.findOne(running))) await openPin(store);
+  const collections = [...POINT_COLLECTIONS, ...Object.values(FED_COLLECTIONS)];
   for (const collection of collections) await removeWithFiles(store, collection, own);
   await store.grids.deleteOne({ _id: name, _is_enable: 0, revision });
   await releaseRecipes(store, name);

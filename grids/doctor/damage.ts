@@ -12,7 +12,7 @@ import { FileCache } from "../../shared/files/file-cache.js";
 import { IS } from "../../shared/queue/channel.js";
 import { dropProgress } from "../../shared/queue/renew.js";
 import { reopen } from "../../shared/queue/reopen.js";
-import { groupBy } from "../../shared/runtime/batches.js";
+import { groupBy, idsOf } from "../../shared/runtime/batches.js";
 import { removeWithFiles } from "../control/delete.js";
 import { BY_MEND, type Finding, some } from "./finding.js";
 
@@ -26,7 +26,7 @@ export interface Damage {
   imported?: boolean;
 }
 
-const ADVICE = {
+export const ADVICE = {
   copy: `This machine has a sound copy, which ${BY_MEND} puts back.`,
   resubmit: `Run ${BY_MEND} here, then submit the grid again, with TLUSTY set if it uses TLUSTY. That restores the file and computes nothing twice.`,
   recompute: `${BY_MEND} removes the result from every grid that shares it, and has it computed again.`,
@@ -61,7 +61,7 @@ async function remedyFor(
   { file, collection, field, imported }: Damage,
 ): Promise<{ remedy: keyof typeof ADVICE; mend?: Finding["mend"] }> {
   const naming = { [`${field}.id`]: file.id };
-  const stage = STAGES.find((each) => ROUTES[each].source === collection);
+  const stage = STAGES.find((each) => ROUTES[each].queue === collection);
   if (stage && field !== "files")
     return { remedy: "checkpoint", mend: () => dropProgress(store.queues[stage], naming) };
   if (collection === "recipes" || collection === "runtimes") {
@@ -72,7 +72,10 @@ async function remedyFor(
   if (file.name !== ModelFile.Atmosphere && file.name !== SpectrumFile.Spectrum)
     return { remedy: "log", mend: () => dropLog(store, collection, file) };
   if (imported && collection === store.models.collectionName) return { remedy: "reimport" };
-  return { remedy: "recompute", mend: () => recompute(store, collection, naming) };
+  return {
+    remedy: "recompute",
+    mend: () => recompute(store, collection === store.models.collectionName ? "model" : "spectrum", naming),
+  };
 }
 
 async function localCopy({ settings, files }: Store, file: FileRef): Promise<string | undefined> {
@@ -102,22 +105,17 @@ async function dropLog(store: Store, collection: string, file: FileRef): Promise
   await store.files.markUnreferenced([file.id]);
 }
 
-/** A model's spectra go with it, so that each spectrum comes from the model that its record names. */
-async function recompute(store: Store, collection: string, naming: Document): Promise<void> {
+/** Removes the results that match, and has them computed again. A model's spectra are removed with it. */
+export async function recompute(store: Store, stage: "model" | "spectrum", filter: Document): Promise<void> {
+  const collection = ROUTES[stage].output;
   const results = await store.db
-    .collection<{ _id: string; grid: string; model_id?: string }>(collection)
-    .find(naming, { projection: { grid: 1, model_id: 1 } })
+    .collection<{ _id: string; grid: string }>(collection)
+    .find(filter, { projection: { grid: 1 } })
     .toArray();
-  const sources = { $in: results.map((result) => result.model_id ?? result._id) };
   const grids = [...new Set(results.map(({ grid }) => grid))];
-  const isModel = collection === store.models.collectionName;
-  await removeWithFiles(store, collection, naming);
-  if (isModel) await removeWithFiles(store, "spectrum_out", { grid: { $in: grids }, model_id: sources });
-  await reopen(store.queues[isModel ? "model" : "spectrum"], {
-    _id: sources,
-    ...IS.done,
-    next_recipe: { $ne: null },
-  });
+  await removeWithFiles(store, collection, filter);
+  for (const derived of stage === "model" ? [store.requests, store.spectra] : [])
+    await removeWithFiles(store, derived.collectionName, { grid: { $in: grids }, model_id: idsOf(results) });
+  await reopen(store.queues[stage], { _id: idsOf(results), ...IS.done, next_recipe: { $ne: null } });
   for (const grid of grids) await voidTally(store, grid);
-  store.streams.notifier.notify("ready:model", "ready:spectrum", "progress");
 }

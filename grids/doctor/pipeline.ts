@@ -1,3 +1,4 @@
+import { ensureIndexes, missingIndexes } from "../../shared/db/indexes.js";
 import { onlineNodes } from "../../shared/db/nodes.js";
 import type { Store } from "../../shared/db/store.js";
 import { formatDuration } from "../../shared/domain/durations.js";
@@ -5,7 +6,7 @@ import { STAGES } from "../../shared/domain/stages.js";
 import { serverTime } from "../../shared/queue/server-time.js";
 import { messageOf } from "../../shared/runtime/errors.js";
 import { allGridStatuses } from "../status/status.js";
-import { BY_MEND, type Finding } from "./finding.js";
+import { BY_MEND, type Finding, some } from "./finding.js";
 
 /** Longer than cron is likely to leave between one-pass sniffers. */
 const SILENT_SNIFFER_MS = 15 * 60_000;
@@ -67,4 +68,12 @@ async function checkRecipes(store: Store): Promise<Finding[]> {
     });
   }
   return findings;
+}
+
+/** Some queries name their index, and fail without it. */
+export async function checkIndexes({ db }: Store): Promise<Finding[]> {
+  const missing = await missingIndexes(db);
+  if (missing.length === 0) return [];
+  const problem = `Indexes are missing: ${some(missing)}.`;
+  return [{ level: "fault", problem, advice: `${BY_MEND} builds them.`, mend: () => ensureIndexes(db) }];
 }

@@ -1,20 +1,19 @@
-import { summarizeRecipes } from "../../shared/db/recipes.js";
 import type { Store } from "../../shared/db/store.js";
 import { voidTally } from "../../shared/db/tally.js";
 import { counted } from "../../shared/domain/counted.js";
 import { formatParams } from "../../shared/domain/params.js";
-import type { GridRecord, PointRecord, SpectrumRecord } from "../../shared/domain/records.js";
-import { ROUTES, recordId } from "../../shared/domain/stages.js";
+import type { GridRecord, PointRecord } from "../../shared/domain/records.js";
+import { ROUTES } from "../../shared/domain/stages.js";
 import { claimOf, failureOf, IS, STATE_FIELDS, stateOf } from "../../shared/queue/channel.js";
 import { reopen } from "../../shared/queue/reopen.js";
 import { groupBy, idsOf, inBatches } from "../../shared/runtime/batches.js";
-import { stageStore } from "../../stages/stores.js";
+import { requestSpectra, wantedSpectra } from "../../stages/spectrum/requests.js";
 import { BY_MEND, type Finding, seenTwice, some } from "./finding.js";
 
 type Stage = "model" | "spectrum";
-type Row = PointRecord & Partial<Pick<SpectrumRecord, "model_id">>;
+type Row = PointRecord;
 
-const FIELDS = ["grid", "key", "params", "model_id", "next_recipe", "_is_enable"];
+const FIELDS = ["params", "next_recipe", "_is_enable"];
 const ROW = { projection: { ...Object.fromEntries(FIELDS.map((field) => [field, 1])), ...STATE_FIELDS } };
 
 const BREACHES = {
@@ -39,7 +38,7 @@ interface Breach {
 /** Every point of a grid has exactly one current result, or one explained failure, or is still to be done. */
 export async function checkResults(store: Store, grid: GridRecord): Promise<Finding[]> {
   if (stateOf(grid) !== "done") return []; // An expansion enables and disables records as it goes.
-  const findings = await checkPointCount(store, grid);
+  const findings = [...(await checkPointCount(store, grid)), ...(await checkRequests(store, grid))];
   for (const stage of ["model", "spectrum"] as const) {
     const breaches = await seenTwice(() => findBreaches(store, stage, grid._id));
     for (const [kind, group] of groupBy(breaches.values(), (breach) => breach.kind)) {
@@ -72,31 +71,62 @@ async function checkPointCount(store: Store, { _id, points, revision, fed }: Gri
   ];
 }
 
+/** A model that is marked done or failed has all of its spectrum requests. The patrol sees to the other models. */
+async function checkRequests(store: Store, grid: GridRecord): Promise<Finding[]> {
+  const wanted = (await wantedSpectra(store, grid.spectrum_recipe)).length;
+  if (wanted === 0) return [];
+  const lacking = await seenTwice(async () => {
+    const found = new Map<string, Row["params"]>();
+    const closed = store.models.find(
+      { grid: grid._id, _is_enable: 1, ...IS.closed },
+      { projection: { params: 1 } },
+    );
+    for await (const batch of inBatches(closed)) {
+      const requests = store.requests.find(
+        { model_id: idsOf(batch), _is_enable: 1 },
+        { projection: { model_id: 1 } },
+      );
+      const byModel = groupBy(await requests.toArray(), ({ model_id }) => model_id);
+      for (const { _id, params } of batch)
+        if ((byModel.get(_id)?.length ?? 0) < wanted) found.set(_id, params);
+    }
+    return found;
+  });
+  if (lacking.size === 0) return [];
+  return [
+    {
+      level: "fault",
+      problem: `In ${grid._id}, a model lacks a spectrum request: ${some([...lacking.values()].map(formatParams))}.`,
+      advice: `${BY_MEND} makes the request again.`,
+      async mend() {
+        for await (const ids of inBatches(lacking.keys())) await requestSpectra(store, ids);
+      },
+    },
+  ];
+}
+
 async function findBreaches(store: Store, stage: Stage, grid: string): Promise<Map<string, Breach>> {
-  const sources = store.db.collection<Row>(ROUTES[stage].source);
+  const sources = store.db.collection<Row>(ROUTES[stage].queue);
   const results = store.db.collection<Row>(ROUTES[stage].output);
-  const byId = async (collection: typeof sources, ids: string[]) =>
-    new Map((await collection.find({ _id: { $in: ids } }, ROW).toArray()).map((row) => [row._id, row]));
+  // A result has the id of its source.
+  const twins = async (collection: typeof sources, rows: Row[]) =>
+    new Map((await collection.find({ _id: idsOf(rows) }, ROW).toArray()).map((row) => [row._id, row]));
   const breaches = new Map<string, Breach>();
 
   for await (const batch of inBatches(sources.find({ grid, _is_enable: 1 }, ROW))) {
-    const wanted = await resultIds(store, stage, batch);
-    const found = await byId(results, [...wanted.values()]);
-    for (const source of batch.filter(({ _id }) => wanted.has(_id))) {
-      const result = found.get(wanted.get(source._id) ?? "");
+    const found = await twins(results, batch);
+    for (const source of batch.filter(({ next_recipe }) => next_recipe !== null)) {
+      const result = found.get(source._id);
       const kind = judge(source, result);
       if (kind) breaches.set(`${kind} ${source._id}`, { kind, source, result });
     }
   }
   for await (const batch of inBatches(results.find({ grid, _is_enable: 1 }, ROW))) {
-    const sourceId = (result: Row) => result.model_id ?? result._id;
-    const found = await byId(sources, batch.map(sourceId));
-    const wanted = await resultIds(store, stage, [...found.values()]);
+    const found = await twins(sources, batch);
     for (const result of batch) {
-      const source = found.get(sourceId(result));
-      if (source && claimOf(source)) continue; // Publishing has yet to settle it.
-      // A model shares its id with its point, also when it was imported and the point has no recipe.
-      if (source?._is_enable === 1 && (stage === "model" || wanted.get(source._id) === result._id)) continue;
+      const source = found.get(result._id);
+      // The result of a claimed record is still being published.
+      if (source && (claimOf(source) || source._is_enable === 1)) continue;
       breaches.set(`extra ${result._id}`, { kind: "extra", source, result });
     }
   }
@@ -109,21 +139,6 @@ function judge(source: Row, result: Row | undefined): Breach["kind"] | undefined
   if (stateOf(source) !== "failed") return undefined;
   if (result?._is_enable === 1) return "both";
   return failureOf(source)?.reason ? undefined : "unexplained";
-}
-
-/** The id of each record's result, where it has a next step. */
-async function resultIds(store: Store, stage: Stage, sources: Row[]): Promise<Map<string, string>> {
-  const recipes = await summarizeRecipes(
-    store,
-    sources.flatMap((source) => source.next_recipe ?? []),
-  );
-  const ids = new Map<string, string>();
-  for (const source of sources) {
-    const recipe = recipes.get(source.next_recipe ?? "");
-    const key = recipe && stageStore(stage).keyOf?.(source, recipe);
-    if (key) ids.set(source._id, recordId(source.grid, key));
-  }
-  return ids;
 }
 
 async function mend(

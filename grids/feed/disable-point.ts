@@ -11,6 +11,7 @@ export async function disablePoint(
   // Upstream goes first, so that a result that is being published follows its source.
   await store.points.updateOne({ _id }, disable);
   await store.models.updateOne({ _id }, disable);
+  await store.requests.updateMany({ model_id: _id }, disable);
   await store.spectra.updateMany({ grid, _is_enable: 1, "params.teff": params.teff, model_id: _id }, disable);
   await voidTally(store, grid);
 }

@@ -6,6 +6,7 @@ import type { ChannelState } from "../../shared/domain/records.js";
 import { FIELD, stepState } from "../../shared/queue/channel.js";
 import { InputError } from "../../shared/runtime/errors.js";
 import { findGrid, recordQuery } from "../query.js";
+import { runningModels } from "./points.js";
 import { stepStateSchema } from "./provenance.js";
 
 const MOST_POINTS = 1_000_000;
@@ -51,9 +52,10 @@ export async function mapGrid(store: Store, name: string, filter: ParamFilter = 
     // A steady order keeps the answer's ETag while nothing changes.
     return bundles.sort((a, b) => (a._id < b._id ? -1 : 1)).flatMap(({ rows }) => rows);
   };
-  const [points, modelRows] = await Promise.all([
+  const [points, modelRows, running] = await Promise.all([
     rows<PointRow>(store.points, [`$${FIELD.progress}.cpu_s`, ...grid.axes.map((axis) => `$params.${axis}`)]),
     rows<ModelRow>(store.models, ["$cpu_s", "$flux_error"]),
+    runningModels(store, { grid: name }),
   ]);
   const byId = new Map(modelRows.map((row) => [row[0], row]));
   const models = points.map(([id]) => byId.get(id));
@@ -65,7 +67,9 @@ export async function mapGrid(store: Store, name: string, filter: ParamFilter = 
       ...indexed(points.map((point) => point[4 + i] as Maybe<number>)),
     })),
     states: STATES,
-    state: steps.map(([, channel, node]) => STATES.indexOf(stepState(channel, node))),
+    state: steps.map(([id, channel, node]) =>
+      STATES.indexOf(stepState(channel, node !== null || running.has(id))),
+    ),
     has_model: models.map((model) => (model ? 1 : 0)),
     cpu_s: steps.map((step) => brief(step[3])),
     flux_error: models.map((model) => brief(model?.[4] ?? null)),

@@ -1,4 +1,4 @@
-import { TALLY_INDEX } from "../../shared/db/format.js";
+import { TALLY_INDEX } from "../../shared/db/indexes.js";
 import type { Store } from "../../shared/db/store.js";
 import { serverTime } from "../../shared/queue/server-time.js";
 import { findGrid } from "../query.js";

@@ -12,10 +12,11 @@ const MOST_NODES = 2000;
 export const stageOverviewSchema = z.object({
   stage: stageNameSchema,
   source: z.string(),
+  queue: z.string().describe("The collection whose records the workers claim."),
   stream: z.string(),
   output: z.string(),
   depth: z.number().nullable().describe("Entries in the stream; null while Redis is out of reach."),
-  channel: z.record(stepStateSchema, z.number()).describe("The source's current records, by state."),
+  channel: z.record(stepStateSchema, z.number()).describe("The queue's current records, by state."),
 });
 export type StageOverview = z.infer<typeof stageOverviewSchema>;
 

@@ -1,9 +1,10 @@
+import type { Document } from "mongodb";
 import { z } from "zod";
-import { PARAMS_INDEX } from "../../shared/db/format.js";
+import { PARAMS_INDEX } from "../../shared/db/indexes.js";
 import type { Store } from "../../shared/db/store.js";
 import { type ParamFilter, paramsSchema } from "../../shared/domain/params.js";
 import { failureSchema, type ModelRecord, type PointRecord } from "../../shared/domain/records.js";
-import { FIELD, failureOf, progressOf, STATE_FIELDS, stateOf } from "../../shared/queue/channel.js";
+import { FIELD, failureOf, IS, progressOf, STATE_FIELDS, stateOf } from "../../shared/queue/channel.js";
 import { idsOf } from "../../shared/runtime/batches.js";
 import { InputError, NotFoundError } from "../../shared/runtime/errors.js";
 import { nearestModels } from "../../stages/model/nearest-models.js";
@@ -98,9 +99,15 @@ export async function neighboursOf(store: Store, point: PointRecord): Promise<Po
   );
 }
 
+/** The ids of the models with a spectrum request that matches and is running. */
+export async function runningModels(store: Store, filter: Document): Promise<Set<string>> {
+  return new Set(await store.requests.distinct("model_id", { ...IS.running, _is_enable: 1, ...filter }));
+}
+
 async function summarize(store: Store, points: PointRecord[]): Promise<PointSummary[]> {
   const found = await store.models.find({ _id: idsOf(points) }, { projection: MODEL_FIELDS }).toArray();
   const models = new Map<string, ModelRecord>(found.map((model) => [model._id, model]));
+  const running = await runningModels(store, { model_id: idsOf(found) });
   return points.map((point) => {
     const model = models.get(point._id);
     const step = model?.next_recipe ? model : point;
@@ -108,7 +115,7 @@ async function summarize(store: Store, points: PointRecord[]): Promise<PointSumm
       rec_id: point._id,
       params: point.params,
       stage: step === point ? "model" : "spectrum",
-      state: stateOf(step),
+      state: running.has(point._id) ? "running" : stateOf(step),
       failure: failureOf(step),
       cpu_s: (model ?? progressOf(point))?.cpu_s ?? 0,
       flux_error: model?.flux_error ?? null,

@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { summarizeRecipes } from "../../shared/db/recipes.js";
 import type { Store } from "../../shared/db/store.js";
 import { attemptSchema } from "../../shared/domain/model-result.js";
 import { formatParams, type ParamFilter, paramsSchema } from "../../shared/domain/params.js";
@@ -7,14 +6,15 @@ import {
   type ChannelRecord,
   failureSchema,
   fileRefSchema,
+  type ModelRecord,
   modelRecordSchema,
   type PointRecord,
   spectrumRecordSchema,
 } from "../../shared/domain/records.js";
-import { recordId, spectrumKey } from "../../shared/domain/stages.js";
 import {
   claimOf,
   crashesOf,
+  FIELD,
   failureOf,
   progressOf,
   STEP_STATES,
@@ -32,7 +32,7 @@ const stepSchema = z.object({
   failure: failureSchema.optional(),
   crashes: z.number(),
   cpu_s: z.number(),
-  recipe: z.string(),
+  recipe: z.string().optional(),
   /** The result's files, or those kept of unfinished or failed work. */
   files: z.array(fileRefSchema),
 });
@@ -75,18 +75,22 @@ export async function provenanceOf(store: Store, point: PointRecord): Promise<Pr
     params: point.params,
     model: { ...describeStep(point, model), attempts: model?.attempts ?? kept ?? [] },
   };
-  if (model?.next_recipe) {
-    const physics =
-      (await summarizeRecipes(store, [model.next_recipe])).get(model.next_recipe)?.physics ?? "";
-    const spectrum = await store.spectra.findOne({
-      _id: recordId(model.grid, spectrumKey(model.key, physics)),
-    });
-    provenance.spectrum = describeStep(model, spectrum ?? undefined);
-  }
+  const request = model && (await shownRequest(store, model));
+  if (request)
+    provenance.spectrum = describeStep(
+      request,
+      (await store.spectra.findOne({ _id: request._id })) ?? undefined,
+    );
   return provenance;
 }
 
-function describeStep<Result extends Pick<z.infer<typeof stepSchema>, "cpu_s" | "files" | "recipe">>(
+/** Of a model's spectra, one that failed if any did. */
+async function shownRequest(store: Store, { _id, revision, _is_enable }: ModelRecord) {
+  const current = { model_id: _id, revision: { $gte: revision }, _is_enable };
+  return store.requests.findOne(current, { sort: { [FIELD.state]: -1, _id: 1 } });
+}
+
+function describeStep<Result extends Pick<ModelRecord, "cpu_s" | "files" | "recipe">>(
   source: ChannelRecord,
   result: Result | undefined,
 ) {
@@ -97,7 +101,7 @@ function describeStep<Result extends Pick<z.infer<typeof stepSchema>, "cpu_s" | 
     failure: failureOf(source),
     crashes: crashesOf(source),
     cpu_s: work?.cpu_s ?? 0,
-    recipe: source.next_recipe ?? result?.recipe ?? "",
+    recipe: source.next_recipe ?? result?.recipe,
     files: work?.files ?? [],
     result,
   } as const;

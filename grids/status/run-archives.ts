@@ -64,7 +64,7 @@ export async function writeRunArchives(store: Store, provenance: Provenance, out
   const folders: string[] = [];
   for (const { folder, scene, step } of runs) {
     const file = step.files.find(({ name }) => name === scene);
-    if (!file) continue;
+    if (!file || !step.recipe) continue;
     const own = await readRunArchive(store, file);
     const write = async (name: string, content: Uint8Array | AsyncIterable<Uint8Array>) => {
       if (normalize(name).startsWith("..")) throw new DamagedFile(`A stored file is named "${name}".`);

@@ -8,6 +8,7 @@ import { type GridRecord, GridState } from "../../shared/domain/records.js";
 import { STAGES, type StageName } from "../../shared/domain/stages.js";
 import { claimOf, FIELD, failureOf, IS, PROGRESS_INDEX, stateOf } from "../../shared/queue/channel.js";
 import { revivable } from "../../stages/model/revive-failed.js";
+import { wantedSpectra } from "../../stages/spectrum/requests.js";
 import { findGrid } from "../query.js";
 
 const gridCountsSchema = z.object({
@@ -21,7 +22,7 @@ const gridCountsSchema = z.object({
   points: z.number(),
   models: z.number(),
   spectra: z.number(),
-  /** Points whose model or spectrum failed. */
+  /** Points whose model, or one of whose spectra, failed. */
   failed: z.number(),
   /** Points that have all that the grid asks for, or have failed. */
   finished: z.number(),
@@ -45,7 +46,7 @@ export type GridStatus = z.infer<typeof gridStatusSchema>;
 export async function gridStatus(store: Store, name: string): Promise<GridStatus> {
   const { counts, resultsCpuS } = await survey(store, await findGrid(store, name));
   let cpuS = resultsCpuS;
-  for (const source of [store.points, store.models]) {
+  for (const source of [store.points, store.requests]) {
     const kept = [
       { $match: { grid: name, [`${FIELD.progress}.cpu_s`]: { $exists: true } } },
       { $group: { _id: null, cpu_s: { $sum: `$${FIELD.progress}.cpu_s` } } },
@@ -78,9 +79,12 @@ async function survey(store: Store, grid: GridRecord) {
 
 /** Stages are read in the order that records flow, so that no open work slips between them. */
 async function look(store: Store, grid: GridRecord): Promise<{ counts: GridCounts; resultsCpuS: number }> {
-  const failing = { ...IS.failed, _is_enable: 1 as const, grid: grid._id };
+  const own = { _is_enable: 1 as const, grid: grid._id };
+  const failing = { ...IS.failed, ...own };
   const open = new Map<StageName, Awaited<ReturnType<typeof openWork>>>();
   for (const stage of STAGES) open.set(stage, await openWork(store, stage, grid._id));
+  const hasOpenModel =
+    (await store.models.findOne({ ...own, ...IS.open }, { projection: { _id: 1 } })) !== null;
   const [{ models, spectra, convective, cpu_s }, failedModels, failedSpectra, imported] = await Promise.all([
     tallyResults(store, grid),
     store.points.countDocuments(failing),
@@ -88,13 +92,18 @@ async function look(store: Store, grid: GridRecord): Promise<{ counts: GridCount
     grid.fed ? store.models.countDocuments({ imported: true, grid: grid._id, _is_enable: 1 }) : 0,
   ]);
   const failed = failedModels + failedSpectra;
-  const finished = failed + (grid.spectrum_recipe ? spectra : models);
+  const perModel = (await wantedSpectra(store, grid.spectrum_recipe)).length;
+  // The tally is quick on a large grid, and is enough while a model has one spectrum at most.
+  const done =
+    perModel > 1 ? await store.models.countDocuments({ ...own, ...IS.done }) : perModel ? spectra : models;
+  const finished = failed + done;
   const works = [...open.values()];
   const running = works.reduce((sum, work) => sum + work.running, 0);
   const queued = works.reduce((sum, work) => sum + work.queued, 0);
   const waiting = STAGES.filter((stage) => open.get(stage)?.waiting);
   const unfinished =
     works.some((work) => work.any) ||
+    hasOpenModel ||
     (failedModels > 0 &&
       (await store.points.findOne({ ...revivable(grid._id), "seeds_checked.grid": { $ne: models } })) !==
         null);

@@ -1,74 +1,79 @@
-import type { Db, IndexDescription } from "mongodb";
-import { QUEUE_INDEXES } from "../queue/channel.js";
-import { errorCode, OperationalError } from "../runtime/errors.js";
+import type { Db } from "mongodb";
+import { OperationalError } from "../runtime/errors.js";
+import { ensureIndexes, INDEX_SET } from "./indexes.js";
+import { insertNew } from "./insert-new.js";
+import { toFormat2 } from "./migrations/format-2.js";
+import type { Migration } from "./migrations/migration.js";
 
-/** The version of the stored data. A change of layout raises it, and brings a migration. */
-export const FORMAT_VERSION = 1;
+/** The first takes format 1 to format 2, and so on. A change of the stored data adds one. */
+const MIGRATIONS: Migration[] = [toFormat2];
 
-const NAMESPACE_EXISTS = 48;
-const WEEK_S = 7 * 24 * 3600;
-
-export const PARAMS_INDEX = { grid: 1, _is_enable: 1, "params.teff": 1, "params.logg": 1 } as const;
-/** Holds all that a tally sums, so that it reads no record. */
-export const TALLY_INDEX = { grid: 1, finished_at: 1, _is_enable: 1, cpu_s: 1, convective: 1 } as const;
-export const SEED_INDEX = { family: 1, "coords.teff": 1, "coords.logg": 1, "coords.loghe": 1 } as const;
-
-const result: IndexDescription[] = [
-  { key: PARAMS_INDEX },
-  { key: TALLY_INDEX },
-  { key: { key: 1 } },
-  { key: { "files.id": 1 }, sparse: true },
-];
-
-const INDEXES: Record<string, IndexDescription[]> = {
-  grids: QUEUE_INDEXES,
-  grid_out: [...QUEUE_INDEXES, { key: PARAMS_INDEX }],
-  model_out: [
-    ...QUEUE_INDEXES,
-    ...result,
-    { key: SEED_INDEX },
-    { key: { imported: 1, grid: 1, _is_enable: 1 }, partialFilterExpression: { imported: true } },
-  ],
-  spectrum_out: result,
-  nodes: [{ key: { seen_at: 1 }, expireAfterSeconds: WEEK_S }],
-  "fs.chunks": [{ key: { files_id: 1, n: 1 }, unique: true }],
-};
+export const FORMAT_VERSION = MIGRATIONS.length + 1;
 
 interface Meta {
   _id: "project";
+  /** Raised before a migration begins, so that older programs refuse the database from then on. */
   format: number;
+  /** While a migration is unfinished: the format that all of the data has reached. */
+  migrated_to?: number;
+  /** The format in which the database was created. Format 1 did not record it. */
+  first_format?: number;
+  index_sets?: string[];
   /** The number of the last submission. */
   revision: number;
 }
 
+const PROJECT = { _id: "project" } as const;
 const meta = (db: Db) => db.collection<Meta>("meta");
 
-/** Lays out a new database, and refuses one that a newer program wrote. The version is written last. */
+/** Null if the database holds no project. */
+export function readMeta(db: Db): Promise<Meta | null> {
+  return meta(db).findOne(PROJECT);
+}
+
+/** Sets up a new database, migrates an old one, and refuses one that a newer program wrote. */
 export async function ensureFormat(db: Db): Promise<void> {
-  const found = await meta(db).findOne({ _id: "project" });
-  if (found && found.format > FORMAT_VERSION) {
-    throw new OperationalError(
-      `The database "${db.databaseName}" has format ${found.format}, and this stargrid reads up to ${FORMAT_VERSION}. Nothing was changed. Upgrade stargrid.`,
-    );
+  for (;;) {
+    const found = await readMeta(db);
+    if (!found) await create(db);
+    else if (found.format > FORMAT_VERSION) {
+      throw new OperationalError(
+        `The database "${db.databaseName}" has format ${found.format}, and this stargrid reads up to ${FORMAT_VERSION}. Nothing was changed. Upgrade stargrid.`,
+      );
+    } else if (!found.index_sets?.includes(INDEX_SET)) {
+      await ensureIndexes(db);
+      await meta(db).updateOne(PROJECT, { $addToSet: { index_sets: INDEX_SET } });
+    } else if (found.migrated_to !== undefined) await migrate(db, found.migrated_to);
+    else if (found.format < FORMAT_VERSION) {
+      await meta(db).updateOne(
+        { ...PROJECT, format: found.format },
+        { $set: { format: found.format + 1, migrated_to: found.format } },
+      );
+    } else return;
   }
-  if (found) return;
-  await Promise.all([
-    ...Object.entries(INDEXES).map(([name, indexes]) => db.collection(name).createIndexes(indexes)),
-    db.createCollection("log_sniffer", { capped: true, size: 16 * 2 ** 20, max: 50_000 }).catch((error) => {
-      if (errorCode(error) !== NAMESPACE_EXISTS) throw error;
-    }),
-  ]);
-  await meta(db).updateOne(
-    { _id: "project" },
-    { $setOnInsert: { format: FORMAT_VERSION, revision: 0 } },
-    { upsert: true },
-  );
+}
+
+async function create(db: Db): Promise<void> {
+  const fresh = { ...PROJECT, format: FORMAT_VERSION, first_format: FORMAT_VERSION, revision: 0 };
+  await insertNew(meta(db), [fresh]);
+}
+
+async function migrate(db: Db, from: number): Promise<void> {
+  const migration = MIGRATIONS[from - 1];
+  if (!migration)
+    throw new OperationalError(`The database "${db.databaseName}" has the unknown format ${from}.`);
+  // The logger takes a while to load, and most commands never need it.
+  const { log } = await import("../runtime/log.js");
+  log.info(`migrating the database "${db.databaseName}" from format ${from} to ${from + 1}`);
+  const unfinished = { ...PROJECT, migrated_to: from };
+  for await (const _ of migration(db)) if (!(await meta(db).findOne(unfinished))) return;
+  await meta(db).updateOne(unfinished, { $unset: { migrated_to: "" } });
 }
 
 /** A number above that of every earlier submission, a deleted grid's too. */
 export async function nextRevision(db: Db): Promise<number> {
   const updated = await meta(db).findOneAndUpdate(
-    { _id: "project" },
+    PROJECT,
     { $inc: { revision: 1 } },
     { returnDocument: "after" },
   );
@@ -77,5 +82,5 @@ export async function nextRevision(db: Db): Promise<number> {
 }
 
 export async function lastRevision(db: Db): Promise<number> {
-  return (await meta(db).findOne({ _id: "project" }))?.revision ?? 0;
+  return (await readMeta(db))?.revision ?? 0;
 }

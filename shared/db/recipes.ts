@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import type { Recipe } from "../domain/records.js";
 import { NotFoundError } from "../runtime/errors.js";
 import type { Store } from "./store.js";
@@ -9,24 +10,30 @@ export async function readRecipe(store: Store, id: string): Promise<Recipe> {
   return recipe;
 }
 
-export type RecipeSummary = Pick<Recipe, "_id" | "engine" | "physics" | "runtime" | "family" | "defaults">;
+export type RecipeSummary = Omit<Recipe, "files" | "settings" | "memory_mb">;
 
-const summaries = new WeakMap<Store, Map<string, RecipeSummary>>();
+const MOST_CACHED = 10_000;
+const caches = new WeakMap<Store, LRUCache<string, RecipeSummary>>();
 
-/** Looks up the unchanging part of some recipes, which is kept for the life of the store. */
+/** The part of these recipes that never changes, by id. A recipe that has been deleted may be missing. */
 export async function summarizeRecipes(
   store: Store,
   ids: Iterable<string>,
 ): Promise<Map<string, RecipeSummary>> {
-  const known = summaries.get(store) ?? new Map<string, RecipeSummary>();
-  summaries.set(store, known);
-  const missing = [...new Set(ids)].filter((id) => !known.has(id));
-  if (missing.length > 0) {
-    const found = store.recipes.find(
-      { _id: { $in: missing } },
-      { projection: { files: 0, settings: 0, grids: 0 } },
-    );
-    for await (const recipe of found) known.set(recipe._id, recipe);
+  const cache = caches.get(store) ?? new LRUCache({ max: MOST_CACHED });
+  caches.set(store, cache);
+  const summaries = new Map<string, RecipeSummary>();
+  const missing: string[] = [];
+  for (const id of new Set(ids)) {
+    const cached = cache.get(id);
+    if (cached) summaries.set(id, cached);
+    else missing.push(id);
   }
-  return known;
+  if (missing.length === 0) return summaries;
+  const projection = { files: 0, settings: 0, grids: 0 };
+  for await (const recipe of store.recipes.find({ _id: { $in: missing } }, { projection })) {
+    cache.set(recipe._id, recipe);
+    summaries.set(recipe._id, recipe);
+  }
+  return summaries;
 }

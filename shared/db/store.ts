@@ -8,6 +8,7 @@ import type {
   Recipe,
   SnifferLog,
   SpectrumRecord,
+  SpectrumRequestRecord,
 } from "../domain/records.js";
 import { ROUTES, type StageName } from "../domain/stages.js";
 import { FileStore } from "../files/file-store.js";
@@ -24,6 +25,7 @@ export interface Store {
   grids: Collection<GridRecord>;
   points: Collection<PointRecord>;
   models: Collection<ModelRecord>;
+  requests: Collection<SpectrumRequestRecord>;
   spectra: Collection<SpectrumRecord>;
   /** `grids` names the grids that have used a recipe; it is removed with the last of them. */
   recipes: Collection<Recipe & { grids: string[] }>;
@@ -95,7 +97,7 @@ export async function openStore(settings: Settings): Promise<Store> {
     const files = new FileStore(db);
     const queueOf = (name: StageName): Queue => ({
       name,
-      collection: db.collection(ROUTES[name].source),
+      collection: db.collection(ROUTES[name].queue),
       channel: CHANNEL,
       maxAttempts: MAX_ATTEMPTS,
       streams,
@@ -107,6 +109,7 @@ export async function openStore(settings: Settings): Promise<Store> {
       grids: db.collection("grids"),
       points: db.collection("grid_out"),
       models: db.collection("model_out"),
+      requests: db.collection("spectrum_requests"),
       spectra: db.collection("spectrum_out"),
       recipes: db.collection("recipes"),
       runtimes: db.collection("runtimes"),
@@ -114,7 +117,14 @@ export async function openStore(settings: Settings): Promise<Store> {
       snifferLog: db.collection("log_sniffer"),
       files,
       streams,
-      queues: { grid: queueOf("grid"), model: queueOf("model"), spectrum: queueOf("spectrum") },
+      queues: {
+        grid: queueOf("grid"),
+        model: queueOf("model"),
+        spectrum: {
+          ...queueOf("spectrum"),
+          parents: { collection: db.collection("model_out"), link: "model_id" },
+        },
+      },
       close,
     };
   } catch (error) {

@@ -2,7 +2,7 @@ import type { Document } from "mongodb";
 import type { GridRecord, Tally } from "../domain/records.js";
 import { oldestUse } from "../files/oldest-use.js";
 import { stateOf } from "../queue/channel.js";
-import { TALLY_INDEX } from "./format.js";
+import { TALLY_INDEX } from "./indexes.js";
 import type { Store } from "./store.js";
 
 /** Below this many new results, a grid's are simply counted each time. */

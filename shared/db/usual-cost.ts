@@ -1,5 +1,5 @@
 import { ROUTES, type StageName } from "../domain/stages.js";
-import { TALLY_INDEX } from "./format.js";
+import { TALLY_INDEX } from "./indexes.js";
 import type { Store } from "./store.js";
 
 const SAMPLE = 20;

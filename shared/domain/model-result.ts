@@ -38,7 +38,8 @@ export const attemptSchema = z.object({
   /** What the run started from, in words. */
   start: z.string(),
   seeds: z.array(seedSchema),
-  /** The remedy that this run tried. */
+  /** The strategy that this run tried: its stable id, and its name for people. */
+  strategy: z.string().optional(),
   remedy: z.string().optional(),
   keywords: keywordsSchema,
   /** The run had copies of the model atoms with more helium frequencies linearised. */

@@ -8,6 +8,9 @@ import { stageNameSchema } from "./stages.js";
 
 export * from "./channel.js";
 
+/** The parameters that a spectrum adds to those of its model, or sets otherwise. */
+const ownParamsSchema = z.record(z.string(), z.number());
+
 /** All that a stage needs to turn a record into the next, named by its content and never changed. */
 export const recipeSchema = z.object({
   _id: z.string(),
@@ -26,6 +29,11 @@ export const recipeSchema = z.object({
   defaults: z.record(z.string(), z.number()).optional(),
   start: startSchema.optional(),
   time_limit_s: z.number().optional(),
+  /**
+   * Only in a grid's spectrum recipe: the spectra that each model gets. Each has parameters of its own, and is made
+   * by this recipe unless it names another. Without the list a model gets one spectrum.
+   */
+  spectra: z.array(z.object({ params: ownParamsSchema, recipe: z.string().optional() })).optional(),
 });
 export type Recipe = z.infer<typeof recipeSchema>;
 
@@ -121,7 +129,7 @@ const resultFields = {
   files: z.array(fileRefSchema),
 };
 
-/** A record of `model_out`. It shares its id with its point. */
+/** A record of `model_out`. It shares its id with its point. Its channel sums up its spectrum requests. */
 export const modelRecordSchema = z.object({
   ...resultFields,
   ...modelResultSchema.shape,
@@ -133,7 +141,18 @@ export const modelRecordSchema = z.object({
 });
 export type ModelRecord = z.infer<typeof modelRecordSchema>;
 
-/** A record of `spectrum_out`. */
+/** A record of `spectrum_requests`: one spectrum that a model is to have. `params` and `coords` include its own. */
+const spectrumRequestSchema = z.object({
+  ...pointFields,
+  model_id: z.string(),
+  own_params: ownParamsSchema,
+  // The rest describes the model, so that a worker need not read it. `files` has only its atmosphere.
+  ...modelRecordSchema.pick({ engine: true, recipe: true, imported: true, convective: true, files: true })
+    .shape,
+});
+export type SpectrumRequestRecord = z.infer<typeof spectrumRequestSchema>;
+
+/** A record of `spectrum_out`. It shares its id with its request. */
 export const spectrumRecordSchema = z.object({
   ...resultFields,
   model_id: z.string(),
@@ -163,7 +182,7 @@ export interface Neighbour {
 export interface StageSources {
   grid: GridRecord;
   model: PointRecord;
-  spectrum: ModelRecord;
+  spectrum: SpectrumRequestRecord;
 }
 
 /** What a worker says of itself in each heartbeat. */

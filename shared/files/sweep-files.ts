@@ -6,7 +6,7 @@ import { oldestUse } from "./oldest-use.js";
 
 /** Every place that names files. A file moves from a checkpoint to a result, so they are searched in that order. */
 export const FILE_NAMERS = [
-  ...STAGES.map((stage) => ({ collection: ROUTES[stage].source, field: `${FIELD.progress}.files` })),
+  ...STAGES.map((stage) => ({ collection: ROUTES[stage].queue, field: `${FIELD.progress}.files` })),
   ...["model_out", "spectrum_out", "recipes", "runtimes"].map((collection) => ({
     collection,
     field: "files",

@@ -85,9 +85,9 @@ export const FREE_CHANNEL = { next_recipe: null, _ch001: Channel.Ready, _ch001_c
 export const STEP_STATES = ["waiting", "queued", "running", "done", "failed"] as const;
 export type StepState = (typeof STEP_STATES)[number];
 
-/** From the values of `FIELD.state` and `FIELD.node`. */
-export function stepState(state: number | null, node: string | null | undefined): StepState {
-  if (state === Channel.Claimed) return node ? "running" : "queued";
+/** From the value of `FIELD.state`, and whether a worker has started. */
+export function stepState(state: number | null, isStarted: boolean): StepState {
+  if (state === Channel.Claimed) return isStarted ? "running" : "queued";
   if (state === Channel.Done) return "done";
   return state === Channel.Failed ? "failed" : "waiting";
 }
@@ -95,7 +95,8 @@ export function stepState(state: number | null, node: string | null | undefined)
 /** The projection that `stateOf` and `failureOf` need. */
 export const STATE_FIELDS = { [FIELD.state]: 1, [FIELD.node]: 1, [FIELD.failure]: 1 } as const;
 
-export const stateOf = (record: ChannelRecord) => stepState(record._ch001, record._ch001_claim?.node);
+export const stateOf = (record: ChannelRecord) =>
+  stepState(record._ch001, claimOf(record)?.node !== undefined);
 export const claimOf = (record: ChannelRecord) => record._ch001_claim;
 export const failureOf = (record: ChannelRecord) => record._ch001_failure;
 /** What was kept of unfinished or failed work. */

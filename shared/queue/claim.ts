@@ -2,9 +2,12 @@ import { randomUUID } from "node:crypto";
 import type { Collection, Document, FindOptions, InferIdType } from "mongodb";
 import { Channel } from "../domain/channel.js";
 import { idsOf } from "../runtime/batches.js";
-import { CHANNEL_INDEX, FIELD } from "./channel.js";
-import type { Queue, Source } from "./queue.js";
+import { CHANNEL_INDEX, FIELD, IS } from "./channel.js";
+import type { Parents, Queue, Source } from "./queue.js";
 import { handBack } from "./release.js";
+import { withSummary } from "./summary.js";
+
+const IN_ORDER = { sort: { order: 1 }, hint: CHANNEL_INDEX } as const;
 
 export interface Claimed<Id> {
   token: string;
@@ -42,23 +45,32 @@ export async function claimReady<T extends Document>(
 
 /** Claims ready records in their `order`, and adds them to the stream. Returns how many. */
 export async function enqueue(queue: Queue, filter: Document, limit: number): Promise<number> {
-  const plan = { sort: { order: 1 }, hint: CHANNEL_INDEX } as const;
-  const { token, ids, held } = await claimReady(queue, filter, limit, plan);
+  const { token, ids, held } = await claimReady(queue, filter, limit, IN_ORDER);
   if (ids.length === 0) return 0;
   try {
+    // The parents are marked before a worker can see the entries.
+    await withSummary(queue, held, async () => {});
     await queue.streams.add(queue.name, token, ids);
   } catch (error) {
     // Without a notification, which would wake the sniffer to fail again at once.
-    await handBack(queue, held);
+    await withSummary(queue, held, () => handBack(queue, held));
     throw error;
   }
   queue.streams.notifier.notify(`queued:${queue.name}`);
   return ids.length;
 }
 
+/** The ids of the first ready parents that match. */
+export function readyParents({ collection }: Parents, filter: Document, limit: number): Promise<string[]> {
+  return collection
+    .find({ ...filter, ...IS.ready, _is_enable: 1 }, { ...IN_ORDER, projection: { _id: 1 }, limit })
+    .map(({ _id }) => _id)
+    .toArray();
+}
+
 /** The grids that have an enabled record in a state. */
 export async function gridsWith(
-  { collection }: Queue,
+  { collection }: Pick<Queue, "collection">,
   state: "ready" | "failed",
   only?: string,
 ): Promise<string[]> {

@@ -4,6 +4,7 @@ import { groupBy } from "../runtime/batches.js";
 import { claimOf, firstState } from "./channel.js";
 import { closing } from "./close.js";
 import { hintOf, holding, type Queue } from "./queue.js";
+import { summarizeParentsOf } from "./summary.js";
 
 /** An outcome, the record that it was committed on, and the server's time of the commit. */
 export interface Committed<Source = ChannelRecord> {
@@ -41,6 +42,10 @@ export async function publishCommitted(
   const { collection, streams } = queue;
   await storeResults(committed.filter(({ outcome }) => !outcome.failure));
   const { matchedCount } = await collection.bulkWrite(closings(queue, committed), { ordered: false });
+  await summarizeParentsOf(
+    queue,
+    committed.map(({ record }) => record),
+  );
   streams.notifier.notify(`ready:${queue.name}`, "progress");
   if (matchedCount === committed.length) return;
   streams.notifier.notify("patrol"); // If a record was deleted, the patrol removes its result.

@@ -13,11 +13,19 @@ export interface Source<T extends Document = Document> {
   reader?: Document;
 }
 
+/** Records whose channels sum up those of a queue's records; see summary.ts. */
+export interface Parents {
+  collection: Collection<ChannelRecord>;
+  /** The field of a queue's record that holds its parent's id. */
+  link: string;
+}
+
 /** A source whose records go to workers through a stream. */
 export interface Queue extends Source<ChannelRecord> {
   /** Names the stream and the notifier's topics. */
   name: string;
   streams: Streams;
+  parents?: Parents;
   /** Is told of files that their record may no longer name. */
   dropFiles(files: FileRef[]): Promise<void>;
 }

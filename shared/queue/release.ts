@@ -3,6 +3,7 @@ import { Channel } from "../domain/channel.js";
 import { inBatches } from "../runtime/batches.js";
 import { IS } from "./channel.js";
 import { findHints, hintKey, holding, type Queue, type Source } from "./queue.js";
+import { withSummary } from "./summary.js";
 
 export interface Release {
   /** What went wrong, if the record is to spend an attempt. */
@@ -43,7 +44,9 @@ export async function handBack<T extends Document>(
 const READY_OR_DONE = { $cond: [{ $eq: ["$next_recipe", null] }, Channel.Done, Channel.Ready] };
 
 export async function releaseClaims(queue: Queue, condition: Document, how: Release = {}): Promise<number> {
-  const count = await handBack(queue, condition, how, READY_OR_DONE);
+  const count = await withSummary(queue, { ...condition, ...IS.claimed }, () =>
+    handBack(queue, condition, how, READY_OR_DONE),
+  );
   if (count > 0) queue.streams.notifier.notify(`ready:${queue.name}`, "progress");
   return count;
 }

@@ -2,6 +2,7 @@ import type { Document } from "mongodb";
 import { Channel } from "../domain/channel.js";
 import { CHANNEL, FIELD, firstState, type NamedChannel } from "./channel.js";
 import type { Queue } from "./queue.js";
+import { withSummary } from "./summary.js";
 
 /** The update that makes a closed record ready, with all its attempts. Its checkpoint stays, as its history. */
 export function reopening({ field }: NamedChannel, also: Document = {}): Document {
@@ -16,7 +17,9 @@ export function reopening({ field }: NamedChannel, also: Document = {}): Documen
 /** Reopens the closed records that match, and returns how many. `also` is a further update. */
 export async function reopen(queue: Queue, filter: Document, also?: Document): Promise<number> {
   const closed = { ...CHANNEL.is.closed, ...filter };
-  const { modifiedCount } = await queue.collection.updateMany(closed, reopening(CHANNEL, also));
+  const { modifiedCount } = await withSummary(queue, closed, () =>
+    queue.collection.updateMany(closed, reopening(CHANNEL, also)),
+  );
   if (modifiedCount > 0) queue.streams.notifier.notify(`ready:${queue.name}`, "progress");
   return modifiedCount;
 }

@@ -4,6 +4,7 @@ import { Channel, type ChannelRecord } from "../domain/channel.js";
 import { FIELD, IS, progressOf } from "./channel.js";
 import { holding, leasedTo, type Queue } from "./queue.js";
 import type { Hint } from "./streams.js";
+import { withSummary } from "./summary.js";
 
 export interface Lessee {
   _id: string;
@@ -19,7 +20,7 @@ export function startQueued(queue: Queue, hints: Hint[], node: Lessee): Promise<
 /** Opens a lease for a result that comes late, unless another worker has started on the record or finished it. */
 export async function startLate(queue: Queue, id: string, node: Lessee): Promise<ChannelRecord | undefined> {
   const free = { _id: id, $or: [IS.ready, IS.queued, { ...leasedTo([node._id]), ...IS.uncommitted }] };
-  return (await openLeases(queue, [id], free, node, true))[0];
+  return (await withSummary(queue, free, () => openLeases(queue, [id], free, node, true)))[0];
 }
 
 async function openLeases(

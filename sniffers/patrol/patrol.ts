@@ -13,7 +13,7 @@ import { reviveFailed } from "../../stages/model/revive-failed.js";
 import { resultsOf } from "../../stages/stores.js";
 import type { Pass, Sniffer } from "../sniffer.js";
 import { takeBackLeases } from "./leases.js";
-import { finishDeletions, removeStaleResults, retireOrphanPoints } from "./orphans.js";
+import { finishDeletions, reconcileModels, removeStaleResults, retireOrphans } from "./orphans.js";
 
 /** Mends whatever a dead process or server left behind. Any number of patrols may run at once. */
 export function patrolSniffer(store: Store): Sniffer {
@@ -60,7 +60,8 @@ async function patrol(store: Store): Promise<Pass> {
     counts.overdue += await markOverdue(queue);
   }
   await finishDeletions(store);
-  await retireOrphanPoints(store);
+  for (const queue of [store.queues.model, store.queues.spectrum]) await retireOrphans(store, queue);
+  await reconcileModels(store);
   const failing = await gridsWith(store.queues.model, "failed");
   for (const grid of await store.grids
     .find({ _id: { $in: failing }, _is_enable: 1, state: GridState.Active })

@@ -4,10 +4,11 @@ import type { Store } from "../../shared/db/store.js";
 import { voidTally } from "../../shared/db/tally.js";
 import { keyOf } from "../../shared/domain/digest.js";
 import type { GridPoint, GridRecord, PointRecord } from "../../shared/domain/records.js";
-import { recordId, spectrumKey } from "../../shared/domain/stages.js";
+import { recordId } from "../../shared/domain/stages.js";
 import { newChannel } from "../../shared/queue/channel.js";
 import { withNextRecipe } from "../../shared/queue/reopen.js";
 import { idsOf } from "../../shared/runtime/batches.js";
+import { requestSpectra } from "../spectrum/requests.js";
 
 /** `given` names a model that came with the point, which therefore has none to compute. */
 export type NewPoint = GridPoint & { given?: Pick<PointRecord, "key" | "coords"> | undefined };
@@ -47,45 +48,36 @@ export async function pointRecords(
 
 /**
  * Makes these points part of the grid's current revision. A point that the grid has had before keeps its state and
- * its results, which are enabled again; only its spectrum falls due, if the spectrum's recipe is new.
+ * its results, which are enabled again; only the spectra that it has not had are computed.
  */
 export async function storePoints(store: Store, grid: GridRecord, records: PointRecord[]): Promise<void> {
   const { revision, spectrum_recipe } = grid;
   const known = await insertNew(store.points, records);
-  if (known.length > 0) {
-    const revive = (stage: "model" | "spectrum", extra: object) =>
-      known.map(({ _id, params, order, next_recipe }) => ({
-        updateOne: {
-          filter: { _id, revision: { $lte: revision } },
-          update: withNextRecipe(stage === "model" ? next_recipe : spectrum_recipe, {
-            revision,
-            _is_enable: 1,
-            params,
-            order,
-            ...extra,
-          }),
-        },
-      }));
-    await store.points.bulkWrite(revive("model", { spectrum_recipe }), { ordered: false });
-    if (await store.models.findOne({ _id: idsOf(known) }, { projection: { _id: 1 } })) {
-      await store.models.bulkWrite(revive("spectrum", {}), { ordered: false });
-      const spectrum =
-        spectrum_recipe && (await summarizeRecipes(store, [spectrum_recipe])).get(spectrum_recipe);
-      if (spectrum) await reviveSpectra(store, known, spectrum.physics);
-      await voidTally(store, grid._id);
-    }
-  }
-  store.streams.notifier.notify("ready:model", "ready:spectrum", "progress");
-}
-
-async function reviveSpectra(store: Store, points: PointRecord[], physics: string): Promise<void> {
-  await store.spectra.bulkWrite(
-    points.map(({ grid, key, revision, params, order }) => ({
-      updateOne: {
-        filter: { _id: recordId(grid, spectrumKey(key, physics)), revision: { $lte: revision } },
-        update: { $set: { revision, _is_enable: 1, params, order } },
-      },
-    })),
-    { ordered: false },
+  const renewing = (nextRecipe: (point: PointRecord) => string | null, extra: object = {}) =>
+    known.map((point) => {
+      const fields = { revision, _is_enable: 1, params: point.params, order: point.order, ...extra };
+      const filter = { _id: point._id, revision: { $lte: revision } };
+      return { updateOne: { filter, update: withNextRecipe(nextRecipe(point), fields) } };
+    });
+  const unordered = { ordered: false };
+  if (known.length > 0)
+    await store.points.bulkWrite(
+      renewing((point) => point.next_recipe, { spectrum_recipe }),
+      unordered,
+    );
+  const hadModels =
+    known.length > 0 && (await store.models.findOne({ _id: idsOf(known) }, { projection: { _id: 1 } }));
+  if (hadModels)
+    await store.models.bulkWrite(
+      renewing(() => spectrum_recipe),
+      unordered,
+    );
+  // A point with no model to compute came with one.
+  const withModels = hadModels ? records : records.filter((point) => point.next_recipe === null);
+  await requestSpectra(
+    store,
+    withModels.map(({ _id }) => _id),
   );
+  if (hadModels) await voidTally(store, grid._id);
+  store.streams.notifier.notify("ready:model", "progress");
 }

@@ -1,16 +1,16 @@
 import type { Store } from "../../shared/db/store.js";
 import type { ChannelRecord, GridRecord } from "../../shared/domain/records.js";
-import { ROUTES, STAGES } from "../../shared/domain/stages.js";
+import { POINT_COLLECTIONS } from "../../shared/domain/stages.js";
 import { BATCH, idsOf, inBatches } from "../../shared/runtime/batches.js";
 
-/** Disables what the grid's last expansion did not touch. Upstream goes first, so a result under way follows suit. */
+/** Disables the records of earlier revisions. Sources go first, so a result that is being published is disabled too. */
 export async function retireReplaced(
   store: Store,
   { _id: grid, revision, first_revision }: GridRecord,
 ): Promise<void> {
   if (revision === first_revision) return;
-  for (const stage of STAGES) {
-    const output = store.db.collection<ChannelRecord>(ROUTES[stage].output);
+  for (const name of POINT_COLLECTIONS) {
+    const output = store.db.collection<ChannelRecord>(name);
     // Filtered here, because a server that skips millions of current records would miss the deadline.
     const enabled = output.find({ grid, _is_enable: 1 }, { projection: { revision: 1 }, batchSize: BATCH });
     for await (const batch of inBatches(enabled)) {

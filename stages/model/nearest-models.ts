@@ -1,4 +1,4 @@
-import { SEED_INDEX } from "../../shared/db/format.js";
+import { SEED_INDEX } from "../../shared/db/indexes.js";
 import { summarizeRecipes } from "../../shared/db/recipes.js";
 import type { Store } from "../../shared/db/store.js";
 import type { Params } from "../../shared/domain/params.js";

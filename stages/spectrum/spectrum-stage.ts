@@ -1,15 +1,15 @@
 import { loadEngine } from "../../engines/registry.js";
 import { ModelFile } from "../../shared/domain/model-result.js";
-import { type ModelRecord, SpectrumFile } from "../../shared/domain/records.js";
+import { SpectrumFile, type SpectrumRequestRecord } from "../../shared/domain/records.js";
 import { encodeSpectrum } from "../../shared/domain/spectrum.js";
 import { zipFiles } from "../../shared/files/zip.js";
 import { DamagedFile, OperationalError } from "../../shared/runtime/errors.js";
 import type { Stage } from "../stage.js";
 
-export const spectrumStage: Stage<ModelRecord> = async (job) => {
+export const spectrumStage: Stage<SpectrumRequestRecord> = async (job) => {
   const { record, context } = job;
   const model = record.files.find(({ name }) => name === ModelFile.Atmosphere);
-  if (!model) throw new DamagedFile(`The model ${record.rec_id} has no ${ModelFile.Atmosphere}.`);
+  if (!model) throw new DamagedFile(`The model ${record.model_id} has no ${ModelFile.Atmosphere}.`);
 
   if (record.imported && record.engine !== job.recipe.engine) {
     const reason = `The grid's ${job.recipe.engine} engine makes no spectrum of an imported TLUSTY model.`;

@@ -1,20 +1,21 @@
 import {
-  type ModelRecord,
   SpectrumFile,
+  type SpectrumRequestRecord,
   spectrumRecordSchema,
   storedOutcomeSchema,
 } from "../../shared/domain/records.js";
-import { spectrumKey } from "../../shared/domain/stages.js";
 import { FREE_CHANNEL } from "../../shared/queue/channel.js";
 import { filesWith, insertResults, type StageStore } from "../results.js";
 
 /** A wavelength, a flux and a continuum, as doubles. */
 const BYTES_PER_SAMPLE = 24;
 
-export const spectrumStore: StageStore<ModelRecord> = {
+const dataSchema = spectrumRecordSchema.pick({ range: true, medium: true, samples: true }).strict();
+
+export const spectrumStore: StageStore<SpectrumRequestRecord> = {
   successSchema: storedOutcomeSchema
     .extend({
-      data: spectrumRecordSchema.pick({ range: true, medium: true, samples: true }).strict(),
+      data: dataSchema,
       files: filesWith(SpectrumFile.Spectrum),
     })
     .refine(
@@ -24,14 +25,12 @@ export const spectrumStore: StageStore<ModelRecord> = {
         ),
       { error: `the length of ${SpectrumFile.Spectrum} does not match its samples` },
     ),
-  keyOf: (model, recipe) => spectrumKey(model.key, recipe.physics),
+  dataFields: Object.keys(dataSchema.shape),
   storeResults: (store, successes) =>
-    insertResults(store, store.spectra.collectionName, successes, (model, recipe) => ({
-      key: spectrumKey(model.key, recipe.physics),
-      model_id: model._id,
-      convective: model.convective,
-      imported: model.imported,
-      _is_enable: recipe._id === model.next_recipe ? model._is_enable : 0,
+    insertResults(store, store.spectra.collectionName, successes, ({ model_id, convective, imported }) => ({
+      model_id,
+      convective,
+      imported,
       ...FREE_CHANNEL,
     })),
 };

@@ -78,7 +78,7 @@ for (const transport of TRANSPORTS) {
     await rig.running(1, "synspec");
     link.silence();
     await rig.standIn.openGate();
-    await until(async () => outbox(rig).length === 1 && (await rig.store.models.findOne())._ch001_attempts);
+    await until(async () => outbox(rig).length === 1 && (await rig.store.requests.findOne())._ch001_attempts);
     link.restore();
     expect(await rig.done("g")).toMatchObject(WHOLE);
     expect(await rig.standIn.runs("synspec")).toHaveLength(1);

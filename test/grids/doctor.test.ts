@@ -50,6 +50,19 @@ const HARMS = {
     ({ points }) => points.updateOne(AT, { $set: { _ch001: 1 } }),
     /_ch001: 1 and no claim: 1/,
   ],
+  "a model with no atmosphere": [
+    async ({ models, files }) => {
+      await files.markUnreferenced(await models.distinct("files.id", AT));
+      await models.updateOne(AT, { $set: { files: [] } });
+    },
+    /model is malformed: g at teff=30000.*model.7 is missing/,
+  ],
+  "a spectrum with no range": [
+    ({ spectra }) => spectra.updateOne(AT, { $unset: { range: "" } }),
+    /spectrum is malformed: g at teff=30000.*data.range/,
+  ],
+  "a lost request": [({ requests }) => requests.deleteOne(AT), /model lacks a spectrum request: teff=30000/],
+  "a dropped index": [({ requests }) => requests.dropIndex("model_id_1"), /spectrum_requests \(model_id\)/],
   "an orphan chunk": [
     ({ db }) =>
       db.collection("fs.chunks").insertOne({ files_id: new ObjectId(), n: 3, data: Buffer.alloc(1) }),
@@ -90,7 +103,7 @@ test("doctor --mend has a damaged model computed again, for every grid that shar
   const before = await rig.cli(["doctor"]);
   expect(before.exitCode).toBe(1);
   expect(before.stdout).toMatch(
-    /ok +runtime\nok +servers\nFAULT +stored files: .*teff=30000.*\n +"stargrid doctor --mend"/,
+    /ok +runtime\nok +servers\nok +indexes\nFAULT +stored files: .*teff=30000.*\n +"stargrid doctor --mend"/,
   );
 
   const mending = await rig.cli(["doctor", "--mend", "--json"]);

@@ -172,7 +172,7 @@ test("the sweep spares an upload while its claim lives, and a damaged file is ne
 test("a database of a newer format is refused", async () => {
   const { store } = await newProject();
   await store.db.collection("meta").updateOne({}, { $inc: { format: 1 } });
-  await expect(openStore(store.settings)).rejects.toThrow(/format 2.*Upgrade/);
+  await expect(openStore(store.settings)).rejects.toThrow(/format 3.*Upgrade/);
 });
 
 test("a commit that cannot be written fails alone, and one that cannot be stored stops no patrol", async () => {

@@ -6,7 +6,7 @@ import { FORMAT_VERSION } from "../../shared/db/format.js";
 import { newProject } from "../support/project.js";
 import { exportedNumbers, loadDatabase, STORED } from "./stored-database.js";
 
-const stored = readdirSync(STORED);
+const stored = readdirSync(STORED).filter((file) => file.startsWith("format-"));
 
 async function open(file: string) {
   // With no installation, a TLUSTY grid has only the programs that the database holds.

@@ -4,8 +4,14 @@ import { inOrder, select } from "./export/selection.js";
 import { readStored } from "./export/stored-spectra.js";
 import { findGrid } from "./grids/query.js";
 import { allGridStatuses, type GridStatus, gridStatus } from "./grids/status/status.js";
+import { applyPlan } from "./grids/submit/apply-plan.js";
+import type { Changes, Submitted } from "./grids/submit/change-schema.js";
 import { localInputs, readGridFile } from "./grids/submit/check.js";
-import { prepareSubmission, type Submitted, submitGrid } from "./grids/submit/submit.js";
+import { reportPlan, type ServerCheckReport } from "./grids/submit/check-report.js";
+import { planRestore } from "./grids/submit/plan.js";
+import { listRevisions, type Revision } from "./grids/submit/revisions.js";
+import { planSubmission, prepareSubmission } from "./grids/submit/submit.js";
+import { tryPrograms } from "./grids/submit/try-programs.js";
 import { openStore } from "./shared/db/store.js";
 import { type ParamFilter, paramFilterSchema } from "./shared/domain/params.js";
 import type { ModelRecord, SpectrumRecord } from "./shared/domain/records.js";
@@ -19,11 +25,28 @@ export {
   OperationalError,
   OperationalError as Fault,
 } from "./shared/runtime/errors.js";
-export type { GridStatus, ModelRecord, ObservationOptions, ParamFilter, Spectrum, SpectrumRecord, Submitted };
+export type {
+  Changes,
+  GridStatus,
+  ModelRecord,
+  ObservationOptions,
+  ParamFilter,
+  Revision,
+  ServerCheckReport as CheckReport,
+  Spectrum,
+  SpectrumRecord,
+  Submitted,
+};
 
 export interface Project {
+  /** Checks a grid file, and says what submitting it would change. It stores nothing. */
+  check(path: string): Promise<ServerCheckReport>;
   /** Hands a grid file to the pipeline, as `stargrid submit` does. Workers elsewhere compute it. */
   submit(path: string): Promise<Submitted & { warnings: string[] }>;
+  /** Oldest first. */
+  revisions(grid: string): Promise<Revision[]>;
+  /** Submits an earlier revision again, with its own programs. */
+  restore(grid: string, revision: number): Promise<Submitted>;
   grids(): Promise<GridStatus[]>;
   status(grid: string): Promise<GridStatus>;
   /** A grid's current records in the order of its axes, the last one fastest. */
@@ -44,12 +67,24 @@ export async function connect(variables: Record<string, string | undefined> = {}
     if (mistake) throw new InputError(`The filter on ${String(mistake.path[0])}: ${mistake.message}.`);
     return select(store, await findGrid(store, grid), filter);
   }
+  async function planFile(path: string) {
+    const text = await readGridFile(path);
+    const plan = await planSubmission(
+      store,
+      await prepareSubmission(text, path, localInputs(path, tlusty), tlusty),
+    );
+    if (plan.change !== "unchanged")
+      plan.checked.warnings.push(...(await tryPrograms(plan.checked, store.settings)));
+    return plan;
+  }
   return {
+    check: async (path) => reportPlan(store.settings, await planFile(path)),
     async submit(path) {
-      const text = await readGridFile(path);
-      const submission = await prepareSubmission(text, path, localInputs(path, tlusty), tlusty);
-      return { ...(await submitGrid(store, submission)), warnings: submission.checked.warnings };
+      const plan = await planFile(path);
+      return { ...(await applyPlan(store, plan)), warnings: plan.checked.warnings };
     },
+    revisions: (grid) => listRevisions(store, grid),
+    restore: async (grid, revision) => applyPlan(store, await planRestore(store, grid, revision)),
     grids: () => allGridStatuses(store),
     status: (grid) => gridStatus(store, grid),
     async *models(grid, filter) {

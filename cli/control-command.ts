@@ -17,14 +17,13 @@ export function controlCommand(
       .addHelpText("after", `\nExample:\n  stargrid ${command.name()} sdb`)
       .action(async (grid: string, { server }: ServerFlag) => {
         if (server === undefined) await withStore((store) => act(store, grid));
-        else await actThrough(server, command.name(), grid);
+        else
+          await (await connect(server, "control")).call(
+            "POST",
+            `${gridPath(grid)}/${command.name()}`,
+            PATIENT,
+          );
         console.log(`${done} ${grid}.`);
       });
   };
-}
-
-async function actThrough(server: string, action: string, grid: string): Promise<void> {
-  const client = await connect(server, "control");
-  if (action === "delete") await client.call("DELETE", gridPath(grid), PATIENT);
-  else await client.call("POST", `${gridPath(grid)}/${action}`, PATIENT);
 }

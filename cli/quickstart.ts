@@ -10,11 +10,12 @@ import type { Store } from "../shared/db/store.js";
 import { counted } from "../shared/domain/counted.js";
 import { formatParams, type Params } from "../shared/domain/params.js";
 import { packagePath } from "../shared/runtime/package-root.js";
+import { type YesFlag, yesOption } from "./confirm.js";
 import { Exit, exitWith } from "./exit.js";
 import { runGrid } from "./run-grid.js";
 import { slotsOption } from "./slots.js";
 import { MOST_FAILURES, shellWord, statusLine, statusNotes } from "./status-text.js";
-import { readSubmission } from "./submit-file.js";
+import { readSubmission, reviewAndSubmit } from "./submit-file.js";
 import { withStore } from "./with-store.js";
 
 // npm runs a script in the package's folder. Paths mean what they did where the command was typed.
@@ -24,11 +25,13 @@ const program = new Command("npm start --")
   .description("compute a grid, and leave its spectra and a picture in results/")
   .argument("[file]", "the grid file", packagePath("configs", "quickstart.yaml"))
   .addOption(slotsOption())
+  .addOption(yesOption())
   .exitOverride()
-  .action(async (path: string, { slots }: { slots: number }) => {
+  .action(async (path: string, { slots, yes }: YesFlag & { slots: number }) => {
     const submission = await readSubmission(path);
     await withStore(async (store, signal) => {
-      const status = await runGrid(store, submission, slots, signal);
+      const { grid } = await reviewAndSubmit(store, submission, { yes });
+      const status = await runGrid(store, grid, slots, signal);
       const failures = await failedPoints(store, status.grid, MOST_FAILURES);
       console.log([statusLine(status), ...statusNotes(status, failures)].join("\n"));
       if (signal.aborted) {

@@ -1,48 +1,48 @@
 import { createReadStream } from "node:fs";
 import pMap from "p-map";
-import type { InputFiles } from "../engines/engine.js";
-import { localInputs, readGridFile } from "../grids/submit/check.js";
+import type { Submitted } from "../grids/submit/change-schema.js";
+import { localInputs, noting, readGridFile } from "../grids/submit/check.js";
+import type { ServerCheckReport } from "../grids/submit/check-report.js";
 import type { SentGrid } from "../grids/submit/sent-grid.js";
-import { prepareSubmission, type Submitted } from "../grids/submit/submit.js";
+import { prepareSubmission } from "../grids/submit/submit.js";
+import { tryPrograms } from "../grids/submit/try-programs.js";
 import type { Upload } from "../grids/submit/uploads.js";
 import type { ApiClient } from "../shared/api/client.js";
 import { counted } from "../shared/domain/counted.js";
 import { sha256OfFile } from "../shared/domain/digest.js";
 import { InputError } from "../shared/runtime/errors.js";
 import { readSettings } from "../shared/runtime/settings.js";
+import type { YesFlag } from "./confirm.js";
 import { PATIENT } from "./remote.js";
+import { reviewChanges } from "./review-changes.js";
 import { printWarnings } from "./warnings.js";
 
 type Paths = Record<string, string>;
 
-/** Checks a grid here, and sends it with every file that the check read, and with this machine's installation. */
-export async function submitThrough(client: ApiClient, path: string): Promise<Submitted> {
-  const { tlusty } = readSettings();
+/** Checks a grid here and on the server, after uploading this machine's installation and every file that it reads. */
+export async function sendForCheck(client: ApiClient, path: string) {
+  const settings = readSettings();
   const text = await readGridFile(path);
-  const { locate, installed } = localInputs(path, tlusty);
+  const local = localInputs(path, settings.tlusty);
   const own: Paths = {};
-  const used: Paths = {};
-  const inputs: InputFiles = {
-    locate: noting(own, locate),
-    ...(installed && { installed: noting(used, installed) }),
-  };
-  const { installation, checked } = await prepareSubmission(text, path, inputs, tlusty);
-  printWarnings(checked.warnings);
+  const inputs = { ...local, locate: noting(own, local.locate) };
+  const { installation, checked } = await prepareSubmission(text, path, inputs, settings.tlusty);
+  const untried = installation ? await tryPrograms(checked, settings) : [];
   const sent: SentGrid = {
     text,
     file_name: path,
     files: await uploadFiles(client, own),
-    installation: installation && (await uploadFiles(client, { ...installation, ...used })),
+    installation: installation && (await uploadFiles(client, installation)),
   };
-  return client.call("POST", "/api/grids", { ...PATIENT, json: sent });
+  const report = await client.call<ServerCheckReport>("POST", "/api/check", { ...PATIENT, json: sent });
+  return { sent, report: { ...report, warnings: [...report.warnings, ...untried] } };
 }
 
-export function noting(found: Paths, find: InputFiles["locate"]): InputFiles["locate"] {
-  return async (name) => {
-    const path = await find(name);
-    if (path !== undefined) found[name] = path;
-    return path;
-  };
+export async function submitThrough(client: ApiClient, path: string, flags: YesFlag): Promise<Submitted> {
+  const { sent, report } = await sendForCheck(client, path);
+  printWarnings(report.warnings);
+  await reviewChanges(report.grid, report, flags);
+  return client.call("POST", "/api/grids", { ...PATIENT, json: sent });
 }
 
 /** Sends those of the files that the server lacks. Returns each name's hash. */

@@ -3,11 +3,11 @@ import { takeBackQueued } from "../grids/control/control.js";
 import { findGrid } from "../grids/query.js";
 import { countGrid, type GridCounts, type GridStatus, gridStatus } from "../grids/status/status.js";
 import { sampleCosts } from "../grids/submit/sample-costs.js";
-import { type Submission, submitGrid } from "../grids/submit/submit.js";
 import { onlineNodes } from "../shared/db/nodes.js";
 import type { Store } from "../shared/db/store.js";
 import { periods } from "../shared/runtime/periods.js";
 import { retryOnOutage } from "../shared/runtime/retry-on-outage.js";
+import { forwardSniffer } from "../sniffers/forward.js";
 import { pipelineSniffers } from "../sniffers/pipeline.js";
 import { sniffForever } from "../sniffers/sniffer.js";
 import { storeBroker } from "../workers/store-broker.js";
@@ -20,14 +20,13 @@ const REDRAW_MS = 100;
 /** The share of the time left, at the pace so far, that may pass between two looks. */
 const LOOK_SHARE = 0.25;
 
-/** Submits a grid, and runs the sniffers and a worker until it ends or `signal` aborts. */
+/** Runs the sniffers and a worker until a grid ends or `signal` aborts. */
 export async function runGrid(
   store: Store,
-  submission: Submission,
+  grid: string,
   slots: number,
   signal: AbortSignal,
 ): Promise<GridStatus> {
-  const { grid } = await submitGrid(store, submission);
   await store.streams.length("grid"); // Without Redis nothing would move: say so now.
   let blocked: string | null = null;
   await runRoles(signal, [
@@ -44,6 +43,24 @@ export async function runGrid(
   return { ...(await gridStatus(store, grid)), blocked };
 }
 
+/** Runs only the stage that stores a grid's points, which also enables the results that they had before. */
+export async function expandGrid(store: Store, grid: string, signal: AbortSignal): Promise<void> {
+  await store.streams.length("grid");
+  const { pollMs } = periods(store.settings.leaseMs);
+  await runRoles(signal, [
+    (ended) => runWorker(storeBroker(store), store.settings, { slots: 1, stages: ["grid"] }, ended),
+    (ended) => sniffForever(store, forwardSniffer(store, "grid", { daemon: true, grid }), ended),
+    async (ended) => {
+      while (!ended.aborted) {
+        const progress = store.streams.notifier.listen(["progress"]);
+        if ((await countGrid(store, await findGrid(store, grid))).state !== "expanding") return;
+        await progress(pollMs, ended);
+      }
+    },
+  ]);
+  signal.throwIfAborted();
+}
+
 /** Shows progress until the grid can go no further. Returns what blocks it, if anything does. */
 async function watch(store: Store, name: string, signal: AbortSignal): Promise<string | null> {
   const bar = progressBar(name);
@@ -51,7 +68,7 @@ async function watch(store: Store, name: string, signal: AbortSignal): Promise<s
   let first: { atMs: number; finished: number } | undefined;
   try {
     while (!signal.aborted) {
-      const rung = store.streams.notifier.listen(["progress"]);
+      const progress = store.streams.notifier.listen(["progress"]);
       const began = performance.now();
       const counts = await retryOnOutage(
         async () => countGrid(store, await findGrid(store, name)),
@@ -67,7 +84,10 @@ async function watch(store: Store, name: string, signal: AbortSignal): Promise<s
       const paused = counts.state === "paused" ? ` (paused: "stargrid resume" goes on)` : "";
       bar.update(counts.finished, counts.points, countsLine(counts) + paused);
       if (await hasEnded(store, counts)) return counts.blocked;
-      await Promise.all([rung(pollMs, signal), setTimeout(restMs, undefined, { signal }).catch(() => {})]);
+      await Promise.all([
+        progress(pollMs, signal),
+        setTimeout(restMs, undefined, { signal }).catch(() => {}),
+      ]);
     }
     return null;
   } finally {

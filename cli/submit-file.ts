@@ -1,6 +1,13 @@
+import { applyPlan } from "../grids/submit/apply-plan.js";
+import type { Submitted } from "../grids/submit/change-schema.js";
 import { localInputs, readGridFile } from "../grids/submit/check.js";
-import { prepareSubmission, type Submission } from "../grids/submit/submit.js";
+import { planSubmission, prepareSubmission, type Submission } from "../grids/submit/submit.js";
+import { tryPrograms } from "../grids/submit/try-programs.js";
+import type { Store } from "../shared/db/store.js";
 import { readSettings } from "../shared/runtime/settings.js";
+import type { YesFlag } from "./confirm.js";
+import { interruptSignal } from "./interrupt.js";
+import { reviewChanges } from "./review-changes.js";
 import { printWarnings } from "./warnings.js";
 
 /** Reads and checks a grid file on this machine. */
@@ -14,4 +21,17 @@ export async function readSubmission(path: string): Promise<Submission> {
   );
   printWarnings(submission.checked.warnings);
   return submission;
+}
+
+/** Tries the programs, shows what will change, and submits. */
+export async function reviewAndSubmit(
+  store: Store,
+  submission: Submission,
+  flags: YesFlag,
+): Promise<Submitted> {
+  const plan = await planSubmission(store, submission);
+  if (plan.change !== "unchanged")
+    printWarnings(await tryPrograms(plan.checked, store.settings, interruptSignal()));
+  await reviewChanges(plan.checked.spec.name, plan, flags);
+  return applyPlan(store, plan);
 }

@@ -14,6 +14,8 @@ export interface GridSupport {
   variableAxes(grid: GridSpec, prepared: PreparedGrid): Record<string, [number, number] | null>;
   /** Why a point that is fed to this grid cannot be taken, besides its axes and their ranges. */
   whyPointRefused(grid: GridSpec, params: Params): string | undefined;
+  /** The n(X)/n(H) that "solar" means for this grid, by atomic number from hydrogen. */
+  solarAbundances(prepared: PreparedGrid): Promise<readonly number[]>;
   /** Commented-out YAML for the grid file of `stargrid init`: whole sections, and lines of `spectrum`. */
   starterSettings: { sections: string; spectrum: string };
 }

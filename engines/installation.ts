@@ -1,4 +1,8 @@
-import type { RunContext } from "./engine.js";
+import type { GridSpec } from "../shared/domain/grid-spec.js";
+import type { Params } from "../shared/domain/params.js";
+import type { PreparedGrid, RunContext } from "./engine.js";
+
+export type TrialContext = Omit<RunContext, "settings" | "files">;
 
 /** The user's own programs and data, for an engine that needs them. */
 export interface Installation {
@@ -12,4 +16,6 @@ export interface Installation {
   list(folder: string | undefined): Promise<Record<string, string>>;
   /** Starts one of `context.files` with no input. Throws if it cannot run on this machine. */
   selfTest(program: string, context: RunContext): Promise<void>;
+  /** Runs the programs briefly on a grid's inputs at one point. Throws `SettingError` with their complaint. */
+  trialRun(grid: GridSpec, prepared: PreparedGrid, params: Params, context: TrialContext): Promise<void>;
 }

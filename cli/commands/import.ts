@@ -54,7 +54,8 @@ async function importThrough(url: string, names: string[], inputs: InputFiles, {
   const client = await connect(url, "control");
   const { pairFiles } = await import("../../grids/import/import-files.js");
   const { readModels } = await import("../../grids/import/import-read.js");
-  const { noting, uploadFiles } = await import("../remote-submit.js");
+  const { noting } = await import("../../grids/submit/check.js");
+  const { uploadFiles } = await import("../remote-submit.js");
   const { pairs, refused } = pairFiles(names);
   const found: Record<string, string> = {};
   const locate = noting(found, inputs.locate);

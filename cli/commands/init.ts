@@ -1,7 +1,6 @@
 import { writeFile } from "node:fs/promises";
 import { type Command, Option } from "commander";
-import { loadEngine } from "../../engines/registry.js";
-import { type EngineName, engineNameSchema } from "../../shared/domain/grid-spec.js";
+import type { EngineName } from "../../shared/domain/grid-spec.js";
 import { errorCode, InputError, messageOf } from "../../shared/runtime/errors.js";
 import { readSettings } from "../../shared/runtime/settings.js";
 
@@ -11,7 +10,7 @@ export function define(command: Command): void {
     .argument("[file]", "the file to write; it must not exist", "grid.yaml")
     .addOption(
       new Option("--engine <name>", "lte is built in and needs no TLUSTY")
-        .choices(engineNameSchema.options)
+        .choices(["tlusty", "lte"])
         .default("tlusty"),
     )
     .addHelpText("after", "\nExample:\n  stargrid init hot-stars.yaml")
@@ -20,6 +19,7 @@ export function define(command: Command): void {
 
 async function init(file: string, { engine }: { engine: EngineName }): Promise<void> {
   const { tlusty } = readSettings();
+  const { loadEngine } = await import("../../engines/registry.js");
   const { starterGrid } = await import("../../grids/file/starter-grid.js");
   try {
     await writeFile(file, await starterGrid(file, engine), { flag: "wx" });

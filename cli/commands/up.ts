@@ -1,11 +1,11 @@
 import type { Command } from "commander";
-import { counted } from "../../shared/domain/counted.js";
+import { type YesFlag, yesOption } from "../confirm.js";
 import { runRoles } from "../roles.js";
 import { addServeFlags, type ServeFlags, serve, serverOptions } from "../serving.js";
 import { slotsOption } from "../slots.js";
 import { withStore } from "../with-store.js";
 
-interface Flags extends ServeFlags {
+interface Flags extends ServeFlags, YesFlag {
   slots: number;
   submit?: string;
   sniffers?: string;
@@ -15,6 +15,7 @@ export function define(command: Command): void {
   addServeFlags(command.description("run the server, the sniffers and one worker, until stopped"))
     .addOption(slotsOption())
     .option("--submit <file>", "submit this grid file at the start")
+    .addOption(yesOption())
     .option(
       "--sniffers <file>",
       "the sniffers file (default: $STARGRID_SNIFFERS, or sniffers.yaml in $STARGRID_HOME)",
@@ -23,10 +24,11 @@ export function define(command: Command): void {
     .action(up);
 }
 
-async function up({ slots, submit, sniffers: file, ...flags }: Flags): Promise<void> {
+async function up({ slots, submit, yes, sniffers: file, ...flags }: Flags): Promise<void> {
   const options = await serverOptions(flags);
-  const submission = submit && (await (await import("../submit-file.js")).readSubmission(submit));
-  const { submitGrid } = await import("../../grids/submit/submit.js");
+  const { readSubmission, reviewAndSubmit } = await import("../submit-file.js");
+  const { submittedLine } = await import("../review-changes.js");
+  const submission = submit && (await readSubmission(submit));
   const { readSniffers } = await import("../../sniffers/sniffers-file.js");
   const { chooseSniffers, configuredSniffers } = await import("../../sniffers/configured.js");
   const chosen = chooseSniffers(await readSniffers(file));
@@ -35,10 +37,7 @@ async function up({ slots, submit, sniffers: file, ...flags }: Flags): Promise<v
   const { runWorker } = await import("../../workers/worker.js");
   await withStore((store, signal) =>
     serve(store, options, signal, async () => {
-      if (submission) {
-        const { grid, change, points } = await submitGrid(store, submission);
-        console.error(`Submitted ${grid} (${change}): ${counted(points)} points.`);
-      }
+      if (submission) console.error(submittedLine(await reviewAndSubmit(store, submission, { yes })));
       const sniffers = configuredSniffers(store, chosen, { daemon: true, signal });
       await runRoles(signal, [
         (ended) => runWorker(storeBroker(store), store.settings, { slots }, ended),

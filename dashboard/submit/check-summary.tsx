@@ -1,11 +1,14 @@
-import type { CheckReport } from "../../server/routes/submissions.js";
+import { pointChangesText, resultsText } from "../../grids/submit/changes-text.js";
+import type { ServerCheckReport } from "../../grids/submit/check-report.js";
+import { compositionText } from "../../grids/submit/composition-text.js";
 import { counted } from "../../shared/domain/counted.js";
 import { formatDuration } from "../../shared/domain/durations.js";
 import { Facts, Notice } from "../widgets/card.js";
 import { AxisName, axisValue, Point, plural, signed } from "../widgets/quantities.js";
 
-export function CheckSummary({ report }: { report: CheckReport }) {
-  const { grid, engine, points, axes, bounds, impossible, warnings, estimate, replaces } = report;
+export function CheckSummary({ report }: { report: ServerCheckReport }) {
+  const { grid, engine, points, axes, bounds, impossible, warnings, estimate, replaces, model, changes } =
+    report;
   const [example] = impossible.examples;
   const spans = axes.map((axis) => {
     const [low = 0, high = 0] = bounds[axis] ?? [];
@@ -32,6 +35,10 @@ export function CheckSummary({ report }: { report: CheckReport }) {
               </ul>
             ),
           ],
+          ["Composition", compositionText(model.composition)],
+          ["Atoms", model.atoms],
+          ["Changes", replaces && [`${pointChangesText(changes)}.`, ...changes.reasons].join(" ")],
+          ["Retires", resultsText(changes.retired)],
           ["Models", cost(estimate.models)],
           ["Spectra", cost(estimate.spectra)],
         ]}

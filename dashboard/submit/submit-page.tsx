@@ -1,7 +1,7 @@
 import { useEffect, useRef, useState } from "preact/hooks";
+import type { ServerCheckReport } from "../../grids/submit/check-report.js";
 import type { SentGrid } from "../../grids/submit/sent-grid.js";
 import type { Upload } from "../../grids/submit/uploads.js";
-import type { CheckReport } from "../../server/routes/submissions.js";
 import { messageOf } from "../../shared/runtime/errors.js";
 import { gridPath } from "../api/paths.js";
 import { json, request } from "../api/request.js";
@@ -55,7 +55,7 @@ function Desk({ from, draft, changed }: { from: string; draft: Draft; changed: b
     return () => clearTimeout(timer);
   }, [key]);
   const check = useAnswer(typed === key ? key : undefined, (signal) =>
-    json<CheckReport>("check", { body: sent, signal }),
+    json<ServerCheckReport>("check", { body: sent, signal }),
   );
   // The last verdict stays in sight while the next is awaited.
   const last = useRef(check);

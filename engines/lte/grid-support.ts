@@ -7,5 +7,6 @@ export const gridSupport: GridSupport = {
   variableAxes: () =>
     Object.fromEntries(Object.entries(COVERED).map(([axis, { least, most }]) => [axis, [least, most]])),
   whyPointRefused: (_, params) => whyBeyondEddington({ ...DEFAULTS, ...params }),
+  solarAbundances: async () => [1, 10 ** DEFAULTS.loghe],
   starterSettings: { sections: "", spectrum: "" },
 };

@@ -2,9 +2,10 @@ import { abundanceAxis, sortAxes } from "../../shared/domain/params.js";
 import type { GridSupport } from "../grid-support.js";
 import { importModel, LARGEST_MODEL_BYTES, stepsShort } from "./import-model.js";
 import { importedSettingsSchema } from "./input/model-settings.js";
+import { SOLAR_205 } from "./input/solar-abundances.js";
 import { installation } from "./installation.js";
 import { synspecSettingsSchema } from "./synspec/settings.js";
-import { selfTest } from "./trial-run.js";
+import { selfTest, trialRun } from "./trial-run.js";
 
 const STARTER_SECTIONS = `
 # model:
@@ -18,7 +19,7 @@ const STARTER_SECTIONS = `
 `;
 
 export const gridSupport: GridSupport = {
-  installation: { ...installation, selfTest },
+  installation: { ...installation, selfTest, trialRun },
   modelImport: {
     largestFileBytes: LARGEST_MODEL_BYTES,
     read: importModel,
@@ -39,6 +40,7 @@ export const gridSupport: GridSupport = {
   },
 
   whyPointRefused: () => undefined,
+  solarAbundances: async () => SOLAR_205,
   starterSettings: {
     sections: STARTER_SECTIONS,
     spectrum: "  # linelist: lines.dat        # relative to this file; without it, H and He lines only\n",

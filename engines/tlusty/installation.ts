@@ -18,7 +18,7 @@ a folder that holds:
   data/  (h1.dat, he1.dat, he2.dat and the other atomic data)
 To try stargrid without them, put "engine: lte" in the grid file.`;
 
-export const installation: Omit<Installation, "selfTest"> = {
+export const installation: Omit<Installation, "selfTest" | "trialRun"> = {
   programs: PROGRAMS,
   layout: `${PROGRAMS.join(", ")} and data/…`,
   mayHold: (name) => PROGRAMS.includes(name) || (name.startsWith("data/") && posix.normalize(name) === name),

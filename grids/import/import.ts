@@ -11,7 +11,8 @@ import { InputError } from "../../shared/runtime/errors.js";
 import { readRules } from "../../stages/grid/fed-points.js";
 import { Feed } from "../feed/feed.js";
 import { localInputs } from "../submit/check.js";
-import { prepareSubmission, registeredFiles, submitGrid } from "../submit/submit.js";
+import { lookUpIn, storedInstallation } from "../submit/stored-installation.js";
+import { prepareSubmission, submitGrid } from "../submit/submit.js";
 import { pairFiles, unusedFileSchema } from "./import-files.js";
 import { type ReadModel, readModels } from "./import-read.js";
 import { Importer } from "./importer.js";
@@ -56,7 +57,9 @@ export async function importModels(
 
   const { tlusty, scratch } = store.settings;
   const installed =
-    request.inputs.installed ?? localInputs("", tlusty).installed ?? (await registeredFiles(store));
+    request.inputs.installed ??
+    localInputs("", tlusty).installed ??
+    lookUpIn(store, await storedInstallation(store, grid));
   const notes = new Map<string, string[]>();
   await mkdir(scratch, { recursive: true });
   await withPin(store, async (confirmPin) => {

@@ -6,12 +6,12 @@ import { keyOf, sha256 } from "../../shared/domain/digest.js";
 import { ModelFile } from "../../shared/domain/model-result.js";
 import type { Params } from "../../shared/domain/params.js";
 import { isExcluded } from "../../shared/domain/point-rules.js";
-import type { ModelRecord, Recipe } from "../../shared/domain/records.js";
+import type { ModelRecord } from "../../shared/domain/records.js";
 import { fedId, fedPoints, type GridRules } from "../../stages/grid/fed-points.js";
 import { disablePoint } from "../feed/disable-point.js";
 import type { FedPoint, Feed } from "../feed/feed.js";
 import { fileNamed } from "../query.js";
-import { Registrar, saveRecipe } from "../submit/register.js";
+import { type RecipeDraft, Registrar, saveRecipe } from "../submit/register.js";
 import type { ReadModel } from "./import-read.js";
 
 const MODELS_AT_ONCE = 50;
@@ -41,7 +41,7 @@ export class Importer {
   async put(read: ReadModel, replace: boolean): Promise<Outcome> {
     const { params, file, model } = read;
     if (isExcluded(this.rules.spec, params)) return { reason: `The grid's "exclude:" leaves it out.` };
-    const recipe = await this.registrar.recipe(this.feed.grid.engine, model, { family: model.family });
+    const recipe = await this.registrar.draft(this.feed.grid.engine, model, { family: model.family });
     // No computed model has such a key, so none is ever taken to be done because of an import.
     const key = keyOf("imported", recipe.physics, read.coords, sha256(read.atmosphere));
     const twin = this.taken.get(keyOf(params));
@@ -80,7 +80,7 @@ export class Importer {
   private async compare(
     before: ModelRecord,
     read: ReadModel,
-    recipe: Recipe,
+    recipe: RecipeDraft,
     key: string,
     replace: boolean,
   ): Promise<Outcome> {
@@ -101,11 +101,12 @@ export class Importer {
     return { reason };
   }
 
-  private async pointOf(read: ReadModel, recipe: Recipe, key: string): Promise<FedPoint> {
+  private async pointOf(read: ReadModel, recipe: RecipeDraft, key: string): Promise<FedPoint> {
     const { params, file, model } = read;
     if (!this.savedRecipes.has(recipe._id)) {
+      const stored = await this.registrar.storeFilesOf(recipe);
       await this.confirmPin();
-      await saveRecipe(this.store, recipe, this.feed.grid._id);
+      await saveRecipe(this.store, stored, this.feed.grid._id);
       this.savedRecipes.add(recipe._id);
     }
     return {
@@ -123,7 +124,10 @@ export class Importer {
         node: hostname(),
         cpu_s: 0,
         finished_at: new Date(),
-        files: await this.registrar.files({ ...read.inputFiles, [ModelFile.Atmosphere]: read.atmosphere }),
+        files: await this.registrar.storeFiles({
+          ...read.inputFiles,
+          [ModelFile.Atmosphere]: read.atmosphere,
+        }),
         user_keywords: {},
         keywords: read.keywords,
         attempts: [],

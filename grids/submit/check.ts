@@ -12,6 +12,8 @@ import { type GridSurvey, paramsOf, surveyGrid } from "../../stages/grid/expand.
 import { MAX_GRID_FILE_BYTES, type ParsedGrid, parseGridFile } from "../file/grid-file.js";
 
 const EXAMPLES = 5;
+/** Stands for the points of a grid that has none yet. */
+const TYPICAL_STAR = { teff: 30000, logg: 5 };
 
 export interface CheckedGrid extends GridSurvey {
   spec: GridSpec;
@@ -19,7 +21,10 @@ export interface CheckedGrid extends GridSurvey {
   prepared: PreparedGrid;
   /** Points at which the engine can have no model. They fail at once. */
   impossible: { count: number; examples: { params: Params; reason: string }[] };
+  /** A point that can have a model, for trials and descriptions. */
+  example: Params;
   warnings: string[];
+  explain: ParsedGrid["explain"];
 }
 
 /** All that can be known of a grid with no server and no computing. Throws `InputError`. */
@@ -35,12 +40,12 @@ export async function checkParsed({ spec, explain }: ParsedGrid, inputs: InputFi
     }
     const engine = await loadEngine(spec.engine);
     const prepared = await engine.prepare(spec, survey.bounds, inputs);
-    const impossible = findImpossible(spec, engine, prepared.model.defaults);
-    const [example] = impossible.examples;
-    if (example && engine.refusesImpossiblePoints) {
+    const { impossible, example = TYPICAL_STAR } = findImpossible(spec, engine, prepared.model.defaults);
+    const [first] = impossible.examples;
+    if (first && engine.refusesImpossiblePoints) {
       throw new SettingError(
         [spec.axes ? "axes" : "points"],
-        `the ${spec.engine} engine has no model at ${counted(impossible.count)} of ${counted(survey.points)} points; remove them, or list them under "exclude:". The first is ${formatParams(example.params)}: ${example.reason}`,
+        `the ${spec.engine} engine has no model at ${counted(impossible.count)} of ${counted(survey.points)} points; remove them, or list them under "exclude:". The first is ${formatParams(first.params)}: ${first.reason}`,
       );
     }
     return {
@@ -49,6 +54,8 @@ export async function checkParsed({ spec, explain }: ParsedGrid, inputs: InputFi
       engine,
       prepared,
       impossible,
+      example,
+      explain,
       warnings: [prepared.model, prepared.spectrum].flatMap((part) => part?.warnings ?? []),
     };
   } catch (error) {
@@ -58,14 +65,16 @@ export async function checkParsed({ spec, explain }: ParsedGrid, inputs: InputFi
 
 function findImpossible(spec: GridSpec, engine: Engine, defaults: Record<string, number>) {
   const impossible: CheckedGrid["impossible"] = { count: 0, examples: [] };
+  let example: Params | undefined;
   // One object serves every point: copying each took longer than all else in a check of a million.
   const coords = { ...defaults } as Params;
   for (const params of paramsOf(spec)) {
     for (const axis in params) coords[axis] = params[axis] as number;
     const reason = engine.whyImpossible(coords);
-    if (reason !== undefined && impossible.count++ < EXAMPLES) impossible.examples.push({ params, reason });
+    if (reason === undefined) example ??= params;
+    else if (impossible.count++ < EXAMPLES) impossible.examples.push({ params, reason });
   }
-  return impossible;
+  return { impossible, example };
 }
 
 /** The text of a grid file. It reads just past the size limit, which `checkGrid` then reports. */
@@ -93,6 +102,15 @@ export function localInputs(gridPath: string, tlustyDir: string | undefined): In
     return path;
   };
   return { locate, installed };
+}
+
+/** Wraps a look-up so that it notes each file that it finds in `found`. */
+export function noting(found: Record<string, string>, find: InputFiles["locate"]): InputFiles["locate"] {
+  return async (name) => {
+    const path = await find(name);
+    if (path !== undefined) found[name] = path;
+    return path;
+  };
 }
 
 async function fileIn(folder: string, name: string): Promise<string | undefined> {

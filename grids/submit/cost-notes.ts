@@ -1,6 +1,6 @@
-import { randomUUID } from "node:crypto";
-import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { mkdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
+import writeFileAtomic from "write-file-atomic";
 import { z } from "zod";
 import { engineNameSchema } from "../../shared/domain/grid-spec.js";
 import type { Settings } from "../../shared/runtime/settings.js";
@@ -8,6 +8,8 @@ import type { Settings } from "../../shared/runtime/settings.js";
 // `check` reaches no server, so commands that do leave the costs that they saw in a file. It is only a cache.
 
 const GRIDS_KEPT = 50;
+/** A spectrum has a fixed cost too, so it tells little about one whose range is wider or narrower by more than this. */
+const MOST_WIDTH_RATIO = 3;
 
 /** Totals over `count` results that were computed, not reused. */
 const totalsSchema = z.object({ count: z.number(), cpuS: z.number(), bytes: z.number() });
@@ -31,14 +33,9 @@ export async function noteCosts(settings: Home, note: CostNote): Promise<void> {
   const others = (await readNotes(settings)).filter(
     ({ grid, family }) => grid !== note.grid || family !== note.family,
   );
-  const draft = `${notesPath(settings)}.${randomUUID()}`;
-  try {
-    await mkdir(settings.home, { recursive: true, mode: 0o700 });
-    await writeFile(draft, JSON.stringify([note, ...others].slice(0, GRIDS_KEPT)));
-    await rename(draft, notesPath(settings));
-  } catch {
-    await rm(draft).catch(() => undefined);
-  }
+  await mkdir(settings.home, { recursive: true, mode: 0o700 })
+    .then(() => writeFileAtomic(notesPath(settings), JSON.stringify([note, ...others].slice(0, GRIDS_KEPT))))
+    .catch(() => undefined);
 }
 
 export const estimateSchema = z.object({
@@ -58,8 +55,8 @@ export async function estimateCosts(
   );
   const spectra = notes.flatMap(({ spectra }) => {
     if (!spectra || !grid.range) return [];
-    // A spectrum's cost is taken to grow with the width of its range.
     const factor = (grid.range[1] - grid.range[0]) / (spectra.range[1] - spectra.range[0]);
+    if (Math.max(factor, 1 / factor) > MOST_WIDTH_RATIO) return [];
     return { count: spectra.count, cpuS: spectra.cpuS * factor, bytes: spectra.bytes * factor };
   });
   return {

@@ -4,54 +4,85 @@ import type { Preparation } from "../../engines/engine.js";
 import type { Store } from "../../shared/db/store.js";
 import { keyOf, sha256, sha256OfFile } from "../../shared/domain/digest.js";
 import type { EngineName } from "../../shared/domain/grid-spec.js";
-import type { FileRef, Recipe } from "../../shared/domain/records.js";
+import { type FileRef, type Recipe, recipeSchema } from "../../shared/domain/records.js";
 import { InputError } from "../../shared/runtime/errors.js";
 
-/** Stores files by content: one that a recipe or a runtime names already is not stored again, unless it is damaged. Use it under a hold. */
+const FILES_AT_ONCE = { concurrency: 8 };
+
+/** A local path, a file's bytes, or a file that is stored already. */
+export type FileSource = string | Uint8Array | FileRef;
+
+interface DraftFile {
+  name: string;
+  sha256: string;
+  source: FileSource;
+}
+
+/** A recipe whose ids are known, and whose files need not be stored yet. */
+export interface RecipeDraft extends Omit<Recipe, "files"> {
+  files: DraftFile[];
+}
+
+function isStored(source: FileSource): source is FileRef {
+  return typeof source === "object" && "sha256" in source;
+}
+
+export function draftOf(stored: Recipe): RecipeDraft {
+  const { files, ...recipe } = recipeSchema.parse(stored);
+  return { ...recipe, files: files.map((file) => ({ name: file.name, sha256: file.sha256, source: file })) };
+}
+
+/**
+ * Stores files by content. A file that a recipe or a runtime names already is stored again only if it is damaged.
+ * The methods that store must run under a pin.
+ */
 export class Registrar {
   private readonly byHash = new Map<string, Promise<FileRef>>();
   private readonly hashes = new Map<string, Promise<string>>();
 
   constructor(private readonly store: Store) {}
 
-  /** Each file is a local path, or its bytes. */
-  files(files: Record<string, string | Uint8Array>): Promise<FileRef[]> {
-    const entries = Object.entries(files).sort(([a], [b]) => (a < b ? -1 : 1));
-    return pMap(entries, async ([name, source]) => ({ ...(await this.file(name, source)), name }), {
-      concurrency: 8,
-    });
-  }
-
-  /** `policy` holds what steers the work and does not change its result. */
-  async recipe(
+  /** Stores nothing. `policy` holds what steers the work and does not change its result. */
+  async draft(
     engine: EngineName,
-    {
-      settings,
-      files,
-      memoryMb,
-    }: Omit<Preparation, "files"> & { files: Record<string, string | Uint8Array> },
+    { settings, files, memoryMb }: Omit<Preparation, "files"> & { files: Record<string, FileSource> },
     policy: Pick<Recipe, "family" | "defaults" | "start" | "time_limit_s"> = {},
-  ): Promise<Recipe> {
-    const refs = await this.files(files);
-    const runtime = keyOf(refs.map((file) => [file.name, file.sha256]));
+  ): Promise<RecipeDraft> {
+    const hashed = await this.hashAll(files);
+    const runtime = keyOf(hashed.map((file) => [file.name, file.sha256]));
     const physics = keyOf(engine, settings, runtime);
-    return {
-      _id: keyOf(physics, policy),
-      engine,
-      settings,
-      files: refs,
-      runtime,
-      physics,
-      memory_mb: memoryMb,
-      ...policy,
-    };
+    const _id = keyOf(physics, policy);
+    return { _id, engine, settings, files: hashed, runtime, physics, memory_mb: memoryMb, ...policy };
   }
 
-  private async file(name: string, source: string | Uint8Array): Promise<FileRef> {
-    const hash =
-      typeof source === "string"
-        ? await memo(this.hashes, source, () => sha256OfFile(source))
-        : sha256(source);
+  async storeFilesOf(draft: RecipeDraft): Promise<Recipe> {
+    return { ...draft, files: await this.storeAll(draft.files) };
+  }
+
+  async storeFiles(files: Record<string, FileSource>): Promise<FileRef[]> {
+    return this.storeAll(await this.hashAll(files));
+  }
+
+  private hashAll(files: Record<string, FileSource>): Promise<DraftFile[]> {
+    const entries = Object.entries(files).sort(([a], [b]) => (a < b ? -1 : 1));
+    return pMap(
+      entries,
+      async ([name, source]) => ({ name, source, sha256: await this.hash(source) }),
+      FILES_AT_ONCE,
+    );
+  }
+
+  private hash(source: FileSource): string | Promise<string> {
+    if (typeof source === "string") return memo(this.hashes, source, () => sha256OfFile(source));
+    return isStored(source) ? source.sha256 : sha256(source);
+  }
+
+  private storeAll(files: DraftFile[]): Promise<FileRef[]> {
+    return pMap(files, async (file) => ({ ...(await this.storeOne(file)), name: file.name }), FILES_AT_ONCE);
+  }
+
+  private async storeOne({ name, sha256: hash, source }: DraftFile): Promise<FileRef> {
+    if (isStored(source)) return source;
     return memo(this.byHash, hash, async () => {
       const { files } = this.store;
       const content = () => (typeof source === "string" ? createReadStream(source) : source);
@@ -99,7 +130,7 @@ export async function saveRecipe(
   await releaseReplaced(store, before?.files, files);
 }
 
-/** Lets later submissions do without an installation of their own. */
+/** Notes the project's latest installation, which a new grid takes if it comes without one. */
 export async function saveRuntime(store: Store, engine: EngineName, files: FileRef[]): Promise<void> {
   const before = await store.runtimes.findOneAndUpdate(
     { _id: engine },

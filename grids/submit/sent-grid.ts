@@ -7,7 +7,8 @@ import { sha256Schema } from "../../shared/api/schemas.js";
 import type { Store } from "../../shared/db/store.js";
 import { parseGridFile } from "../file/grid-file.js";
 import { checkParsed } from "./check.js";
-import { registeredFiles, type Submission } from "./submit.js";
+import { type InstalledFiles, latestInstallation, lookUpIn, ownInstallation } from "./stored-installation.js";
+import type { Submission } from "./submit.js";
 import type { Uploads } from "./uploads.js";
 
 const { installation: INSTALLATION } = await engineWith("installation");
@@ -33,7 +34,7 @@ export const sentGridSchema = z.strictObject({
     )
     .optional()
     .describe(
-      "A TLUSTY installation to register. By default the server's own serves, or else the last registered.",
+      "A TLUSTY installation. Without one, a grid keeps its own; a new grid takes the server's, or else the project's latest.",
     ),
 });
 export type SentGrid = z.input<typeof sentGridSchema>;
@@ -56,32 +57,26 @@ export async function receiveGrid(
   { text, file_name, files, installation: sent }: z.output<typeof sentGridSchema>,
 ): Promise<Submission> {
   const inputs = uploadedInputs(uploads, files);
-  let installation: Submission["installation"];
   const parsed = parseGridFile(text, file_name);
-  if ((await loadEngine(parsed.spec.engine)).installation) {
-    installation = await installationFor(store, uploads, sent);
-    inputs.installed = await lookUpIn(store, installation);
-  }
-  return {
-    text,
-    fileName: file_name,
-    inputs,
-    checked: await checkParsed(parsed, inputs),
-    installation,
-  };
+  const needsPrograms = (await loadEngine(parsed.spec.engine)).installation !== undefined;
+  const installation = needsPrograms
+    ? await installationFor(store, uploads, parsed.spec.name, sent)
+    : undefined;
+  if (installation) inputs.installed = lookUpIn(store, installation);
+  return { text, fileName: file_name, inputs, checked: await checkParsed(parsed, inputs), installation };
 }
 
-async function installationFor(store: Store, uploads: Uploads, sent: Record<string, string> | undefined) {
-  if (!sent) return store.settings.tlusty ? INSTALLATION.list(store.settings.tlusty) : undefined;
-  const locate = async ([name, hash]: [string, string]) => [name, await uploads.path(hash, name)] as const;
-  return Object.fromEntries(await pMap(Object.entries(sent), locate, { concurrency: 8 }));
-}
-
-async function lookUpIn(
+/** The server's own installation is not the sender's choice, so a grid that has programs keeps them. */
+async function installationFor(
   store: Store,
-  installation: Submission["installation"],
-): Promise<InputFiles["installed"]> {
-  if (installation)
-    return async (name) => (Object.hasOwn(installation, name) ? installation[name] : undefined);
-  return (await store.runtimes.countDocuments()) > 0 ? registeredFiles(store) : undefined;
+  uploads: Uploads,
+  grid: string,
+  sent: Record<string, string> | undefined,
+): Promise<InstalledFiles | undefined> {
+  const locate = async ([name, hash]: [string, string]) => [name, await uploads.path(hash, name)] as const;
+  if (sent) return Object.fromEntries(await pMap(Object.entries(sent), locate, { concurrency: 8 }));
+  const { tlusty } = store.settings;
+  return (
+    (await ownInstallation(store, grid)) ?? (tlusty ? INSTALLATION.list(tlusty) : latestInstallation(store))
+  );
 }

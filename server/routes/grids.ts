@@ -1,15 +1,14 @@
 import { z } from "zod";
 import { pauseGrid, resumeGrid, retryGrid, stopGrid } from "../../grids/control/control.js";
 import { deleteGrid } from "../../grids/control/delete.js";
-import { fileNamed, findGrid } from "../../grids/query.js";
+import { findGrid } from "../../grids/query.js";
 import { failureKindSchema, failureKinds } from "../../grids/status/failure-kinds.js";
 import { failedPointSchema, failedPoints } from "../../grids/status/failures.js";
 import { gridMapSchema, mapGrid } from "../../grids/status/grid-map.js";
-import { readRecipe } from "../../shared/db/recipes.js";
+import { gridFileAt } from "../../grids/submit/revisions.js";
 import type { Store } from "../../shared/db/store.js";
 import { gridNameSchema } from "../../shared/domain/grid-spec.js";
 import type { ParamFilter } from "../../shared/domain/params.js";
-import { GridFile } from "../../shared/domain/records.js";
 import { allGridProgress, gridProgress, gridProgressSchema } from "../grid-progress.js";
 import { type Call, DONE, doneSchema, route } from "../route.js";
 
@@ -72,8 +71,7 @@ export const gridRoutes = [
     params: inGrid,
     answer: ["text/plain"],
     async handle({ store, params, response }) {
-      const { files } = await readRecipe(store, (await findGrid(store, params.grid)).next_recipe ?? "");
-      response.type("text").send(await store.files.read(fileNamed(files, GridFile.Source)));
+      response.type("text").send(await gridFileAt(store, params.grid));
     },
   }),
   route({

@@ -7,6 +7,7 @@ import { exportRoutes } from "./exports.js";
 import { gridRoutes } from "./grids.js";
 import { pipelineRoutes } from "./pipeline.js";
 import { pointRoutes } from "./points.js";
+import { revisionRoutes } from "./revisions.js";
 import { submissionRoutes } from "./submissions.js";
 import { workerRoutes } from "./worker.js";
 
@@ -28,6 +29,7 @@ export const API: Route[] = [
   }),
   ...gridRoutes,
   ...submissionRoutes,
+  ...revisionRoutes,
   ...pointRoutes,
   ...exportRoutes,
   ...pipelineRoutes,

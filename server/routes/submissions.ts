@@ -1,6 +1,9 @@
 import { z } from "zod";
 import { importModels, importReportSchema } from "../../grids/import/import.js";
-import { checkReportSchema, reportCheck } from "../../grids/submit/check-report.js";
+import { submittedSchema } from "../../grids/submit/change-schema.js";
+import { checkReportSchema, reportPlan, serverCheckReportSchema } from "../../grids/submit/check-report.js";
+import { defineGrid } from "../../grids/submit/definition.js";
+import { planFor } from "../../grids/submit/plan.js";
 import { sampleCosts } from "../../grids/submit/sample-costs.js";
 import { receiveGrid, sentGridSchema, uploadedInputs } from "../../grids/submit/sent-grid.js";
 import { submitGrid } from "../../grids/submit/submit.js";
@@ -13,11 +16,6 @@ import { inGrid } from "./grids.js";
 /** Room for the largest line lists. */
 const UPLOAD_BYTES = 16 * 2 ** 30;
 
-const checkAnswerSchema = checkReportSchema.extend({
-  replaces: z.boolean().describe("A grid of this name exists, and submitting would replace it."),
-});
-export type CheckReport = z.infer<typeof checkAnswerSchema>;
-
 /** Estimates go by notes that `run` and `status` leave, and a server's machine may never see either. */
 async function noteLatestCosts(store: Store): Promise<void> {
   const latest = await store.grids.find({ _is_enable: 1 }).sort({ submitted_at: -1 }).limit(3).toArray();
@@ -29,15 +27,15 @@ export const submissionRoutes = [
     method: "post",
     path: "/api/check",
     role: "control",
-    summary: "Validate a grid file and count its points",
+    summary: "Validate a grid file, count its points, and say what submitting it would change",
     body: sentGridSchema,
     takesText: true,
-    answer: checkAnswerSchema,
+    answer: serverCheckReportSchema,
     async handle({ store, uploads, recent, body }) {
-      const { checked } = await receiveGrid(store, uploads, body);
+      const { text, fileName, checked, installation } = await receiveGrid(store, uploads, body);
+      const plan = await planFor(store, await defineGrid(store, text, checked, installation), fileName);
       await recent.get(["costs"], () => noteLatestCosts(store));
-      const replaces = (await store.grids.countDocuments({ _id: checked.spec.name, _is_enable: 1 })) > 0;
-      return { ...(await reportCheck(store.settings, checked)), replaces };
+      return reportPlan(store.settings, { ...plan, checked });
     },
   }),
   route({
@@ -47,13 +45,7 @@ export const submissionRoutes = [
     summary: "Submit a grid file",
     body: sentGridSchema,
     takesText: true,
-    answer: z.object({
-      grid: z.string(),
-      points: z.number(),
-      change: z.enum(["new", "changed", "unchanged"]),
-      paused: z.boolean(),
-      warnings: checkReportSchema.shape.warnings,
-    }),
+    answer: submittedSchema.extend({ warnings: checkReportSchema.shape.warnings }),
     async handle({ store, uploads, recent, body }) {
       const submission = await receiveGrid(store, uploads, body);
       const submitted = await submitGrid(store, submission).finally(() => recent.forget());

@@ -68,6 +68,8 @@ const gridRecordSchema = z.object({
   /** How many points the grid file gives, with those that were fed. */
   points: z.number(),
   fed: fedSchema.optional(),
+  /** The recipe with the latest grid file. It differs from `next_recipe` after an edit that changed no point. */
+  source_recipe: z.string().optional(),
   model_recipe: z.string(),
   spectrum_recipe: z.string().nullable(),
   /** The hash of all that decides the points. A submission with the same one changes no record. */

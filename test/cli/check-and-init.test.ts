@@ -26,6 +26,20 @@ test("check passes what init writes, with no TLUSTY, and stores nothing", async 
   expect(existsSync(home)).toBe(false);
 });
 
+test("check shows the composition, the atoms, and the listed elements that will have no lines", async () => {
+  const line = (nm, species) =>
+    `  ${nm}  ${species}  -1.000  1000.000  0.5  25691.0  1.5  0.00  0.00  0.00 0\n`;
+  writeFileSync(join(folder, "l.dat"), line("402.0000", "6.01") + line("405.0000", "14.02"));
+  const spectrum = "{range: [4000, 4100], linelist: l.dat, abundances: {logsi: -5}}";
+  writeFileSync(
+    join(folder, "c.yaml"),
+    `name: c\naxes: {teff: 30000, logg: 5, loghe: [-2, -1]}\nspectrum: ${spectrum}`,
+  );
+  const { stdout } = await stargrid("check", "c.yaml");
+  expect(stdout).toContain("H 0, He -2 to -1 (0.1 to 1 times solar); all other elements absent");
+  expect(stdout).toMatch(/atoms +H I \d+ levels.*in spectra .*Si -5.*no lines of +C /s);
+});
+
 test("init leaves an existing file as it is", async () => {
   writeFileSync(join(folder, "grid.yaml"), "mine");
   expect(await stargrid("init")).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("exists") });

@@ -28,6 +28,13 @@ test("the cost of spectra follows the width of their range", async () => {
   expect((await estimate([4000, 7000])).spectra).toEqual({ cpu_s: 600, bytes: 90_000, based_on: 2 });
 });
 
+test("a narrow spectrum, which is mostly start-up, does not count towards the estimate of a wide one", async () => {
+  await note("narrow", 1, 1, { spectra: { count: 1, cpuS: 0.5, bytes: 9000, range: [4000, 4020] } });
+  expect((await estimate([4000, 7000])).spectra).toBeNull();
+  await note("wide", 1, 1, { spectra: { count: 1, cpuS: 4, bytes: 600, range: [4000, 7000] } });
+  expect((await estimate([4000, 7000])).spectra).toMatchObject({ cpu_s: 400, based_on: 1 });
+});
+
 test("damaged notes give no estimate, and the next note replaces them", async () => {
   writeFileSync(join(home, "costs.json"), "[{");
   expect((await estimate()).models).toBeNull();

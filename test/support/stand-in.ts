@@ -12,7 +12,7 @@ export interface Rule {
   program?: Program;
   teff?: number | number[];
   logg?: number | number[];
-  step?: "lte" | "nc" | "nl";
+  step?: "lte" | "nc" | "nl" | "trial";
   /** "cold": from a grey atmosphere. "seeded": from any fort.8. */
   start?: "cold" | "seeded";
   /** Only the first so many matching runs. */
@@ -33,6 +33,8 @@ export interface Rule {
     | "relapse-then-hang"
     | "leak-flux"
     | "stop"
+    | "too-deep"
+    | "bad-atom"
     | "crash"
     | "disk-full"
     | "kill-self"
@@ -101,6 +103,7 @@ function ruleAsShell(rule: Rule): string {
   const conditions = Object.entries({ program, teff, logg, step, start })
     .filter(([, wanted]) => wanted !== undefined)
     .map(([name, wanted]) => `case $${name} in ${[wanted].flat().join("|")}) ;; *) false ;; esac`);
+  if (step === undefined) conditions.push("[ $step != trial ]");
   if (rule.times !== undefined) conditions.push(`within ${randomUUID()} ${rule.times}`);
   const actions = [
     rule.gate && `until [ -e "$home/gate" ]; do [ -d "$home" ] || exit; sleep 0.05; done`,

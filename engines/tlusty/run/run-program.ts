@@ -9,7 +9,8 @@ import { type Alarm, type Follower, Watchdog } from "./watchdog.js";
 
 /** Both programs read this file on standard input. */
 export const INPUT = "input.5";
-const LOG = "output.6";
+export const LOG = "output.6";
+export const STDERR = "stderr.txt";
 const ARCHIVED_LOG_BYTES = 256 * 1024;
 const PLAIN_PATH = /^\w[\w.+-]*(\/\w[\w.+-]*)*$/;
 
@@ -161,7 +162,7 @@ function archiveOf(request: ProgramRequest, log: Buffer, stderr: string): RunArc
       log.length > ARCHIVED_LOG_BYTES
         ? Buffer.concat([log.subarray(0, half), Buffer.from("\n[...]\n"), log.subarray(-half)])
         : log,
-    ...(stderr && { "stderr.txt": Buffer.from(stderr) }),
+    ...(stderr && { [STDERR]: Buffer.from(stderr) }),
     "run.sh": Buffer.from(script.join("\n")),
   };
 }

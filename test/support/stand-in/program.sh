@@ -13,8 +13,10 @@ while read -r line; do
 "
 done
 [ "$lte" = T ] && step=lte
+# The trial run before a submission is not listed among the runs, and only rules for the step "trial" apply to it.
+[ -f keywords ] && while read -r line; do [ "$line" = NITER=0 ] && step=trial; done <keywords
 echo " stand-in for $program"
-echo "$program $teff $logg $abundance $step $start $$" >>"$home/runs"
+[ $step = trial ] || echo "$program $teff $logg $abundance $step $start $$" >>"$home/runs"
 
 # Is true for the first $2 runs that reach rule $1, whichever processes they are in.
 within() {
@@ -31,6 +33,11 @@ case $act in
   hang) exec sleep 100000 ;;
   spin) while :; do :; done ;;
   stop) echo " nlevel.gt.mlevel 2000 1134" && exit ;;
+  too-deep) printf ' nd.gt.mdepth  %10d%10d\n' 100 70 && exit ;;
+  bad-atom)
+    echo "At line 981 of file $program.f (unit = 21, file = 'data/he1.dat')" >&2
+    echo "Fortran runtime error: Bad real number in item 1 of list input" >&2 && exit 2
+    ;;
   crash) echo "Fortran runtime error: End of file" >&2 && exit 2 ;;
   disk-full) echo "Fortran runtime error: No space left on device" >&2 && exit 2 ;;
   kill-self) kill -9 $$ ;;

@@ -1,0 +1,54 @@
+import type { CheckReport, ServerCheckReport } from "../grids/submit/check-report.js";
+import { compositionText } from "../grids/submit/composition-text.js";
+import type { Estimate } from "../grids/submit/cost-notes.js";
+import { counted } from "../shared/domain/counted.js";
+import { formatDuration } from "../shared/domain/durations.js";
+import { formatParams } from "../shared/domain/params.js";
+import { changeLines } from "./review-changes.js";
+
+const row = (name: string, text: string) => `  ${name.padEnd(13)}${text}`;
+
+export function checkLines(report: CheckReport | ServerCheckReport): string[] {
+  const { grid, engine, points, bounds, model, impossible, estimate } = report;
+  const lines = [
+    `${grid}: ${points} ${points === 1 ? "point" : "points"}, ${engine} engine`,
+    ...Object.entries(bounds).map(([axis, [min, max]]) =>
+      row(axis, min === max ? `${min}` : `${min} to ${max}`),
+    ),
+    row("composition", compositionText(model.composition)),
+    row("atoms", model.atoms),
+    row("models", model.equilibrium),
+    ...spectrumLines(report),
+  ];
+  if (impossible.count > 0) {
+    lines.push(
+      `${counted(impossible.count)} of the points can have no model and will fail at once, such as:`,
+    );
+    for (const { params, reason } of impossible.examples) lines.push(`  ${formatParams(params)}: ${reason}`);
+  }
+  lines.push(...estimateLines("Models", estimate.models), ...estimateLines("Spectra", estimate.spectra));
+  return "changes" in report ? [...lines, ...changeLines(grid, report)] : lines;
+}
+
+function spectrumLines({ spectrum }: CheckReport): string[] {
+  if (!spectrum) return [row("spectra", "none")];
+  const { range, medium, line_list, composition, elements_without_lines: absent } = spectrum;
+  return [
+    row("spectra", `${range.join(" to ")} Å in ${medium}`),
+    row("line list", line_list),
+    ...(composition === null ? [] : [row("in spectra", composition)]),
+    ...(absent.length > 0
+      ? [row("no lines of", `${absent.join(", ")} (listed, but absent from the gas)`)]
+      : []),
+  ];
+}
+
+function estimateLines(what: string, estimate: Estimate | null): string[] {
+  if (!estimate) return [];
+  const { cpu_s, bytes, based_on } = estimate;
+  const [unit, size] = bytes >= 1e12 ? ["TB", 1e12] : bytes >= 1e9 ? ["GB", 1e9] : ["MB", 1e6];
+  const disk = `${Number((bytes / size).toPrecision(2))} ${unit}`;
+  return [
+    `${what}: about ${formatDuration(cpu_s)} of CPU and ${disk}, judging by ${counted(based_on)} computed before`,
+  ];
+}

@@ -137,6 +137,22 @@ function multiplet([lowerN, lowerSeries, upperSeries, rates]: Decays, upperN: nu
   );
 }
 
+export interface HeliumTerm {
+  n: number;
+  /** 2S+1. */
+  multiplicity: number;
+  weight: number;
+  /** Above the ground state, cm⁻¹. */
+  energy: number;
+}
+
+export const HELIUM_TERMS: readonly HeliumTerm[] = (Object.keys(ENERGIES) as Series[]).flatMap((series) =>
+  ENERGIES[series].map((energy, i, { length }) => {
+    const n = HIGHEST_N - length + 1 + i;
+    return { n, multiplicity: Number(series[0]), weight: term(n, series).weight, energy };
+  }),
+);
+
 /** In order of wavelength. */
 export const HELIUM_LINES: readonly HeliumLine[] = DECAYS.flatMap((decays) =>
   decays[3].flatMap((_, i) => multiplet(decays, HIGHEST_N - i)),

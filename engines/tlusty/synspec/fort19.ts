@@ -1,7 +1,8 @@
 import { vacuumToAir } from "../../../shared/domain/air.js";
-import { HELIUM_LINES } from "../../physics/helium-lines.js";
+import { HELIUM_LINES, type HeliumLine } from "../../physics/helium-lines.js";
 import { extentOf } from "./fort55.js";
 import { type ListedLine, listedLine, readLineList } from "./line-list.js";
+import { formatRecord, parseRecord } from "./line-record.js";
 import type { SynspecSettings } from "./settings.js";
 
 /**
@@ -50,12 +51,30 @@ export function heliumLines([from, to]: [number, number], listed: number[]): Lis
   );
 }
 
+/**
+ * In Å. SYNSPEC takes no Stark width from a list for these lines, and its own is over ten times too small (GAMHE).
+ * It does take the radiative width.
+ */
+const NARROW_HELIUM_LINES = [3871.79, 3926.53];
+
+/** Adds the Stark width at this electron density, in cm⁻³, to the radiative width of those lines. */
+export function withHeliumWidth(line: ListedLine, electrons: number): ListedLine {
+  const isNear = (wavelength: number) => Math.abs(wavelength - line.wavelength) < 1;
+  if (line.species !== 2 || !NARROW_HELIUM_LINES.some(isNear)) return line;
+  const record = parseRecord(line.text);
+  const ours = HELIUM_LINES.find(({ wavelength }) => isNear(vacuumToAir(wavelength))) as HeliumLine;
+  const stark = record.logStark ? 10 ** record.logStark : ours.gammaStark;
+  const logRadiative = Math.log10(10 ** record.logRadiative + stark * electrons);
+  return { ...line, text: formatRecord({ ...record, logRadiative }) };
+}
+
 /** The text of a run's list: the markers, and between them our lines and the user's, of the elements present. */
 export async function* fort19(
   settings: SynspecSettings,
   listPath: string | undefined,
   elements: Set<number>,
   markerLogShare: number,
+  textOf: (line: ListedLine) => string,
 ): AsyncGenerator<string> {
   const { helium, listBytes } = settings;
   const [from, to] = extentOf(settings).window;
@@ -63,7 +82,7 @@ export async function* fort19(
   const heliumUpTo = (wavelength: number) => {
     let text = "";
     while (next < helium.length && (helium[next] as ListedLine).wavelength <= wavelength)
-      text += helium[next++]?.text;
+      text += textOf(helium[next++] as ListedLine);
     return text;
   };
   yield markers(from, markerLogShare);
@@ -71,7 +90,7 @@ export async function* fort19(
     const present = batch.filter(
       ({ species, wavelength }) => wavelength > from && wavelength < to && elements.has(Math.floor(species)),
     );
-    yield present.map((line) => heliumUpTo(line.wavelength) + line.text).join("");
+    yield present.map((line) => heliumUpTo(line.wavelength) + textOf(line)).join("");
   }
   yield heliumUpTo(Infinity) + markers(to, markerLogShare).repeat(2);
 }

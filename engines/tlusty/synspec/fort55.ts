@@ -69,14 +69,13 @@ export function extentOf({ range, medium, step, controls }: Extent) {
 }
 
 /** Always IMODE 0, whose lines versions 51 and 54 read alike. */
-export function formatFort55(settings: SynspecSettings, depths: number, vturb: number): string {
+export function formatFort55(settings: SynspecSettings, vturb: number): string {
   const { controls, step, abundanceChanges } = settings;
   const { from, to, cutoff } = extentOf(settings);
-  const isDepth = controls.standardDepth > 0 && controls.standardDepth <= depths;
   // SPACE holds at the middle of the range.
   const space = (step * (from + to)) / 2 / to;
   const rows = [
-    [0, isDepth ? controls.standardDepth : Math.round((2 * depths) / 3), 0],
+    [0, controls.standardDepth, 0],
     [1, 0, 0, abundanceChanges.length > 0 ? 1 : 0],
     controls.lyman,
     [...controls.transfer, 0, controls.hydrogenicHelium],

@@ -1,5 +1,3 @@
-import type { Atmosphere } from "../input/atmosphere-file.js";
-
 /**
  * SYNSPEC's table of He I profiles ends at 10¹⁶ electrons/cm³ for 4471 Å, and at 3 × 10¹⁷ for 4388, 4026 and
  * 4922 Å. Beyond that it extrapolates a parabola (PHE1), which turns negative near the core and starves the wings.
@@ -9,7 +7,7 @@ import type { Atmosphere } from "../input/atmosphere-file.js";
 export const HELIUM_TABLE = "data/he1prf.dat";
 
 /** In K. SYNSPEC does not use the table in hotter layers. */
-const HOTTEST = 10 ** 4.702;
+export const HOTTEST_FOR_TABLE = 10 ** 4.702;
 const HEADING = /^ line no\. \d +He I +([\d.]+) .* ne = (\S+) .*$/gm;
 const TRIPLET = 4471.5;
 const SINGLET = 4921.93;
@@ -21,12 +19,6 @@ interface Profile {
   wavelength: number;
   electrons: number;
   rows: number[][];
-}
-
-/** The electron density in cm⁻³ at the base of the layers that form the lines and use the table. */
-export function lineFormingDensity({ mass, columns, values }: Atmosphere, teff: number): number {
-  const depth = mass.findLastIndex((_, d) => (values[d * columns] ?? 0) < Math.min(teff, HOTTEST));
-  return values[depth * columns + 1] ?? 0;
 }
 
 /** The text of a table that reaches this electron density, or undefined if the given one does. */

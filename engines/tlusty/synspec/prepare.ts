@@ -8,11 +8,17 @@ import { SYNSPEC_PROGRAM } from "../installation.js";
 import { elementsOf, explicitTrace } from "./composition.js";
 import { heliumLines } from "./fort19.js";
 import { DEFAULT_CONTROLS, extentOf, parseFort55, parseFort56, widestSafeStep } from "./fort55.js";
+import { HELIUM_TABLE } from "./helium-table.js";
+import { IONIZED_HELIUM_TABLE } from "./ionized-helium-table.js";
 import { surveyLineList } from "./line-list.js";
-import { type Controls, LINE_LIST, type SynspecSettings } from "./settings.js";
+import { BALMER_LIMIT, LYMAN_TABLES, SATELLITE_TABLES, satelliteWeight } from "./satellites.js";
+import { type Controls, correctionSchema, LINE_LIST, type SynspecSettings } from "./settings.js";
 
-/** The default spacing, as λ/Δλ: about a Doppler width of helium, or of iron where there is a list. */
-const SAMPLING = { helium: 50_000, metals: 150_000 };
+/**
+ * The default spacing, as λ/Δλ: about a Doppler width of helium, or of iron where there is a list. Lines in LTE need
+ * a finer one, since SYNSPEC gives them one value of Planck's function for every 120 samples.
+ */
+const SAMPLING = { helium: 50_000, lte: 100_000, metals: 150_000 };
 const MOST_SAMPLES = 10_000_000;
 /** In Å. SYNSPEC prints five decimals and ends early when 120 samples span less than 0.01 Å. */
 const LEAST_STEP = 2e-4;
@@ -40,23 +46,29 @@ export async function prepareSpectrum(
     range,
     medium,
     controls: template?.controls ?? DEFAULT_CONTROLS,
-    step: chooseStep(spec, template?.step),
+    step: chooseStep(spec, template?.step, spec.linelist ? "metals" : "helium"),
   };
+  const lteStep = chooseStep(spec, template?.step, spec.linelist ? "metals" : "lte");
   const { controls } = asked;
   const { window, listWindow } = extentOf(asked);
   const additions = { abundances, abundanceChanges: template?.abundanceChanges ?? [] };
   const list = await readList(spec, controls, listWindow, inputs);
-  const warnings = list?.warnings ?? [];
   // A grid file without points is filled by imports, whose elements are their own.
-  const isUnseen = "teff" in bounds && ![...elementsOf(deck, additions)].some((z) => list?.elements.get(z));
-  if (isUnseen && list?.elements.size) {
+  const present = "teff" in bounds ? elementsOf(deck, additions) : undefined;
+  const absent = ELEMENTS.filter((_, i) => i > 0 && list?.elements.has(i + 1) && present?.has(i + 1) === false);
+  const warnings = [...(list?.warnings ?? [])];
+  if (absent.length > 0) {
     warnings.push(
-      `No element of ${spec.linelist} is in the models. Name some in spectrum.abundances to see their lines.`,
+      `${spec.linelist} has lines of ${absent.join(", ")} near the range, which the spectra will lack: these elements are not in the models. Name them in spectrum.abundances to see their lines.`,
     );
   }
 
+  const satellitesByModel = !template && range[0] < BALMER_LIMIT;
   const synspec: SynspecSettings = {
+    corrections: correctionSchema.options,
+    ...(satellitesByModel && { satellitesByModel }),
     ...asked,
+    ...(lteStep < asked.step && { lteStep }),
     ...additions,
     helium: controls.listedLines ? heliumLines(window, list?.neutralHelium ?? []) : [],
     ...(template?.vturb !== undefined && !bounds.vturb && { vturb: template.vturb }),
@@ -66,7 +78,13 @@ export async function prepareSpectrum(
         listLines: { width: list.width, counts: [...list.elements] },
       }),
   };
-  const files = { ...(await installedFiles(controls, inputs)), ...(list && { [LINE_LIST]: list.path }) };
+  const satellites = satellitesByModel ? LYMAN_TABLES : [];
+  const hasWhiteDwarfs = bounds.teff && bounds.logg && satelliteWeight({ teff: bounds.teff[0], logg: bounds.logg[1] }) > 0;
+  const needed = [SYNSPEC_PROGRAM, ...tablesOf(controls), ...(hasWhiteDwarfs ? satellites : [])];
+  const files = {
+    ...(await installedFiles(needed, [...satellites, OPTIONAL_DATA], inputs)),
+    ...(list && { [LINE_LIST]: list.path }),
+  };
   return { settings: { synspec }, files, memoryMb: MEMORY_MB, warnings };
 }
 
@@ -74,12 +92,12 @@ function refusal(key: string | string[], message: string): SettingError {
   return new SettingError(["spectrum", key].flat(), message);
 }
 
-function chooseStep({ range: [from, to], step, linelist }: SpectrumSpec, templateStep?: number): number {
+function chooseStep({ range: [from, to], step }: SpectrumSpec, templateStep: number | undefined, sampling: keyof typeof SAMPLING): number {
   if (!(from < to && from >= WAVELENGTHS.least && to <= WAVELENGTHS.most)) {
     throw refusal("range", `The range must rise, and lie within ${WAVELENGTHS.least}–${WAVELENGTHS.most} Å.`);
   }
   const leastStep = (LEAST_STEP * to) / from;
-  const wanted = step ?? templateStep ?? Math.max(leastStep, to / SAMPLING[linelist ? "metals" : "helium"]);
+  const wanted = step ?? templateStep ?? Math.max(leastStep, to / SAMPLING[sampling]);
   const chosen = Math.min(wanted, widestSafeStep(to));
   const samples = (to / chosen) * Math.log(to / from);
   if (samples > MOST_SAMPLES || chosen < leastStep) {
@@ -175,24 +193,19 @@ async function readList(
 }
 
 function tablesOf({ profiles: [hydrogen = 0, neutral = 0, ionized = 0], lyman }: Controls): string[] {
-  const satellites = ["laquasi.dat", "lbquasi.dat", "lgquasi.dat", "lhquasi.dat"];
   return [
-    ...(hydrogen < 0 ? ["hydprf.dat"] : []),
-    ...(hydrogen > 0 ? [hydrogen % 20 === 1 ? "lemke.dat" : "tremblay.dat"] : []),
-    ...(neutral > 0 ? ["he1prf.dat"] : []),
-    ...(ionized > 0 ? ["he2prf.dat"] : []),
-    ...satellites.filter((_, i) => (lyman[i + 1] ?? 0) > 0),
+    ...(hydrogen < 0 ? ["data/hydprf.dat"] : []),
+    ...(hydrogen > 0 ? [hydrogen % 20 === 1 ? "data/lemke.dat" : "data/tremblay.dat"] : []),
+    ...(neutral > 0 ? [HELIUM_TABLE] : []),
+    ...(ionized > 0 ? [IONIZED_HELIUM_TABLE] : []),
+    ...SATELLITE_TABLES.filter((_, i) => (lyman[i + 1] ?? 0) > 0),
   ];
 }
 
-async function installedFiles(
-  controls: Controls,
-  { installed }: InputFiles,
-): Promise<Record<string, string>> {
+async function installedFiles(needed: string[], optional: string[], { installed }: InputFiles) {
   const files: Record<string, string> = {};
   if (!installed) return files;
-  const needed = [SYNSPEC_PROGRAM, ...tablesOf(controls).map((name) => `data/${name}`)];
-  for (const name of [...needed, OPTIONAL_DATA]) {
+  for (const name of [...needed, ...optional]) {
     const path = await installed(name);
     if (path !== undefined) files[name] = path;
     else if (needed.includes(name)) {

@@ -7,7 +7,7 @@ const pair = z.tuple([z.number(), z.number()]);
 const controlsSchema = z.object({
   /** False for IMODE 2: only the continuum and the lines of H and He II. */
   listedLines: z.boolean(),
-  /** IDSTD, the depth at which lines are selected; 0 for two thirds of the way down. */
+  /** IDSTD, the depth at which lines are selected; 0 for our choice. */
   standardDepth: z.number(),
   /** IOPHLI, NUNALP, NUNBET, NUNGAM, NUNBAL. */
   lyman: z.array(z.number()),
@@ -24,11 +24,17 @@ const controlsSchema = z.object({
 });
 export type Controls = z.infer<typeof controlsSchema>;
 
+/** What makes up for SYNSPEC's faults. Each adds to a run's inputs, so a recipe that lacks one runs without it. */
+export const correctionSchema = z.enum(["levels", "heliumWidths", "ionizedHeliumTable", "ionizedHeliumWings", "satellites", "standardDepth"]);
+export type Correction = z.infer<typeof correctionSchema>;
+
 export const synspecSettingsSchema = z.object({
   range: pair,
   medium: mediumSchema,
   /** The spacing at the red end, in Å. It shrinks towards the blue in proportion to the wavelength. */
   step: z.number(),
+  /** The spacing for a model in LTE, where that is finer. */
+  lteStep: z.number().optional(),
   controls: controlsSchema,
   /** In km/s, where the user's `fort.55` sets another than the model's. */
   vturb: z.number().optional(),
@@ -42,6 +48,9 @@ export const synspecSettingsSchema = z.object({
   listBytes: pair.optional(),
   /** The width of that part in Å, and its number of lines by atomic number. */
   listLines: z.object({ width: z.number(), counts: z.array(pair) }).optional(),
+  corrections: z.array(correctionSchema).default([]),
+  /** Whether each model's temperature and gravity decide on the Lyman satellites, in place of `controls.lyman`. */
+  satellitesByModel: z.boolean().optional(),
 });
 export type SynspecSettings = z.infer<typeof synspecSettingsSchema>;
 

@@ -18,10 +18,12 @@ export async function prepareSpectrumOf(
   const own = await prepareSpectrum(grid.spectrum, bounds, inputs, model.settings.deck);
   const unread = [TLUSTY_PROGRAM, ...model.settings.deck.ions.flatMap((ion) => ion.files.slice(1, 3))];
   const shared = Object.entries(model.files).filter(([name]) => !unread.includes(name));
+  // TLUSTY reads the Opacity Project's ionization fractions from data/, and SYNSPEC from its own folder.
+  const fractions = model.files["data/ioniz.dat"];
   return {
     ...own,
     settings: { ...own.settings, model: model.settings },
-    files: { ...Object.fromEntries(shared), ...own.files },
+    files: { ...Object.fromEntries(shared), ...(fractions && { "ioniz.dat": fractions }), ...own.files },
   };
 }
 

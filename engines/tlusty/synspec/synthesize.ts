@@ -1,29 +1,20 @@
 import { mkdtemp, readFile, rm, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import type { Keywords } from "../../../shared/domain/grid-spec.js";
 import { InputError, messageOf, NodeFault } from "../../../shared/runtime/errors.js";
 import type { RunContext, SpectrumRequest, SpectrumResult } from "../../engine.js";
-import { formatAtmosphere, parseAtmosphere, STRUCTURE_COLUMNS } from "../input/atmosphere-file.js";
-import { type Deck, levelCount } from "../input/model-settings.js";
-import { writeInput } from "../input/write-input.js";
 import { SYNSPEC_PROGRAM } from "../installation.js";
 import { lastWords } from "../run/outputs.js";
-import { type ProgramRequest, type ProgramRun, runProgram } from "../run/run-program.js";
-import { composition, elementsOf, explicitTrace } from "./composition.js";
-import { fort19 } from "./fort19.js";
-import { fittedToLines, formatFort55, formatFort56 } from "./fort55.js";
-import { HELIUM_TABLE, heliumTableUpTo, lineFormingDensity } from "./helium-table.js";
+import { type ProgramRun, runProgram } from "../run/run-program.js";
+import { HELIUM_TABLE } from "./helium-table.js";
 import { readOutput } from "./read-output.js";
-import { LINE_LIST, type SynspecSettings, synspecSettingsSchema } from "./settings.js";
+import { type ModelInput, type RunInputs, runInputs } from "./run-inputs.js";
+import { type SynspecSettings, synspecSettingsSchema } from "./settings.js";
 
-const MODEL = "fort.8";
 const LINES = "fort.19";
 const FLUX = "fort.7";
 const CONTINUUM = "fort.17";
 /** The archive of a good run leaves out a list longer than this, which would else be stored for every point. */
 const ARCHIVED_LIST_BYTES = 256 * 1024;
-/** SYNSPEC misreads these: it renormalises wrongly to another reference atom, and the others override `fort.55`. */
-const TLUSTY_ONLY = ["IATREF", "INTRPL", "ICHANG"];
 
 const ENDINGS: Record<Exclude<ProgramRun["ending"], "exit">, string> = {
   aborted: "was interrupted",
@@ -33,45 +24,33 @@ const ENDINGS: Record<Exclude<ProgramRun["ending"], "exit">, string> = {
   time_limit: "reached the time limit",
 };
 
-/** What the last run of TLUSTY was given. */
-interface ModelInput {
-  deck: Deck;
-  keywords: Keywords;
-  lte: boolean;
-}
-
 /** Runs SYNSPEC once. */
 export async function synthesize(
   request: SpectrumRequest,
   context: RunContext,
   model: ModelInput,
 ): Promise<SpectrumResult> {
-  const asked = synspecSettingsSchema.parse(context.settings.synspec);
-  const elements = elementsOf(model.deck, asked);
-  const settings = fittedToLines(asked, elements);
-  const mixture = composition(model.deck, request.params, settings.abundances);
-  let inputs: ProgramRequest["inputs"];
+  const settings = synspecSettingsSchema.parse(context.settings.synspec);
+  let prepared: RunInputs;
   try {
-    inputs = inputsOf({ ...request, params: mixture.params }, settings, { ...model, deck: mixture.deck });
+    prepared = await runInputs(request, settings, model, context.files);
   } catch (error) {
     if (error instanceof InputError) return { reason: error.message, cpuS: 0, archive: {} };
     throw error;
   }
-  const { [HELIUM_TABLE]: heliumTable, ...otherFiles } = context.files;
-  const ownTable = heliumTable && (await denseHeliumTable(heliumTable, request));
-  if (ownTable) inputs[HELIUM_TABLE] = ownTable;
-  const lines = fort19(settings, context.files[LINE_LIST], elements, mixture.markerLogShare);
+  const { inputs, lines } = prepared;
+  const linked = Object.fromEntries(Object.entries(context.files).filter(([name]) => !(name in inputs)));
   return withLineList(lines, context, async (list) => {
     const run = await runProgram(
       {
         program: SYNSPEC_PROGRAM,
         inputs,
         // Version 51 reads this table from a unit that it never opens.
-        aliases: heliumTable ? { "fort.67": HELIUM_TABLE } : {},
+        aliases: HELIUM_TABLE in context.files ? { "fort.67": HELIUM_TABLE } : {},
         outputs: [FLUX, CONTINUUM],
         env: { GFORTRAN_UNBUFFERED_PRECONNECTED: "n" },
       },
-      { ...context, files: { ...(ownTable ? otherFiles : context.files), [LINES]: list } },
+      { ...context, files: { ...linked, [LINES]: list } },
     );
     const result = resultOf(run, settings);
     const failed = "reason" in result && run.ending !== "aborted";
@@ -79,37 +58,6 @@ export async function synthesize(
     const archive = { ...run.archive, ...(keepsList && { [LINES]: await readFile(list) }) };
     return { ...result, cpuS: run.cpuS, archive };
   });
-}
-
-function inputsOf(request: SpectrumRequest, settings: SynspecSettings, model: ModelInput) {
-  const atmosphere = parseAtmosphere(request.atmosphere);
-  const depths = atmosphere.mass.length;
-  const populations = atmosphere.columns - STRUCTURE_COLUMNS;
-  // Given none, SYNSPEC 51 fails to compute LTE populations, and writes nonsense with no complaint.
-  if (populations !== levelCount(model.deck)) {
-    throw new InputError(
-      `The model has ${populations} level populations, and SYNSPEC needs the ${levelCount(model.deck)} of its atoms. It can still seed a model of your own.`,
-    );
-  }
-  const explicit = explicitTrace(model.deck, settings.abundances);
-  if (explicit)
-    throw new InputError(`${explicit} has levels in this model, so spectrum.abundances cannot change it.`);
-  const { params } = request;
-  const keywords = Object.entries(model.keywords).filter(([name]) => !TLUSTY_ONLY.includes(name));
-  const flags = { lte: model.lte, grey: false, lines: true };
-  const changes = settings.abundanceChanges;
-  return {
-    // SYNSPEC sets abundances at ND depths, before it reads the model. Only version 54 has molecules by default.
-    ...writeInput(model.deck, params, flags, { ...Object.fromEntries(keywords), ND: depths, IFMOL: 0 }),
-    [MODEL]: formatAtmosphere(atmosphere),
-    "fort.55": formatFort55(settings, depths, settings.vturb ?? params.vturb ?? 0),
-    ...(changes.length > 0 && { "fort.56": formatFort56(changes) }),
-  };
-}
-
-async function denseHeliumTable(path: string, { atmosphere, params }: SpectrumRequest) {
-  const electrons = lineFormingDensity(parseAtmosphere(atmosphere), params.teff);
-  return heliumTableUpTo(await readFile(path, "latin1"), electrons);
 }
 
 async function withLineList<T>(

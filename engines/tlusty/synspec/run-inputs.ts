@@ -1,0 +1,121 @@
+import type { Keywords } from "../../../shared/domain/grid-spec.js";
+import type { Params } from "../../../shared/domain/params.js";
+import { InputError } from "../../../shared/runtime/errors.js";
+import type { SpectrumRequest } from "../../engine.js";
+import { type Atmosphere, formatAtmosphere, parseAtmosphere, STRUCTURE_COLUMNS } from "../input/atmosphere-file.js";
+import { type Deck, levelCount } from "../input/model-settings.js";
+import { writeInput } from "../input/write-input.js";
+import { composition, elementsOf, explicitTrace } from "./composition.js";
+import { fort19, withHeliumWidth } from "./fort19.js";
+import { fittedToLines, formatFort55, formatFort56 } from "./fort55.js";
+import { deepestCoolerThan, lineFormingElectrons } from "./layers.js";
+import { INLTE_OWN_LEVELS, withOwnLevels } from "./line-levels.js";
+import { formatSuperlevels, readModelAtoms } from "./model-atoms.js";
+import { ownProfileTables } from "./profile-tables.js";
+import { BALMER_LIMIT, LYMAN_TABLES, satelliteWeight } from "./satellites.js";
+import { type Controls, LINE_LIST, type SynspecSettings } from "./settings.js";
+
+/** SYNSPEC misreads these: it renormalises wrongly to another reference atom, and the others override `fort.55`. */
+const TLUSTY_ONLY = ["IATREF", "INTRPL", "ICHANG"];
+/**
+ * SYNSPEC drops a line whose Boltzmann factor at the standard depth is below e⁻³⁰ (INILIN), as those of He I are in
+ * a late B star. So that depth is at least this hot, in K, as far as this multiple of Teff allows.
+ */
+const STANDARD_DEPTH = { temperature: 14_000, mostOfTeff: 1.3 };
+
+/** What the last run of TLUSTY was given. */
+export interface ModelInput {
+  deck: Deck;
+  keywords: Keywords;
+  lte: boolean;
+}
+
+export interface RunInputs {
+  /** The files to write, by name. */
+  inputs: Record<string, string | Uint8Array>;
+  /** The text of `fort.19`, which may be too long to hold. */
+  lines: AsyncIterable<string>;
+}
+
+/** What SYNSPEC is given for one model. Throws `InputError` if the model can have no such spectrum. */
+export async function runInputs(
+  request: SpectrumRequest,
+  asked: SynspecSettings,
+  { deck, keywords, lte }: ModelInput,
+  files: Record<string, string>,
+): Promise<RunInputs> {
+  const { params } = request;
+  const atmosphere = parseAtmosphere(request.atmosphere);
+  const depths = atmosphere.mass.length;
+  const populations = atmosphere.columns - STRUCTURE_COLUMNS;
+  if (populations !== levelCount(deck)) {
+    throw new InputError(
+      `The model has ${populations} level populations, and SYNSPEC needs the ${levelCount(deck)} of its atoms. It can still seed a model of your own.`,
+    );
+  }
+  const explicit = explicitTrace(deck, asked.abundances);
+  if (explicit)
+    throw new InputError(`${explicit} has levels in this model, so spectrum.abundances cannot change it.`);
+
+  const elements = elementsOf(deck, asked);
+  const fitted = fittedToLines({ ...asked, step: (lte && asked.lteStep) || asked.step }, elements);
+  const transfer = transferOf(fitted, lte);
+  const controls = { ...fitted.controls, transfer, lyman: lymanOf(fitted, params, files), standardDepth: standardDepthOf(fitted, atmosphere, params.teff) };
+  const settings = { ...fitted, controls };
+  const { corrections, abundanceChanges } = settings;
+  const hasOwnLevels = corrections.includes("levels") && (transfer[1] ?? 0) % 10 === INLTE_OWN_LEVELS;
+  const atoms = hasOwnLevels ? await readModelAtoms(deck, files) : [];
+  const superlevels = formatSuperlevels(atoms);
+  const mixture = composition(deck, params, settings.abundances);
+  const kept = Object.fromEntries(Object.entries(keywords).filter(([name]) => !TLUSTY_ONLY.includes(name)));
+  const inputs = {
+    // SYNSPEC sets abundances at ND depths, before it reads the model. Only version 54 has molecules by default.
+    ...writeInput(mixture.deck, { ...mixture.params, logg: loggOf(settings, params) }, { lte, grey: false, lines: true }, { ...kept, ND: depths, IFMOL: 0 }),
+    "fort.8": formatAtmosphere(atmosphere),
+    "fort.55": formatFort55(settings, settings.vturb ?? params.vturb ?? 0),
+    ...(abundanceChanges.length > 0 && { "fort.56": formatFort56(abundanceChanges) }),
+    ...(superlevels && { "fort.13": superlevels }),
+    ...(await ownProfileTables(settings, atmosphere, params, files)),
+  };
+  const withLevels = withOwnLevels(atoms, params.teff);
+  const electrons = lineFormingElectrons(atmosphere, params.teff);
+  const lines = fort19(settings, files[LINE_LIST], elements, mixture.markerLogShare, (line) =>
+    withLevels(corrections.includes("heliumWidths") ? withHeliumWidth(line, electrons) : line),
+  );
+  return { inputs, lines };
+}
+
+/**
+ * SYNSPEC uses log g only to choose how far the hydrogenic lines reach. Below 7 it ends ultraviolet He II lines as
+ * little as 5 Å from their centres (HE2SET), where a helium-rich subdwarf's are still a tenth deep.
+ */
+function loggOf({ corrections, range }: SynspecSettings, params: Params): number {
+  const hasCutWings = range[0] < BALMER_LIMIT && "loghe" in params;
+  return hasCutWings && corrections.includes("ionizedHeliumWings") ? Math.max(params.logg, 7) : params.logg;
+}
+
+function standardDepthOf({ controls, corrections }: SynspecSettings, atmosphere: Atmosphere, teff: number) {
+  const depths = atmosphere.mass.length;
+  if (controls.standardDepth > 0 && controls.standardDepth <= depths) return controls.standardDepth;
+  const least = Math.min(STANDARD_DEPTH.temperature, STANDARD_DEPTH.mostOfTeff * teff);
+  const hotEnough = corrections.includes("standardDepth") ? deepestCoolerThan(atmosphere, least) + 2 : 0;
+  return Math.min(depths, Math.max(Math.round((2 * depths) / 3), hotEnough));
+}
+
+/** Any INLTE that asks for the model's populations becomes ours. Its tens are other switches, and stay. */
+function transferOf({ controls, corrections }: SynspecSettings, lte: boolean): Controls["transfer"] {
+  const [ifreq = 0, inlte = 0, icontl = 0] = controls.transfer;
+  if (!corrections.includes("levels") || inlte % 10 <= 0) return controls.transfer;
+  return [ifreq, lte ? 0 : inlte - (inlte % 10) + INLTE_OWN_LEVELS, icontl];
+}
+
+function lymanOf(settings: SynspecSettings, params: Params, files: Record<string, string>): Controls["lyman"] {
+  if (!settings.satellitesByModel || satelliteWeight(params) === 0) return settings.controls.lyman;
+  const missing = LYMAN_TABLES.find((name) => !(name in files));
+  if (missing) {
+    throw new InputError(
+      `A white dwarf's ultraviolet spectrum needs ${missing}, which the TLUSTY installation lacked. Add it and submit the grid again.`,
+    );
+  }
+  return [0, 1, 1, 1, 0];
+}

@@ -1,6 +1,6 @@
 import { ELECTRON_MASS, HELIUM_MASS, HYDROGEN_MASS, LIGHT, RYDBERG_HZ } from "../physics/constants.js";
+import { dissolvingDensity } from "../physics/microfield.js";
 import { heliumGroundCrossSection, hydrogenicCrossSection } from "./cross-sections.js";
-import { dissolvingDensity } from "./microfield.js";
 
 export interface Level {
   n: number;

@@ -1,6 +1,6 @@
 import { BOLTZMANN, ELECTRON_CHARGE, ELECTRON_MASS, PLANCK, RYDBERG_HZ } from "../physics/constants.js";
+import type { Microfield } from "../physics/microfield.js";
 import type { Gas } from "./gas.js";
-import type { Microfield } from "./microfield.js";
 import { voigt } from "./voigt.js";
 
 /** Per Hz, at a distance in Hz from the line's centre. */

@@ -1,8 +1,8 @@
 import { BOLTZMANN, LIGHT, PLANCK, RYDBERG_HZ, THOMSON } from "../physics/constants.js";
+import { dissolvingDensity, type Microfield } from "../physics/microfield.js";
 import { HE_I, IONS, type Ion, isKeptWhole, type Level } from "./atoms.js";
 import { freeFreeGaunt, negativeHeliumFreeFree } from "./cross-sections.js";
 import type { Gas } from "./gas.js";
-import { dissolvingDensity, type Microfield } from "./microfield.js";
 
 /** The levels that absorb on their own, of all ions. */
 const ABSORBERS = IONS.flatMap((ion, species) =>

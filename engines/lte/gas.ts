@@ -1,6 +1,6 @@
 import { BOLTZMANN, ELECTRON_MASS, HELIUM_MASS, HYDROGEN_MASS, PLANCK } from "../physics/constants.js";
+import { Microfield } from "../physics/microfield.js";
 import { H_I, HE_I, HE_II, type Ion } from "./atoms.js";
-import { Microfield } from "./microfield.js";
 
 /** One ion's part of a gas. */
 export interface Species {

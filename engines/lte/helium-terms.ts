@@ -1,8 +1,8 @@
 import { BOLTZMANN, LIGHT, PLANCK } from "../physics/constants.js";
 import { HELIUM_LINES } from "../physics/helium-lines.js";
+import { dissolvingDensity } from "../physics/microfield.js";
 import { HE_I, HELIUM_LIMIT, IONS } from "./atoms.js";
 import type { Gas } from "./gas.js";
-import { dissolvingDensity } from "./microfield.js";
 
 /** An LS term of He I. */
 export interface HeliumTerm {

@@ -11,3 +11,5 @@ export const HYDROGEN_MASS = 1.00782503 * ATOMIC_MASS;
 export const HELIUM_MASS = 4.00260325 * ATOMIC_MASS;
 /** The Rydberg frequency for an infinitely heavy nucleus. */
 export const RYDBERG_HZ = 3.2898419603e15;
+/** hc/k, in K cm. */
+export const KELVIN_PER_WAVENUMBER = (PLANCK * LIGHT) / BOLTZMANN;

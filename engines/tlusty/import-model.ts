@@ -86,8 +86,7 @@ async function readPair(inputName: string, modelName: string, inputs: InputFiles
   }
   const step = { name: "imported", lte, lines: true, keywords: {} };
   const texts = writeInput(deck, coords, { ...step, grey: false }, keywords);
-  const lack =
-    populations === 0 ? "With no level populations, it serves as a seed alone." : whyIncomplete(missing);
+  const lack = whyIncomplete(missing);
   return {
     params,
     coords,
@@ -100,7 +99,11 @@ async function readPair(inputName: string, modelName: string, inputs: InputFiles
       memoryMb: memoryOf(deck),
       family: familyOf(deck),
     },
-    notes: lack ? [...notes, lack] : notes,
+    notes: [
+      ...notes,
+      ...(populations === 0 ? ["It has no level populations, so its spectrum is in LTE."] : []),
+      ...(lack ? [lack] : []),
+    ],
   };
 }
 

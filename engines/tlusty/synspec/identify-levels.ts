@@ -74,7 +74,10 @@ export function isSuperlevel(level: Level): boolean {
  * A list gives a state's energy and J, but not its term. Energy alone often picks a neighbouring term: N II 3s ³P₂
  * lies nearer to the atom's ¹P than to its ³P. So J must fit the term, and the pair should obey the selection rules.
  */
-export function metalLevels({ levels, ionizationEnergy }: ModelAtom): (lower: State, upper: State) => LevelPair {
+export function metalLevels({
+  levels,
+  ionizationEnergy,
+}: ModelAtom): (lower: State, upper: State) => LevelPair {
   const all = levels.map(candidateOf);
   const termTolerance = TOLERANCE.term * ionizationEnergy;
   const candidatesOf = ({ energy, j }: State) =>

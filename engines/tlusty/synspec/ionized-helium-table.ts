@@ -62,7 +62,11 @@ function extended(line: Line): Line {
     logElectrons,
     profiles: profiles.map((profile) => offsets.map((offset) => profileAt(line.offsets, profile, offset))),
   }));
-  for (let last = densities.at(-1); last && last.logElectrons < LOG_ELECTRONS.extended; last = densities.at(-1)) {
+  for (
+    let last = densities.at(-1);
+    last && last.logElectrons < LOG_ELECTRONS.extended;
+    last = densities.at(-1)
+  ) {
     const profiles = last.profiles.map((profile) => tenTimesDenser(offsets, profile));
     densities.push({ logElectrons: last.logElectrons + 1, profiles });
   }
@@ -81,7 +85,12 @@ function format({ heading, offsets, logTemperatures, densities }: Line): string 
   const profileRows = (profile: number[]) => columns(profile, 8, 3).match(/.{1,80}/g) as string[];
   const rows = [
     ...["", "", heading, "", `${offsets.length} ${offsets.join(" ")}`],
-    ...[counted("T", logTemperatures), counted("E", logDensities), `    ${columns(logDensities.slice(6), 12, 3)}`, ""],
+    ...[
+      counted("T", logTemperatures),
+      counted("E", logDensities),
+      `    ${columns(logDensities.slice(6), 12, 3)}`,
+      "",
+    ],
     ...densities.flatMap(({ profiles }) => profiles.flatMap((profile) => ["", ...profileRows(profile)])),
   ];
   return `${rows.join("\n")}\n`;

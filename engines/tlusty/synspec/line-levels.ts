@@ -1,4 +1,4 @@
-import { BOLTZMANN, LIGHT, PLANCK } from "../../physics/constants.js";
+import { KELVIN_PER_WAVENUMBER } from "../../physics/constants.js";
 import { heliumLevels, isSuperlevel, leastBy, metalLevels } from "./identify-levels.js";
 import { LINE_FORMING } from "./layers.js";
 import type { ListedLine } from "./line-list.js";
@@ -13,7 +13,7 @@ export const INLTE_OWN_LEVELS = 6;
 /** SYNSPEC drops the rest of the list after 2,000 rows that name levels (MNLT). Some are left for the user's own. */
 const MOST_NAMED = { helium: 500, metals: 1200 };
 /** In cm⁻¹. SYNSPEC's constants differ from ours, so an energy stays this far inside the interval meant for it. */
-const MARGIN = { absolute: 0.1, relative: 1e-4 };
+const marginAt = (energy: number) => 0.1 + 1e-4 * energy;
 
 type Interval = [from: number, to: number];
 
@@ -24,7 +24,7 @@ function intervalsOf(levels: Level[]): { intervals: Map<Level, Interval>; top: n
   levels.forEach((level, i) => {
     const neighbour = levels[i + 1] ?? levels[i - 1] ?? level;
     const limit = level.energy + ((neighbour.energy - level.energy) / 2) * (i + 1 < levels.length ? 1 : -1);
-    const margin = MARGIN.absolute + MARGIN.relative * limit * 0.1;
+    const margin = marginAt(limit);
     intervals.set(level, [i === 0 ? 0 : top + margin, limit - margin]);
     top = Math.max(top, limit);
   });
@@ -60,7 +60,7 @@ function moved(line: LineRecord, atom: ModelAtom, lower: number, upper: number):
  */
 export function withOwnLevels(atoms: ModelAtom[], teff: number): (line: ListedLine) => string {
   const named = { helium: 0, metals: 0 };
-  const perWavenumber = (PLANCK * LIGHT) / (BOLTZMANN * LINE_FORMING * teff) / Math.LN10;
+  const perWavenumber = KELVIN_PER_WAVENUMBER / (LINE_FORMING * teff) / Math.LN10;
   /** SYNSPEC shares a level's population among its states by weight alone. This adds the Boltzmann factor. */
   const weighted = (line: LineRecord, levelEnergy: number): LineRecord => ({
     ...line,
@@ -94,11 +94,13 @@ export function withOwnLevels(atoms: ModelAtom[], teff: number): (line: ListedLi
       const { energy } = given.lower;
       const gap = given.upper.energy - energy;
       if (!own?.index && energy > highest) {
-        const above = Math.max(energy, top + MARGIN.absolute + MARGIN.relative * top);
+        const above = Math.max(energy, top + marginAt(top));
         return moved(weighted(given, above), atom, above, above + gap);
       }
       // A state that the atom skips takes the departure from LTE of the nearest level.
-      const lower = own?.index ? own : (leastBy(present, (level) => Math.abs(level.energy - energy)) as Level);
+      const lower = own?.index
+        ? own
+        : (leastBy(present, (level) => Math.abs(level.energy - energy)) as Level);
       const line = lower === own && !superlevels.has(own) ? given : weighted(given, lower.energy);
       const ofLower = intervals.get(lower) as Interval;
       const ofUpper = lower === own && upper ? intervals.get(upper) : undefined;
@@ -115,8 +117,10 @@ export function withOwnLevels(atoms: ModelAtom[], teff: number): (line: ListedLi
 
   const rewriters = new Map(
     atoms
-      // SYNSPEC keeps an ion of one level in LTE.
-      .filter(({ levels }) => levels[1]?.index)
+      // SYNSPEC finds the levels of H and He II by itself, and keeps an ion of one level in LTE.
+      .filter(
+        ({ element, charge, levels }) => (element > 2 || (element === 2 && charge === 0)) && levels[1]?.index,
+      )
       .map((atom) => [
         100 * atom.element + atom.charge,
         (atom.element === 2 ? helium : atom.bands ? ironGroup : metal)(atom),

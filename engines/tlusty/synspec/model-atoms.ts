@@ -13,6 +13,8 @@ export interface Level {
   /** The principal quantum number. */
   n: number;
   label: string;
+  /** By IFWOP: always whole, dissolved in part by the ions' field, or all higher shells merged into one. */
+  occupation: "whole" | "dissolving" | "merged";
 }
 
 /** The upper limits in cm⁻¹ of the superlevels of each parity. */
@@ -32,7 +34,7 @@ export interface ModelAtom {
   bands: EnergyBands | undefined;
 }
 
-const LEVEL_ROW = /^\s*(\S+?)[\s,]+(\S+?)[\s,]+(\d+)[\s,]+'([^']*)'/;
+const LEVEL_ROW = /^\s*(\S+?)[\s,]+(\S+?)[\s,]+(\d+)[\s,]+'([^']*)'[\s,]+(-?\d+)/;
 const WAVENUMBERS_PER_EV = 8065.544;
 
 /** ENION is in erg, eV, cm⁻¹ or Hz, told apart by size, or 0 for a hydrogenic level (Paper III, § 11.1). */
@@ -60,31 +62,44 @@ export function parseModelAtom(
 ): ModelAtom {
   const [levelRows = "", ...sections] = text.slice(text.indexOf("\n") + 1).split(/^\*.*\n/m);
   const rows = levelRows.split("\n").flatMap((row) => {
-    const [, enion, weight = "", n, label = ""] = LEVEL_ROW.exec(row) ?? [];
-    return enion ? [{ enion: fortranNumber(enion), weight: fortranNumber(weight), n: Number(n), label }] : [];
+    const [, enion, weight = "", n, label = "", ifwop] = LEVEL_ROW.exec(row) ?? [];
+    return enion
+      ? [
+          {
+            enion: fortranNumber(enion),
+            weight: fortranNumber(weight),
+            n: Number(n),
+            label,
+            ifwop: Number(ifwop),
+          },
+        ]
+      : [];
   });
   const binding = rows.map(({ enion }, i) =>
     inWavenumbers(enion, (RYDBERG_HZ / LIGHT) * ((charge + 1) / (i + 1)) ** 2),
   );
   const ionizationEnergy = binding[0] ?? 0;
-  const levels = rows.map(({ weight, n, label }, i) => ({
-    index: i < count ? first + i : undefined,
-    energy: ionizationEnergy - (binding[i] as number),
-    weight: weight || 2 * (i + 1) ** 2,
-    n: n || i + 1,
-    label,
-  }));
+  const levels = rows.map(
+    ({ weight, n, label, ifwop }, i): Level => ({
+      index: i < count ? first + i : undefined,
+      energy: ionizationEnergy - (binding[i] as number),
+      weight: weight || 2 * (i + 1) ** 2,
+      n: n || i + 1,
+      label,
+      occupation: ifwop < 0 ? "merged" : ifwop === 1 ? "dissolving" : "whole",
+    }),
+  );
   const hasParities = levels.some(isEven) && !levels.every(isEven);
   const bands = hasParities ? parseBands(sections.at(-1) as string) : undefined;
   return { element, charge, ionizationEnergy, levels, bands };
 }
 
-/** The model's atoms whose lines come from a list: all but those of H and He II, which SYNSPEC adds by itself. */
+/** The atoms of all ions that have one, in the model's order. */
 export async function readModelAtoms(deck: Deck, files: Record<string, string>): Promise<ModelAtom[]> {
   const atoms: ModelAtom[] = [];
   for (const [i, ion] of deck.ions.entries()) {
     const path = files[ion.files[0] as string];
-    if (path === undefined || ion.element === 1 || (ion.element === 2 && ion.charge > 0)) continue;
+    if (path === undefined) continue;
     const first = levelCount({ ...deck, ions: deck.ions.slice(0, i) }) + 1;
     atoms.push(parseModelAtom(await readFile(path, "latin1"), ion, first));
   }

@@ -55,7 +55,9 @@ export async function prepareSpectrum(
   const list = await readList(spec, controls, listWindow, inputs);
   // A grid file without points is filled by imports, whose elements are their own.
   const present = "teff" in bounds ? elementsOf(deck, additions) : undefined;
-  const absent = ELEMENTS.filter((_, i) => i > 0 && list?.elements.has(i + 1) && present?.has(i + 1) === false);
+  const absent = ELEMENTS.filter(
+    (_, i) => i > 0 && list?.elements.has(i + 1) && present?.has(i + 1) === false,
+  );
   const warnings = [...(list?.warnings ?? [])];
   if (absent.length > 0) {
     warnings.push(
@@ -79,7 +81,8 @@ export async function prepareSpectrum(
       }),
   };
   const satellites = satellitesByModel ? LYMAN_TABLES : [];
-  const hasWhiteDwarfs = bounds.teff && bounds.logg && satelliteWeight({ teff: bounds.teff[0], logg: bounds.logg[1] }) > 0;
+  const hasWhiteDwarfs =
+    bounds.teff && bounds.logg && satelliteWeight({ teff: bounds.teff[0], logg: bounds.logg[1] }) > 0;
   const needed = [SYNSPEC_PROGRAM, ...tablesOf(controls), ...(hasWhiteDwarfs ? satellites : [])];
   const files = {
     ...(await installedFiles(needed, [...satellites, OPTIONAL_DATA], inputs)),
@@ -92,7 +95,11 @@ function refusal(key: string | string[], message: string): SettingError {
   return new SettingError(["spectrum", key].flat(), message);
 }
 
-function chooseStep({ range: [from, to], step }: SpectrumSpec, templateStep: number | undefined, sampling: keyof typeof SAMPLING): number {
+function chooseStep(
+  { range: [from, to], step }: SpectrumSpec,
+  templateStep: number | undefined,
+  sampling: keyof typeof SAMPLING,
+): number {
   if (!(from < to && from >= WAVELENGTHS.least && to <= WAVELENGTHS.most)) {
     throw refusal("range", `The range must rise, and lie within ${WAVELENGTHS.least}–${WAVELENGTHS.most} Å.`);
   }

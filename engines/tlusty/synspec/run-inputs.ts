@@ -2,7 +2,12 @@ import type { Keywords } from "../../../shared/domain/grid-spec.js";
 import type { Params } from "../../../shared/domain/params.js";
 import { InputError } from "../../../shared/runtime/errors.js";
 import type { SpectrumRequest } from "../../engine.js";
-import { type Atmosphere, formatAtmosphere, parseAtmosphere, STRUCTURE_COLUMNS } from "../input/atmosphere-file.js";
+import {
+  type Atmosphere,
+  formatAtmosphere,
+  parseAtmosphere,
+  STRUCTURE_COLUMNS,
+} from "../input/atmosphere-file.js";
 import { type Deck, levelCount } from "../input/model-settings.js";
 import { writeInput } from "../input/write-input.js";
 import { composition, elementsOf, explicitTrace } from "./composition.js";
@@ -10,6 +15,7 @@ import { fort19, withHeliumWidth } from "./fort19.js";
 import { fittedToLines, formatFort55, formatFort56 } from "./fort55.js";
 import { deepestCoolerThan, lineFormingElectrons } from "./layers.js";
 import { INLTE_OWN_LEVELS, withOwnLevels } from "./line-levels.js";
+import { withLtePopulations } from "./lte-populations.js";
 import { formatSuperlevels, readModelAtoms } from "./model-atoms.js";
 import { ownProfileTables } from "./profile-tables.js";
 import { BALMER_LIMIT, LYMAN_TABLES, satelliteWeight } from "./satellites.js";
@@ -41,18 +47,22 @@ export interface RunInputs {
 export async function runInputs(
   request: SpectrumRequest,
   asked: SynspecSettings,
-  { deck, keywords, lte }: ModelInput,
+  model: ModelInput,
   files: Record<string, string>,
 ): Promise<RunInputs> {
   const { params } = request;
-  const atmosphere = parseAtmosphere(request.atmosphere);
-  const depths = atmosphere.mass.length;
-  const populations = atmosphere.columns - STRUCTURE_COLUMNS;
-  if (populations !== levelCount(deck)) {
+  const { deck, keywords } = model;
+  const given = parseAtmosphere(request.atmosphere);
+  const depths = given.mass.length;
+  const populations = given.columns - STRUCTURE_COLUMNS;
+  if (populations > 0 && populations !== levelCount(deck)) {
     throw new InputError(
       `The model has ${populations} level populations, and SYNSPEC needs the ${levelCount(deck)} of its atoms. It can still seed a model of your own.`,
     );
   }
+  const lte = model.lte || populations === 0;
+  const allAtoms = await readModelAtoms(deck, files);
+  const atmosphere = populations > 0 ? given : withLtePopulations(given, deck, allAtoms, params);
   const explicit = explicitTrace(deck, asked.abundances);
   if (explicit)
     throw new InputError(`${explicit} has levels in this model, so spectrum.abundances cannot change it.`);
@@ -60,17 +70,27 @@ export async function runInputs(
   const elements = elementsOf(deck, asked);
   const fitted = fittedToLines({ ...asked, step: (lte && asked.lteStep) || asked.step }, elements);
   const transfer = transferOf(fitted, lte);
-  const controls = { ...fitted.controls, transfer, lyman: lymanOf(fitted, params, files), standardDepth: standardDepthOf(fitted, atmosphere, params.teff) };
+  const controls = {
+    ...fitted.controls,
+    transfer,
+    lyman: lymanOf(fitted, params, files),
+    standardDepth: standardDepthOf(fitted, atmosphere, params.teff),
+  };
   const settings = { ...fitted, controls };
   const { corrections, abundanceChanges } = settings;
   const hasOwnLevels = corrections.includes("levels") && (transfer[1] ?? 0) % 10 === INLTE_OWN_LEVELS;
-  const atoms = hasOwnLevels ? await readModelAtoms(deck, files) : [];
+  const atoms = hasOwnLevels ? allAtoms : [];
   const superlevels = formatSuperlevels(atoms);
   const mixture = composition(deck, params, settings.abundances);
   const kept = Object.fromEntries(Object.entries(keywords).filter(([name]) => !TLUSTY_ONLY.includes(name)));
   const inputs = {
     // SYNSPEC sets abundances at ND depths, before it reads the model. Only version 54 has molecules by default.
-    ...writeInput(mixture.deck, { ...mixture.params, logg: loggOf(settings, params) }, { lte, grey: false, lines: true }, { ...kept, ND: depths, IFMOL: 0 }),
+    ...writeInput(
+      mixture.deck,
+      { ...mixture.params, logg: loggOf(settings, params) },
+      { lte, grey: false, lines: true },
+      { ...kept, ND: depths, IFMOL: 0 },
+    ),
     "fort.8": formatAtmosphere(atmosphere),
     "fort.55": formatFort55(settings, settings.vturb ?? params.vturb ?? 0),
     ...(abundanceChanges.length > 0 && { "fort.56": formatFort56(abundanceChanges) }),
@@ -109,7 +129,11 @@ function transferOf({ controls, corrections }: SynspecSettings, lte: boolean): C
   return [ifreq, lte ? 0 : inlte - (inlte % 10) + INLTE_OWN_LEVELS, icontl];
 }
 
-function lymanOf(settings: SynspecSettings, params: Params, files: Record<string, string>): Controls["lyman"] {
+function lymanOf(
+  settings: SynspecSettings,
+  params: Params,
+  files: Record<string, string>,
+): Controls["lyman"] {
   if (!settings.satellitesByModel || satelliteWeight(params) === 0) return settings.controls.lyman;
   const missing = LYMAN_TABLES.find((name) => !(name in files));
   if (missing) {

@@ -25,7 +25,14 @@ const controlsSchema = z.object({
 export type Controls = z.infer<typeof controlsSchema>;
 
 /** What makes up for SYNSPEC's faults. Each adds to a run's inputs, so a recipe that lacks one runs without it. */
-export const correctionSchema = z.enum(["levels", "heliumWidths", "ionizedHeliumTable", "ionizedHeliumWings", "satellites", "standardDepth"]);
+export const correctionSchema = z.enum([
+  "levels",
+  "heliumWidths",
+  "ionizedHeliumTable",
+  "ionizedHeliumWings",
+  "satellites",
+  "standardDepth",
+]);
 export type Correction = z.infer<typeof correctionSchema>;
 
 export const synspecSettingsSchema = z.object({

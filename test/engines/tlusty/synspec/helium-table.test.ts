@@ -1,5 +1,6 @@
 import { expect, test } from "@jest/globals";
-import { heliumTableUpTo, lineFormingDensity } from "../../../../engines/tlusty/synspec/helium-table.js";
+import { HOTTEST_FOR_TABLE, heliumTableUpTo } from "../../../../engines/tlusty/synspec/helium-table.js";
+import { electronsAbove } from "../../../../engines/tlusty/synspec/layers.js";
 
 /** Flat profiles 2 Å wide, spelt as the distribution's table spells its numbers. */
 function line(wavelength: string, densities: string[]) {
@@ -45,5 +46,6 @@ test.each([
   [30000, 0],
 ])("at Teff %d the table must reach %d, the deepest layer below Teff that uses it", (teff, electrons) => {
   const values = Float64Array.of(55000, 1e14, 40000, 1e15, 49000, 1e16, 58000, 1e17);
-  expect(lineFormingDensity({ mass: Float64Array.of(1, 2, 3, 4), columns: 2, values }, teff)).toBe(electrons);
+  const atmosphere = { mass: Float64Array.of(1, 2, 3, 4), columns: 2, values };
+  expect(electronsAbove(atmosphere, Math.min(teff, HOTTEST_FOR_TABLE))).toBe(electrons);
 });

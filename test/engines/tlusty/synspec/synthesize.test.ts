@@ -84,10 +84,10 @@ test("a model with other levels than its atoms gets a reason", async () => {
   expect(result).toMatchObject({ reason: expect.stringContaining("39 level populations") });
 });
 
-test("a model without populations gets a reason", async () => {
+test("a model without populations whose atoms cannot be read gets a reason", async () => {
   const atmosphere = Buffer.from("2 3\n1e-5 1\n2e4 1e10 1e-14\n4e4 1e16 1e-8\n");
   const result = await synthesizeWith(tlusty, { ...request, atmosphere }, { range });
-  expect(result).toMatchObject({ reason: expect.stringContaining("0 level populations") });
+  expect(result).toMatchObject({ reason: expect.stringContaining("its model atoms lack levels") });
 });
 
 test("a list with more lines than SYNSPEC holds gets a cutoff that lets it advance", () => {

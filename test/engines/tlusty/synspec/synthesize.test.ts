@@ -42,7 +42,7 @@ test("only the elements of the model and the trace elements have lines, and our 
   expect(lines.map(([at]) => at)).toEqual(lines.map(([at]) => at).sort((a, b) => a - b));
   const atom = (symbol: string) =>
     file("input.5")
-      .find((row) => row[4] === symbol)
+      .find((row) => row[4]?.replace(",", "") === symbol)
       ?.slice(0, 2)
       .map(Number);
   expect([atom("Si"), atom("O"), atom("Es")]).toEqual([

@@ -150,6 +150,9 @@ services:
     <<: *service
     build: .
     command: [work, --server, "http://server:8080", --slots, "${STARGRID_SLOTS:-1}"]
+    # Docker gives every container the proxy of its own settings.
+    environment:
+      no_proxy: server
     networks: [workers]
     volumes:
       - workers:/data

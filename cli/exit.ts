@@ -37,8 +37,8 @@ export async function exitWith(body: () => Promise<void>): Promise<void> {
 }
 
 function describe(error: unknown): string {
+  if (error instanceof OperationalError) return error.message;
   if (isConnectionError(error)) return `lost the connection to the servers: ${messageOf(error)}`;
-  const explained =
-    error instanceof InputError || error instanceof OperationalError || errorCode(error) !== undefined;
+  const explained = error instanceof InputError || errorCode(error) !== undefined;
   return !explained && error instanceof Error ? (error.stack ?? error.message) : messageOf(error);
 }

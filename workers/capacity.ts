@@ -16,20 +16,20 @@ export function isLastAttempt(record: ChannelRecord): boolean {
   return crashesOf(record) >= MAX_ATTEMPTS - 1;
 }
 
-type Refusal = NodeReport["refused"][number];
+type RefusedWork = NodeReport["refused"][number];
 
 /** What a node can take: by its memory, by what it has found it cannot run, and by its health. */
 export class Capacity {
   private running = 0;
   private usedMb = 0;
   private alone = false;
-  private refusals: (Refusal & { until: number; forNow: boolean })[] = [];
+  private refusals: (RefusedWork & { until: number; forNow: boolean })[] = [];
   private fault: { reason: string; until: number } | undefined;
 
-  /** A refusal or a fault is reconsidered after `holdMs`. */
+  /** A refusal or a fault is reconsidered after `reconsiderMs`. */
   constructor(
     private readonly memoryMb: number,
-    private readonly holdMs: number,
+    private readonly reconsiderMs: number,
   ) {}
 
   /** False while the node is out of service, or runs a record alone. */
@@ -41,7 +41,7 @@ export class Capacity {
     return this.fault && this.fault.until > performance.now() ? this.fault.reason : null;
   }
 
-  get refused(): Refusal[] {
+  get refused(): RefusedWork[] {
     this.refusals = this.refusals.filter(({ until }) => until > performance.now());
     return this.refusals.map(({ stage, grid, reason }) => ({ stage, grid, reason }));
   }
@@ -72,11 +72,11 @@ export class Capacity {
   /** Returns whether this is news. A refusal `forNow` ends with the next job. */
   refuse({ claim: { stage }, record: { grid } }: Assignment, reason: string, forNow = false): boolean {
     if (this.refused.some((refusal) => refusal.stage === stage && refusal.grid === grid)) return false;
-    this.refusals.push({ stage, grid, reason, forNow, until: performance.now() + this.holdMs });
+    this.refusals.push({ stage, grid, reason, forNow, until: performance.now() + this.reconsiderMs });
     return true;
   }
 
   leaveService(reason: string): void {
-    this.fault = { reason, until: performance.now() + this.holdMs };
+    this.fault = { reason, until: performance.now() + this.reconsiderMs };
   }
 }

@@ -20,9 +20,16 @@ export async function runConsumer(worker: WorkerContext, stages: StageName[], sl
         wake = () => {};
       };
     });
+  const ask = async () => {
+    const assignments = await broker.take(node, stages, slots - jobs.size, signal).catch((error) => {
+      worker.takeFailure = messageOf(error);
+      throw error;
+    });
+    if (!signal.aborted) worker.takeFailure = undefined;
+    return assignments;
+  };
   const take = async () => {
-    const count = slots - jobs.size;
-    for (const assignment of await uploader.retryOnOutage(() => broker.take(node, stages, count, signal))) {
+    for (const assignment of await uploader.retryOnOutage(ask)) {
       const lease = leases.hold(assignment);
       const job = runJob(worker, assignment, signal.aborted ? signal : lease).then(() => {
         jobs.delete(job);

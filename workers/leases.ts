@@ -14,11 +14,14 @@ const SOLE_POLL_MS = 20;
 
 /** The claims that a worker holds. One timer renews them all, with the node's heartbeat. */
 export class Leases {
+  /** Why the latest heartbeat failed, if it did. */
+  failure: string | undefined;
+  /** The heartbeats that have succeeded since one last failed. */
+  beatsInRow = 0;
   private readonly held = new Map<string, Assignment & { controller: AbortController }>();
   private timer: NodeJS.Timeout | undefined;
   private beating: Promise<void> | undefined;
   private following: Promise<void> | undefined;
-  private failing = false;
   private stopped = false;
   private takes = 0;
 
@@ -95,10 +98,12 @@ export class Leases {
       for (const claim of await this.broker.heartbeat({ ...this.describeNode(), running }, claims)) {
         this.held.get(hintKey(claim))?.controller.abort();
       }
-      this.failing = false;
+      this.failure = undefined;
+      this.beatsInRow++;
     } catch (error) {
-      if (!this.failing) log.warn(`cannot send the heartbeat: ${messageOf(error)}`);
-      this.failing = true;
+      if (this.failure === undefined) log.warn(`cannot send the heartbeat: ${messageOf(error)}`);
+      this.failure = messageOf(error);
+      this.beatsInRow = 0;
     }
   }
 }

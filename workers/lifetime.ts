@@ -74,7 +74,7 @@ export class Lifetime {
       this.timer = setTimeout(() => this.watch(), Math.min(dueMs - nowMs, LONGEST_TIMER_MS));
       return;
     }
-    log.info(`this worker ends: ${dueMs === this.endMs ? "its time is up" : "it has been idle"}`);
+    log.info(`this worker ends: ${dueMs === this.endMs ? "its time is up" : "it has had no work"}`);
     this.end();
   }
 }

@@ -24,7 +24,7 @@ export class Outbox {
     this.folder = join(home, "outbox", pipeline);
   }
 
-  /** Returns the pending's name. With a full disk the pending is still delivered, from memory. */
+  /** Returns the file's name. With a full disk the result is still delivered, from memory. */
   async keep(pending: PendingResult): Promise<string> {
     const bytes = serialize(pending);
     const name = `${pending.node}.${sha256(bytes)}`;

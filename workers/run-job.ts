@@ -37,6 +37,8 @@ export interface WorkerContext {
   uploader: Uploader;
   capacity: Capacity;
   cache: FileCache;
+  /** Why the latest request for work failed, if it did. */
+  takeFailure?: string | undefined;
   recipe(id: string): Promise<Recipe>;
   usualWallS(stage: StageName, grid: string): Promise<number>;
 }

@@ -1,9 +1,10 @@
 import { buffer } from "node:stream/consumers";
+import { LRUCache } from "lru-cache";
 import type { FileRef } from "../shared/domain/records.js";
 import type { Claim } from "../shared/domain/stages.js";
 import { progressOf } from "../shared/queue/channel.js";
 import type { Lessee } from "../shared/queue/start.js";
-import { isConnectionError, messageOf } from "../shared/runtime/errors.js";
+import { FailingRequest, isConnectionError, messageOf } from "../shared/runtime/errors.js";
 import { log } from "../shared/runtime/log.js";
 import { periods } from "../shared/runtime/periods.js";
 import { retryOnOutage } from "../shared/runtime/retry-on-outage.js";
@@ -12,7 +13,9 @@ import type { Broker } from "./broker.js";
 import type { Leases } from "./leases.js";
 import type { Outbox, PendingResult } from "./outbox.js";
 
-const RECENT = { files: 32, bytesEach: 2 ** 20 };
+const RECENT_BYTES = { maxSize: 32 * 2 ** 20, maxEntrySize: 2 ** 20 };
+/** A request is given up once it has failed this often, during this many heartbeats in a row (one lease). */
+const GIVE_UP = { failures: 3, beats: 6 };
 
 const recordOf = ({ stage, rec_id }: Claim) => `${stage} ${rec_id}`;
 
@@ -20,7 +23,11 @@ const recordOf = ({ stage, rec_id }: Claim) => `${stage} ${rec_id}`;
 export class Uploader {
   private readonly underWay = new Map<string, Promise<void>>();
   /** The last small uploads, by id: the next jobs want them as seeds, or for a spectrum. */
-  private readonly recent = new Map<string, Uint8Array>();
+  private readonly recent = new LRUCache<string, Uint8Array>({
+    ...RECENT_BYTES,
+    max: 32,
+    sizeCalculation: ({ length }) => length || 1,
+  });
 
   constructor(
     private readonly broker: Broker,
@@ -30,9 +37,21 @@ export class Uploader {
     private readonly stopping: AbortSignal,
   ) {}
 
-  /** Waits out an outage, unless the worker is stopping. */
+  /** Waits out an outage, unless the worker is stopping. A request that fails while heartbeats pass is no outage. */
   retryOnOutage<T>(request: () => Promise<T>): Promise<T> {
-    return retryOnOutage(request, this.stopping, Math.min(60_000, periods(this.node.lease_ms).beatMs));
+    let failures = 0;
+    let firstBeat = Infinity;
+    const giveUpIfAlone = (cause: unknown): never => {
+      const { beatsInRow } = this.leases;
+      if (beatsInRow < firstBeat) [firstBeat, failures] = [beatsInRow, 0];
+      if (++failures < GIVE_UP.failures || beatsInRow - firstBeat < GIVE_UP.beats) throw cause;
+      if (!isConnectionError(cause)) throw cause;
+      throw new FailingRequest(`The server is up, but keeps failing at a request: ${messageOf(cause)}`, {
+        cause,
+      });
+    };
+    const maxDelayMs = Math.min(60_000, periods(this.node.lease_ms).beatMs);
+    return retryOnOutage(() => request().catch(giveUpIfAlone), this.stopping, maxDelayMs);
   }
 
   async read(file: FileRef): Promise<Uint8Array> {
@@ -47,7 +66,7 @@ export class Uploader {
     return stored;
   }
 
-  /** If this throws, the pending stays in the outbox for the next start. */
+  /** If this throws, the result stays in the outbox for the next start. */
   async deliver(pending: PendingResult): Promise<void> {
     // An outcome with no files took no computing worth a write to disk.
     if (pending.outcome.files.length === 0) return this.send(pending);
@@ -109,8 +128,7 @@ export class Uploader {
       files.map(async (file) => {
         if (!("content" in file)) return file;
         const stored = await this.retryOnOutage(() => this.broker.upload(file.name, file.content));
-        if (stored.length <= RECENT.bytesEach) this.recent.set(stored.id, file.content);
-        for (const oldest of [...this.recent.keys()].slice(0, -RECENT.files)) this.recent.delete(oldest);
+        this.recent.set(stored.id, file.content);
         return stored;
       }),
     );

@@ -1,6 +1,8 @@
-import { setMaxListeners } from "node:events";
+import { once, setMaxListeners } from "node:events";
 import { hostname } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
+import { LRUCache } from "lru-cache";
+import pTimeout from "p-timeout";
 import { STAGES, type StageName } from "../shared/domain/stages.js";
 import { FileCache } from "../shared/files/file-cache.js";
 import { messageOf, OperationalError } from "../shared/runtime/errors.js";
@@ -43,16 +45,9 @@ export async function runWorker(
   const { slots, stages = STAGES } = options;
   if (!settings.mongoUrl) await requireReserve(settings.home);
   const windDownMs = Math.min(WIND_DOWN_MS, 2 * settings.deadlineMs);
-  const worker = equip(broker, settings, options, new Lifetime(options, windDownMs, signal));
+  const worker = contextOf(broker, settings, options, new Lifetime(options, windDownMs, signal));
   const { node, scratch, lifetime } = worker;
-  let timer: NodeJS.Timeout | undefined;
-  const outOfPatience = new Promise<void>((resolve) => {
-    const begin = () => {
-      worker.leases.abortAll();
-      timer = setTimeout(resolve, windDownMs);
-    };
-    lifetime.signal.addEventListener("abort", begin, { once: true });
-  });
+  const ended = once(lifetime.signal, "abort").then(() => worker.leases.abortAll());
   try {
     await scratch.make(node._id).catch((error) => {
       throw new OperationalError(
@@ -60,17 +55,27 @@ export async function runWorker(
         { cause: error },
       );
     });
-    const inTime = await Promise.race([work(worker, stages, slots).then(() => true), outOfPatience]);
-    if (!inTime) log.warn("the servers do not answer, so the patrol will take this worker's records back");
+    const working = work(worker, stages, slots);
+    await Promise.race([working, lifetime.signal.aborted || ended]);
+    await pTimeout(working, {
+      milliseconds: windDownMs,
+      fallback() {
+        log.warn("the servers do not answer, so the patrol will take this worker's records back");
+        worker.leases.failure ??= "no answer";
+      },
+    });
+    // A batch job that could not ask for work has failed, though it ran nothing.
+    const failure = worker.leases.failure ?? worker.takeFailure;
+    if (failure !== undefined && !signal.aborted)
+      throw new OperationalError(`This worker ended without a working server: ${failure}`);
   } finally {
     lifetime.end();
-    clearTimeout(timer);
     void worker.leases.stop();
     await scratch.remove(node._id);
   }
 }
 
-function equip(
+function contextOf(
   broker: Broker,
   settings: Settings,
   options: WorkerOptions,
@@ -113,16 +118,16 @@ function equip(
 async function work(worker: WorkerContext, stages: StageName[], slots: number): Promise<void> {
   const { signal } = worker.lifetime;
   await worker.leases.start();
-  await inherit(worker, true);
-  const keepHouse = async () => {
+  await cleanUpAfterDead(worker, true);
+  const keepCleaningUp = async () => {
     while (await sleep(worker.settings.leaseMs, true, { signal }).catch(() => false))
-      await inherit(worker, false);
+      await cleanUpAfterDead(worker, false);
   };
   // An expansion has a consumer of its own, so that a huge grid's first models need not wait for it. Spectra are
   // short and complete a point, so they go before models.
   const computing = (["spectrum", "model"] as const).filter((stage) => stages.includes(stage));
   await Promise.all([
-    keepHouse(),
+    keepCleaningUp(),
     stages.includes("grid") && runConsumer(worker, ["grid"], 1),
     computing.length > 0 && runConsumer(worker, computing, slots),
   ]);
@@ -131,7 +136,10 @@ async function work(worker: WorkerContext, stages: StageName[], slots: number): 
 }
 
 /** Delivers what dead workers of this host had finished, then gives up what they had not. */
-async function inherit({ broker, cache, uploader, scratch }: WorkerContext, atStart: boolean): Promise<void> {
+async function cleanUpAfterDead(
+  { broker, cache, uploader, scratch }: WorkerContext,
+  atStart: boolean,
+): Promise<void> {
   try {
     const dead = await scratch.deadNodes();
     await uploader.deliverLeft(atStart);
@@ -146,20 +154,15 @@ async function inherit({ broker, cache, uploader, scratch }: WorkerContext, atSt
 }
 
 /** Remembers each answer for a moment: a batch of records needs one look-up, and a change is soon seen. */
-function briefly<Args extends string[], T>(
+function briefly<Args extends string[], T extends {}>(
   read: (...args: Args) => Promise<T>,
   keepMs: number,
 ): (...args: Args) => Promise<T> {
-  const recent = new Map<string, Promise<T>>();
-  return (...args) => {
-    const key = args.join();
-    let answer = recent.get(key);
-    if (!answer) {
-      answer = read(...args);
-      recent.set(key, answer);
-      answer.catch(() => recent.delete(key));
-      setTimeout(() => recent.delete(key), keepMs).unref();
-    }
-    return answer;
-  };
+  const recent = new LRUCache<string, T, () => Promise<T>>({
+    max: 1000,
+    ttl: Math.ceil(keepMs),
+    ignoreFetchAbort: true,
+    fetchMethod: (_key, _stale, { context }) => context(),
+  });
+  return (...args) => recent.forceFetch(args.join(), { context: () => read(...args) });
 }

@@ -1,7 +1,6 @@
-import { Agent, type IncomingMessage, request } from "node:http";
-import { Agent as SecureAgent } from "node:https";
-import { Readable } from "node:stream";
+import type { Readable } from "node:stream";
 import { json } from "node:stream/consumers";
+import { type Dispatcher, request } from "undici";
 import {
   DamagedFile,
   errorCode,
@@ -11,6 +10,7 @@ import {
   OperationalError,
   Unreachable,
 } from "../runtime/errors.js";
+import { dispatcherFor, proxyVariable } from "./proxy.js";
 import { type RefusalKind, refusalSchema } from "./schemas.js";
 
 /** The server does not accept the token, or not for this. Trying again cannot help. */
@@ -32,6 +32,7 @@ const ERRORS: Record<RefusalKind, new (message: string) => Error> = {
 };
 /** A certificate that is wrong now will be wrong later. */
 const TLS_FAULT = /CERT|SELF_SIGNED|UNABLE_TO_VERIFY/;
+const NOT_TLS = /^(EPROTO|ERR_SSL_(WRONG_VERSION_NUMBER|PACKET_LENGTH_TOO_LONG))$/;
 const SLICE_BYTES = 256 * 1024;
 
 export interface Sending {
@@ -46,12 +47,14 @@ export interface Sending {
 /** Requests to a stargrid server. Each fails once nothing has moved for the deadline, however long it is in all. */
 export class ApiClient {
   readonly url: string;
-  private readonly agent: Agent;
+  private readonly dispatcher: Dispatcher;
+  private readonly proxyVariable: string | undefined;
 
   constructor(
     url: string,
     private readonly token: string,
     private readonly deadlineMs: number,
+    env = process.env,
   ) {
     const parsed = URL.parse(url);
     if (!parsed || !/^https?:$/.test(parsed.protocol) || parsed.username || parsed.password) {
@@ -60,14 +63,13 @@ export class ApiClient {
       );
     }
     this.url = parsed.origin + parsed.pathname.replace(/\/+$/, "");
-    // With a timeout the agent also drops an idle connection before the server says that it will.
-    const options = { keepAlive: true, timeout: 60_000 };
-    this.agent = parsed.protocol === "https:" ? new SecureAgent(options) : new Agent(options);
+    this.dispatcher = dispatcherFor(parsed, deadlineMs, env);
+    this.proxyVariable = proxyVariable(parsed, env);
   }
 
   async call<Answer>(method: string, path: string, sending: Sending = {}): Promise<Answer> {
     return json(this.stream(method, path, sending)).catch((error) => {
-      throw error?.name === "SyntaxError" ? this.stranger("with something other than JSON") : error;
+      throw error?.name === "SyntaxError" ? this.notStargrid("with something other than JSON") : error;
     }) as Promise<Answer>;
   }
 
@@ -76,7 +78,7 @@ export class ApiClient {
     const response = await this.send(method, path, sending);
     if (response.statusCode !== 200) throw await this.refusal(response);
     try {
-      yield* response;
+      yield* response.body;
     } catch (error) {
       throw this.failure(error, sending.signal);
     }
@@ -84,75 +86,79 @@ export class ApiClient {
 
   /** Ends the requests under way, which would keep the process alive until their deadlines. */
   close(): void {
-    this.agent.destroy();
+    void this.dispatcher.destroy();
   }
 
-  private send(method: string, path: string, { query = {}, json, content, signal, waitMs = 0 }: Sending) {
-    const url = new URL(this.url + path);
-    for (const [key, value] of Object.entries(query)) url.searchParams.set(key, String(value));
-    const body = content ?? (json === undefined ? undefined : Buffer.from(JSON.stringify(json)));
+  private async send(method: string, path: string, { query, json, content, signal, waitMs = 0 }: Sending) {
+    const bytes = content ?? (json === undefined ? undefined : Buffer.from(JSON.stringify(json)));
     const headers = {
       authorization: `Bearer ${this.token}`,
-      ...(body && { "content-type": content ? "application/octet-stream" : "application/json" }),
-      ...(body instanceof Uint8Array && { "content-length": body.length }),
+      ...(bytes && { "content-type": content ? "application/octet-stream" : "application/json" }),
+      ...(bytes instanceof Uint8Array && { "content-length": String(bytes.length) }),
     };
-    const silenceMs = Math.min(2 ** 31 - 1, this.deadlineMs + waitMs);
-    return new Promise<IncomingMessage>((resolve, reject) => {
-      const outgoing = request(
-        url,
-        { method, headers, signal, agent: this.agent, timeout: silenceMs },
-        resolve,
-      );
-      outgoing.setTimeout(silenceMs, () => outgoing.destroy(new Error(`no answer in ${silenceMs / 1000} s`)));
-      outgoing.on("error", (error) => reject(this.failure(error, signal)));
-      // A refusal may come before the body has been sent, and then the rest is not wanted.
-      outgoing.on("response", (answer) =>
-        answer.on("end", () => outgoing.writableEnded || outgoing.destroy()),
-      );
-      if (!body || (body instanceof Uint8Array && body.length <= SLICE_BYTES)) return void outgoing.end(body);
-      const source = Readable.from(body instanceof Uint8Array ? slices(body) : body, { highWaterMark: 1 });
-      source.on("error", (error) => {
-        reject(error);
-        outgoing.destroy();
-      });
-      source.pipe(outgoing).on("close", () => source.destroy());
+    let unreadable: unknown;
+    // undici's deadline starts afresh with each chunk, so a large body goes in slices.
+    async function* chunksOf(source: Uint8Array | AsyncIterable<Uint8Array>) {
+      try {
+        yield* source instanceof Uint8Array ? slices(source) : source;
+      } catch (error) {
+        unreadable = error;
+        throw error;
+      }
+    }
+    const isWhole = !bytes || (bytes instanceof Uint8Array && bytes.length <= SLICE_BYTES);
+    // undici takes any async iterable, though its types name only streams.
+    const body = isWhole ? bytes : (chunksOf(bytes) as unknown as Readable);
+    const silenceMs = this.deadlineMs + waitMs;
+    const limits = { signal, headersTimeout: silenceMs, bodyTimeout: silenceMs };
+    const url = new URL(this.url + path);
+    for (const [key, value] of Object.entries(query ?? {})) url.searchParams.set(key, String(value));
+    return request(url, { method, headers, body, dispatcher: this.dispatcher, ...limits }).catch((error) => {
+      throw unreadable ?? this.failure(error, signal);
     });
   }
 
-  private failure(error: unknown, signal: AbortSignal | undefined): unknown {
+  private failure(cause: unknown, signal: AbortSignal | undefined): unknown {
     if (signal?.aborted) return signal.reason;
-    const why = messageOf(error).trim() || errorCode(error);
-    if (errorCode(error) === "EPROTO")
-      return new OperationalError(`${this.url} does not speak HTTPS. Check the URL.`);
-    if (!TLS_FAULT.test(String(errorCode(error)))) return new Unreachable(`${this.url}: ${why}`);
-    return new OperationalError(
-      `Cannot trust ${this.url}: ${why}. To trust a certificate of your own, name its file in NODE_EXTRA_CA_CERTS.`,
-    );
+    const code = String(errorCode(cause));
+    const why = /^UND_ERR_\w+_TIMEOUT$/.test(code) ? "no answer in time" : messageOf(cause).trim() || code;
+    if (NOT_TLS.test(code))
+      return new OperationalError(`${this.url} does not speak HTTPS. Check the URL.`, { cause });
+    if (TLS_FAULT.test(code)) {
+      return new OperationalError(
+        `Cannot trust ${this.url}: ${why}. To trust a certificate of your own, name its file in NODE_EXTRA_CA_CERTS.`,
+        { cause },
+      );
+    }
+    return this.unreachable(why, cause);
   }
 
-  private async refusal(response: IncomingMessage): Promise<Error> {
-    const { statusCode = 0, headers } = response;
-    const { data } = refusalSchema.safeParse(await json(response).catch(() => undefined));
+  private unreachable(why: string, cause?: unknown): Unreachable {
+    const hint = this.proxyVariable ? ` (${this.proxyVariable} is set)` : "";
+    return new Unreachable(`${this.url}: ${why}${hint}`, { cause });
+  }
+
+  private async refusal({ statusCode, headers, body }: Dispatcher.ResponseData): Promise<Error> {
+    const { data } = refusalSchema.safeParse(await body.json().catch(() => undefined));
     if (data) {
       const Kind = ERRORS[data.kind];
       return new Kind(Kind === RefusedToken ? `${this.url} refused the token. ${data.error}` : data.error);
     }
     // What follows comes from a proxy, or from a server of another kind.
     if (statusCode >= 500 || statusCode === 408 || statusCode === 429)
-      return new Unreachable(`${this.url}: HTTP status ${statusCode}`);
+      return this.unreachable(`HTTP status ${statusCode}`);
     if (statusCode === 413)
       return new OperationalError(`A proxy at ${this.url} refuses large requests. Raise its limit.`);
-    return this.stranger(
+    return this.notStargrid(
       `with HTTP status ${statusCode}${headers.location ? ` for ${headers.location}` : ""}`,
     );
   }
 
-  private stranger(how: string): OperationalError {
+  private notStargrid(how: string): OperationalError {
     return new OperationalError(`${this.url} answered ${how}, which no stargrid server does. Check the URL.`);
   }
 }
 
-/** Written whole, a large body would show no progress until its end. */
 function* slices(bytes: Uint8Array): Generator<Uint8Array> {
   for (let start = 0; start < bytes.length; start += SLICE_BYTES)
     yield bytes.subarray(start, start + SLICE_BYTES);

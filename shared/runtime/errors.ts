@@ -66,6 +66,11 @@ export class Unreachable extends OperationalError {
   override name = "Unreachable";
 }
 
+/** One request keeps failing although the server answers others. It is no outage, whatever its cause. */
+export class FailingRequest extends OperationalError {
+  override name = "FailingRequest";
+}
+
 const CONNECTION_ERROR_NAMES =
   /^(Unreachable|MaxRetriesPerRequestError|(Mongo)?(Network|ServerSelection|Pool|WaitQueue))/;
 /** MongoDB's codes for a server that is shutting down, is no longer the primary, or lost a cursor in a restart. */
@@ -78,7 +83,7 @@ const SOCKET_ERRORS: unknown[] = ["ECONNRESET", "ETIMEDOUT", "EHOSTUNREACH", "EN
 
 /** Tells an outage from a mistake. It goes by names, so that commands without a database need not load a driver. */
 export function isConnectionError(error: unknown): boolean {
-  if (typeof error !== "object" || error === null) return false;
+  if (typeof error !== "object" || error === null || error instanceof FailingRequest) return false;
   const { name, cause, errorResponse } = error as Error & { errorResponse?: unknown };
   return (
     CONNECTION_ERROR_NAMES.test(name) ||

@@ -6,20 +6,28 @@ import { expect, test } from "@jest/globals";
 import { ObjectId } from "mongodb";
 import { startServer } from "../../server/listen.js";
 import { ApiClient } from "../../shared/api/client.js";
-import { httpBroker } from "../../workers/http-broker.js";
+import { OperationalError } from "../../shared/runtime/errors.js";
+import { readSettings } from "../../shared/runtime/settings.js";
+import { httpBroker, runRemoteWorker } from "../../workers/http-broker.js";
 import { newServer, remoteEnv, serverProcess, TOKENS } from "../support/api.js";
 import { afterTest, newProject } from "../support/project.js";
+import { testEnv } from "../support/servers.js";
 import { until } from "../support/until.js";
 
 const grid = { name: "g", axes: { teff: [30000, 32000], logg: 5.2 }, spectrum: { range: [4000, 4100] } };
 const node = { _id: "n", lease_ms: 600 };
 const never = new AbortController().signal;
 
-async function brokerOfMock(handler, deadlineMs = 30_000) {
+async function mockServer(handler, prepare = (_server) => {}) {
   const server = createServer(handler).listen(0, "127.0.0.1");
+  prepare(server);
   await once(server, "listening");
   afterTest(() => server.close().closeAllConnections());
-  return httpBroker(new ApiClient(`http://127.0.0.1:${server.address().port}`, "t", deadlineMs));
+  return `http://127.0.0.1:${server.address().port}`;
+}
+
+async function brokerOfMock(handler, deadlineMs = 30_000) {
+  return httpBroker(new ApiClient(await mockServer(handler), "t", deadlineMs));
 }
 
 test("a worker with an empty home and no TLUSTY finishes a grid through a server that is killed during a model", async () => {
@@ -133,6 +141,59 @@ test.each([
 test("a web server of another kind is named as such", async () => {
   const broker = await brokerOfMock((_, response) => response.end("<html>"));
   await expect(broker.recipe("r")).rejects.toThrow("Check the URL");
+});
+
+test("a request that keeps failing while heartbeats pass is given up, and its point fails with the reason", async () => {
+  const project = await newProject({ env: { STARGRID_LEASE_S: "0.9" } });
+  const server = await newServer(project);
+  await project.submit({ ...grid, axes: { teff: 30000, logg: 5.2 } });
+  project.store.files.write = () => Promise.reject(new OperationalError("The database's disk is full."));
+  project.startSniffers();
+  server.startWorker();
+  const point = await until(() => project.store.points.findOne({ _ch001_failure: { $exists: true } }));
+  expect(point._ch001_failure.reason).toMatch(/keeps failing at a request: The database's disk is full/);
+});
+
+test.each([
+  ["everything", () => true],
+  ["only requests for work", (url) => url.endsWith("/take")],
+])("a worker whose server fails at %s does not end as idle", async (_, fails) => {
+  const url = await mockServer(({ url }, response) =>
+    fails(url) ? response.writeHead(500).end() : response.end('{"role": "worker", "lost": []}'),
+  );
+  const settings = readSettings(testEnv());
+  const client = new ApiClient(url, "t", 30_000);
+  await expect(runRemoteWorker(client, settings, { slots: 1, exitWhenIdleMs: 500 }, never)).rejects.toThrow(
+    /without a working server.*HTTP status 500/,
+  );
+});
+
+test("requests go through the proxy of their scheme, unless no_proxy lists the server or it is plain loopback", async () => {
+  const seen = [];
+  const proxy = await mockServer(
+    ({ url }, response) => response.end(JSON.stringify({ proxied: url })),
+    (server) =>
+      server.on("connect", ({ url, headers }, socket) => {
+        seen.push(`${url} ${headers["proxy-authorization"]} ${headers.authorization}`);
+        socket.end("HTTP/1.1 403 Forbidden\r\n\r\n");
+      }),
+  );
+  const direct = await mockServer((_, response) => response.end("{}"));
+  const ask = (url, env) => new ApiClient(url, "t", 30_000, env).call("GET", "/api/session");
+
+  const https_proxy = proxy.replace("http://", "me:secret@");
+  await expect(ask("https://grid.invalid", { https_proxy })).rejects.toThrow(/403.*https_proxy is set/);
+  expect(seen).toEqual([`grid.invalid:443 Basic ${btoa("me:secret")} undefined`]);
+  expect(await ask("http://grid.invalid", { HTTP_PROXY: proxy })).toEqual({
+    proxied: "http://grid.invalid/api/session",
+  });
+  expect(await ask(direct, { http_proxy: proxy })).toEqual({});
+  await expect(ask(direct.replace("http", "https"), { https_proxy, no_proxy: "127.0.0.1" })).rejects.toThrow(
+    "does not speak HTTPS",
+  );
+  expect(() => ask("https://grid.invalid", { https_proxy: "a b" })).toThrow(
+    "https_proxy is not a proxy's URL",
+  );
 });
 
 test("a worker whose token is revoked ends, and its next start delivers what it had finished", async () => {

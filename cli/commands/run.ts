@@ -20,6 +20,7 @@ export function define(command: Command): void {
         const { failedPoints } = await import("../../grids/status/failures.js");
         const { formatDuration } = await import("../../shared/domain/durations.js");
         const { MOST_FAILURES, printJson, statusLine, statusNotes } = await import("../status-text.js");
+        signal.addEventListener("abort", () => (process.exitCode = signal.reason.cause));
         const { grid, changes } = await reviewAndSubmit(store, submission, { yes });
         const status = await runGrid(store, grid, slots, signal);
         const failures = await failedPoints(store, status.grid, MOST_FAILURES);
@@ -33,7 +34,6 @@ export function define(command: Command): void {
           );
         if (signal.aborted) {
           console.error("Interrupted. The same command goes on from here.");
-          process.exitCode = signal.reason.cause;
         } else if (status.failed > 0 || status.blocked) {
           process.exitCode = Exit.Failed;
         }

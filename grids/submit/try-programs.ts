@@ -1,6 +1,7 @@
-import { mkdir, mkdtemp, rm } from "node:fs/promises";
+import { mkdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { isMachineError, messageOf, OperationalError, SettingError } from "../../shared/runtime/errors.js";
+import { newMark } from "../../shared/runtime/process-mark.js";
 import type { Settings } from "../../shared/runtime/settings.js";
 import type { CheckedGrid } from "./check.js";
 
@@ -17,10 +18,10 @@ export async function tryPrograms(
   interrupt?: AbortSignal,
 ): Promise<string[]> {
   if (!engine.installation) return [];
-  let scratch: string | undefined;
+  // The name lets `doctor` find the folder if this process is killed.
+  const scratch = join(root, `stargrid-trialrun-${newMark()}`);
   try {
-    await mkdir(root, { recursive: true, mode: 0o700 });
-    scratch = await mkdtemp(join(root, "stargrid-trial-"));
+    await mkdir(scratch, { recursive: true, mode: 0o700 });
     const context = {
       scratch,
       silenceMs: TRIAL_MS,
@@ -35,6 +36,6 @@ export async function tryPrograms(
     if (!(error instanceof OperationalError || isMachineError(error))) throw error;
     return [`The programs could not be tried on this grid's inputs: ${messageOf(error)}`];
   } finally {
-    if (scratch) await rm(scratch, { recursive: true, force: true });
+    await rm(scratch, { recursive: true, force: true }).catch(() => undefined);
   }
 }

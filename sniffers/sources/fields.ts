@@ -73,9 +73,9 @@ export function mightHoldAxis(heading: string): boolean {
   return first !== undefined && last !== undefined && !LABEL_STARTS.test(first) && !LABEL_ENDS.test(last);
 }
 
-/** A number, also as a limit or with its error: "<-3", "-2.1±0.2". */
+/** Whether a cell starts with a number, in any form: "-2", "<-3", "(2.5)", "-2.1±0.2", "5 km/s". */
 export function isNumeric(text: string): boolean {
-  return Number.isFinite(numberOf(text.replace(/^\s*[<>≤≥~]=?|(±|\+\/?-|\().*|:\s*$/g, "")));
+  return /^\P{L}*\d/u.test(text);
 }
 
 /** The axes that a row must hold itself. */

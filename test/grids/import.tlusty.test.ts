@@ -15,6 +15,7 @@ test("a model that is exported and imported again has the spectrum that it had",
 
   const records = await store.spectra.find().sort({ grid: 1 }).toArray();
   expect(records).toMatchObject([{ grid: "new" }, { grid: "old", imported: true }]);
+  expect(records[1].params).toEqual(records[0].params);
   expect(records[1].reused_from).toBeUndefined();
   const [computed, imported] = await Promise.all(records.map((record) => readStored(store, record)));
   expect(imported.flux).toHaveLength(computed.flux.length);

@@ -25,6 +25,7 @@ test.each([
 test.each([
   ["a limit", "teff,logg,He\n30000,5,<-3", {}, '"He"'],
   ["a value with its error", "teff,logg,He\n30000,5,-2.1±0.2", {}, '"He"'],
+  ["a value with its unit", "teff,logg,xi\n30000,5,5 km/s", {}, '"xi"'],
   ["a second unread axis", "teff,logg,He,xi\n30000,5,-2,5", { loghe: "He" }, 'fields: {vturb: "xi"}'],
   ["a column beside one that is no axis", "teff,logg,logP,He\n30000,5,1,-2", { logp: false }, '"He"'],
   ["a nested field", '{"teff": 30000, "logg": 5, "fit": {"loghe": -2}}', {}, '"fit.loghe"'],

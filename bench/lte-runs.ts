@@ -1,8 +1,9 @@
 import { tmpdir } from "node:os";
-import type { StepResult } from "../engines/engine.js";
+import { runInThread } from "../engines/lte/thread-pool.js";
 import { loadEngine } from "../engines/registry.js";
 import type { Deck } from "../engines/tlusty/input/model-settings.js";
 import { listInstallation } from "../engines/tlusty/installation.js";
+import { runStep } from "../engines/tlusty/run/run-step.js";
 import {
   type EngineName,
   gridSpecSchema,
@@ -28,12 +29,12 @@ export async function engineAt(name: EngineName, point: Params, choices: Choices
   const { deck, keywords = {}, folder = readSettings().tlusty, start: seed, ...spectrum } = choices;
   const engine = await loadEngine(name);
   const installation = name === "tlusty" ? await listInstallation(folder) : {};
-  const chain = [{ name: "lte", lte: true, lines: false }];
+  const step = { name: "lte", lte: true, lines: false, keywords: {} };
   const grid = gridSpecSchema.parse({
     name: "bench",
     engine: name,
     points: [point],
-    model: name === "tlusty" ? { chain } : {},
+    model: name === "tlusty" ? { chain: [step] } : {},
     spectrum: { range: OPTICAL, ...spectrum },
   });
   const bounds = Object.entries(point).map(([axis, value]) => [axis, [value, value]]);
@@ -45,12 +46,11 @@ export async function engineAt(name: EngineName, point: Params, choices: Choices
   const params = { ...prepared.model.defaults, ...point };
   const common = { scratch: tmpdir(), signal: new AbortController().signal, silenceMs: 60_000 };
   return {
-    model(tuning: Keywords = {}, start = seed): Promise<StepResult> {
-      const step = engine.chain(prepared.model.settings)[0]!;
-      return engine.runStep(
-        { params, step, start, tuning, userKeywords: {} },
-        { ...common, ...prepared.model },
-      );
+    async model(tuning: Keywords = {}, start = seed) {
+      const context = { ...common, ...prepared.model };
+      if (name === "tlusty") return runStep({ params, step, start, tuning, userKeywords: {} }, context);
+      const { result, cpuS } = await runInThread("model", [params], context.signal);
+      return { ...result!, cpuS };
     },
     async spectrum(atmosphere: Uint8Array): Promise<{ spectrum: Spectrum; cpuS: number }> {
       const request = { params, atmosphere, userKeywords: {} };

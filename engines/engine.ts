@@ -1,6 +1,6 @@
-import type { GridSpec, Keywords, Step } from "../shared/domain/grid-spec.js";
-import type { Diagnostics, Verdict } from "../shared/domain/model-result.js";
+import type { GridSpec, Keywords, ModelSpec } from "../shared/domain/grid-spec.js";
 import type { Params } from "../shared/domain/params.js";
+import type { Failure, FileRef, Neighbour, Progress } from "../shared/domain/records.js";
 import type { Medium, Spectrum } from "../shared/domain/spectrum.js";
 import type { DescribedRecipes, Describer } from "./description.js";
 import type { GridSupport } from "./grid-support.js";
@@ -30,6 +30,8 @@ export interface PreparedGrid {
   model: Preparation & {
     /** Equal for models that have the same levels, and so can seed one another. */
     family: string;
+    /** Other families whose models the engine can convert into seeds. */
+    seedFamilies?: string[];
     /** The value of each axis that a grid may leave out. */
     defaults: Record<string, number>;
   };
@@ -52,32 +54,37 @@ export interface RunContext {
 /** The inputs and logs of a run, by file name. With the runtime's files beside them, `sh run.sh` repeats it. */
 export type RunArchive = Record<string, Uint8Array>;
 
-export interface StepRequest {
-  /** Every axis, with the defaults filled in. */
-  params: Params;
-  step: Step;
-  /** The starting model, as a `.7`. Without one the run starts from a grey atmosphere. */
-  start?: Uint8Array | undefined;
-  /** Numerical keywords of our choice. Any keyword that the user set, anywhere, wins over them. */
-  tuning?: Keywords;
-  userKeywords: Keywords;
-  /** Is given the largest change of each iteration so far, and ends the run as a runaway by returning true. */
-  isHopeless?: (history: number[]) => boolean;
+/** A file that a solve keeps: one that is stored already, new bytes, or a run archive, which is stored as a zip. */
+export type SolveFile =
+  FileRef | { name: string; content: Uint8Array } | { name: string; archive: RunArchive };
+
+/** What a solve has done so far. Each one replaces the one before. */
+export interface SolveProgress {
+  data: Record<string, unknown>;
+  /** All CPU seconds spent on the point, those of earlier solves included. */
+  cpu_s: number;
+  files: SolveFile[];
 }
 
-export interface StepResult {
-  verdict: Verdict;
-  /** The last `.7` that the run wrote, converged or not, if it is whole, finite and positive. */
-  atmosphere?: Uint8Array;
-  /** All keywords that the run had. */
-  keywords: Keywords;
-  history: (number | null)[];
-  fluxError: number | null;
-  convective: boolean;
-  diagnostics?: Diagnostics;
-  cpuS: number;
-  wallS: number;
-  archive: RunArchive;
+/** Without a failure, `data` is a `ModelResult` and `files` hold the model. */
+export type Solution = SolveProgress & { failure?: Failure };
+
+export interface SolveRequest {
+  /** Every axis, with the defaults filled in. */
+  params: Params;
+  userKeywords: Keywords;
+  start: ModelSpec["start"];
+  /** The name of the worker, for the record of each run. */
+  node: string;
+  /** The hash that neighbours with the point's own physics have. */
+  physics: string;
+  /** The converged models of a family, nearest first. */
+  nearest(family: string, count: number): Promise<Neighbour[]>;
+  read(file: FileRef): Promise<Uint8Array>;
+  /** What an interrupted, lost or failed solve of this point saved. */
+  progress: Progress | undefined;
+  /** Saves progress, and returns its files as stored, so that the next call need not send them again. */
+  save(progress: SolveProgress): Promise<FileRef[]>;
 }
 
 /** The settings and files of a recipe, as a run is given them. */
@@ -101,7 +108,7 @@ export type SpectrumResult = { cpuS: number; archive: RunArchive } & (
     }
 );
 
-/** Physics without a database. A run throws only `NodeFault` or `UnfitNode`; a bad model is a verdict. */
+/** Physics without a database. A model that does not converge is a result, not an error. */
 export interface Engine extends GridSupport {
   /**
    * Checks a grid, before any computing, and says what its runs need. `bounds` holds the least and the greatest
@@ -116,10 +123,9 @@ export interface Engine extends GridSupport {
   describe(recipes: DescribedRecipes): Promise<Describer>;
   /** Why the engine can have no model at this point (beyond the Eddington limit, say), if that is known. Cheap. */
   whyImpossible(params: Params): string | undefined;
-  /** The steps from a grey atmosphere to the model. The last has the physics that the user asked for. */
-  chain(settings: EngineSettings): Step[];
-  /** Whether a run gains from a neighbour's model, and takes `tuning`. */
-  takesSeeds: boolean;
-  runStep(request: StepRequest, context: RunContext): Promise<StepResult>;
+  /** Takes a point to a converged model, or to the reason why it has none. On abort it saves its progress and throws. */
+  solve(request: SolveRequest, context: RunContext): Promise<Solution>;
+  /** Why the results of stored settings are known to be less accurate than today's, if they are. */
+  whyOutdated(model: EngineSettings, spectrum: EngineSettings | undefined): string | undefined;
   synthesize(request: SpectrumRequest, context: RunContext): Promise<SpectrumResult>;
 }

@@ -3,15 +3,13 @@ import { dirname, join } from "node:path";
 import { execa } from "execa";
 import type { RunContext } from "../../engines/engine.js";
 import { parseAtmosphere } from "../../engines/tlusty/input/atmosphere-file.js";
-import { keywordsOfRun } from "../../engines/tlusty/input/keywords.js";
+import { givenKeywords, keywordsOfRun } from "../../engines/tlusty/input/keywords.js";
 import { modelSettingsSchema } from "../../engines/tlusty/input/model-settings.js";
 import { writeInput } from "../../engines/tlusty/input/write-input.js";
 import { TLUSTY_PROGRAM } from "../../engines/tlusty/installation.js";
 import { ChangeLog, readFinalTable } from "../../engines/tlusty/run/outputs.js";
 import { INPUT } from "../../engines/tlusty/run/run-program.js";
 import { judge } from "../../engines/tlusty/run/verdict.js";
-import { atomCopies } from "../../engines/tlusty/solve/atom-copies.js";
-import { quickAt, STEADY } from "../../engines/tlusty/solve/tuning.js";
 import type { Keywords } from "../../shared/domain/grid-spec.js";
 import { type BenchGrid, type BenchPoint, measured, type Tally } from "./grid.js";
 
@@ -23,31 +21,20 @@ const SCRIPT = `for step in "$1"/*; do
 done
 `;
 
-/**
- * Runs the cold chain under GNU parallel, and judges it as stargrid judges its own runs. Only `parallel` is timed.
- * With `tuned`, its last step has stargrid's keywords for a cold start, and the linearised atoms.
- */
-export async function coldChain(
-  grid: BenchGrid,
-  points: BenchPoint[],
-  slots: number,
-  tuned = false,
-): Promise<Tally> {
-  const root = join(grid.scratch, tuned ? "tuned" : "stock");
-  const { chain } = modelSettingsSchema.parse(grid.context.settings);
-  const atoms = tuned ? await atomCopies(grid.recipe, grid.context) : undefined;
+/** Runs the cold chain under GNU parallel, and judges it by TLUSTY's own test and its flux. Only `parallel` is timed. */
+export async function coldChain(grid: BenchGrid, points: BenchPoint[], slots: number): Promise<Tally> {
+  const root = join(grid.scratch, "stock");
+  const { context } = grid;
+  const settings = modelSettingsSchema.parse(context.settings);
+  const { chain } = settings;
   const finals: { folder: string; keywords: Keywords }[] = [];
   for (const [i, point] of points.entries()) {
     for (const [n, step] of chain.entries()) {
       const folder = join(root, `${i}`, `${n}`);
       const isFinal = n === chain.length - 1;
-      const context = (isFinal && atoms) || grid.context;
-      const settings = modelSettingsSchema.parse(context.settings);
-      const tuning =
-        isFinal && tuned
-          ? { ...quickAt({ point: point.coords, isHydrogenHelium: atoms !== undefined }), ...STEADY }
-          : {};
-      const keywords = keywordsOfRun(settings, point.coords, { ...point.keywords, ...step.keywords }, tuning);
+      // The stock chain keeps TLUSTY's own choice of lines, which is cheaper.
+      const { STRL1: _weak, STRL2: _intermediate, ...given } = givenKeywords(settings, point.keywords, step);
+      const keywords = keywordsOfRun(settings.deck, point.coords, given);
       await furnish(
         folder,
         context,

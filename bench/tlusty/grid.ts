@@ -1,11 +1,10 @@
 import { readFileSync } from "node:fs";
 import { mkdtemp } from "node:fs/promises";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { parse, stringify } from "yaml";
 import type { Preparation, RunContext } from "../../engines/engine.js";
 import { checkGrid, localInputs, readGridFile } from "../../grids/submit/check.js";
 import type { Params } from "../../shared/domain/params.js";
-import type { Recipe } from "../../shared/domain/records.js";
 import { packagePath } from "../../shared/runtime/package-root.js";
 import { expand } from "../../stages/grid/expand.js";
 
@@ -23,13 +22,14 @@ export async function openGrid(name: string, parent: string) {
     signal: new AbortController().signal,
     silenceMs: 1_800_000,
   });
-  const { settings, family } = prepared.model;
   return {
     name: spec.name,
-    /** The grid file, without its spectra. */
+    /** The grid file, without its spectra, and the folder of the files that it names. */
     text: stringify(modelsOnly),
+    folder: dirname(path),
     scratch,
-    recipe: { _id: spec.name, engine: spec.engine, settings, family, start: spec.model.start } as Recipe,
+    start: spec.model.start,
+    family: prepared.model.family,
     context: contextOf(prepared.model),
     spectrumContext: contextOf(prepared.spectrum ?? prepared.model),
     /** In the order in which stargrid runs them. */
@@ -43,6 +43,8 @@ export async function openGrid(name: string, parent: string) {
 }
 export type BenchGrid = Awaited<ReturnType<typeof openGrid>>;
 export type BenchPoint = BenchGrid["points"][number];
+
+export type BenchModel = BenchPoint & { atmosphere: Uint8Array };
 
 /** What one way of computing a grid achieved. */
 export interface Tally {

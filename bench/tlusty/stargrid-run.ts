@@ -1,14 +1,17 @@
-import { writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { readdir, symlink, writeFile } from "node:fs/promises";
+import { basename, join, resolve } from "node:path";
 import { execa } from "execa";
 import { ModelFile } from "../../shared/domain/model-result.js";
 import { cpuSecondsOf, openRig, STARGRID } from "../rig.js";
-import type { Sample } from "./accuracy.js";
-import { type BenchGrid, measured, type Tally } from "./grid.js";
+import { type BenchGrid, type BenchModel, measured, type Tally } from "./grid.js";
 
 /** `stargrid run` on fresh servers. The CPU time is that of all its processes, and of the servers since their start. */
 export async function stargridRun(grid: BenchGrid, slots: number) {
   const path = join(grid.scratch, "grid.yaml");
+  // A template and its atoms are named relative to the grid file.
+  for (const name of await readdir(grid.folder)) {
+    if (name !== basename(path)) await symlink(resolve(grid.folder, name), join(grid.scratch, name));
+  }
   await writeFile(path, grid.text);
   const rig = await openRig();
   try {
@@ -22,10 +25,10 @@ export async function stargridRun(grid: BenchGrid, slots: number) {
       });
       const serversS = rig.serverPids.reduce((sum, pid) => sum + cpuSecondsOf(pid), 0);
       const tally: Tally = { converged: summary.models, cpuS: cpuS + serversS, wallS };
-      const models: Sample[] = [];
-      for await (const { coords, user_keywords, seeds, files } of store.models.find().sort({ order: 1 })) {
+      const models: BenchModel[] = [];
+      for await (const { coords, user_keywords, files } of store.models.find().sort({ order: 1 })) {
         const atmosphere = await store.files.read(files.find(({ name }) => name === ModelFile.Atmosphere)!);
-        models.push({ coords, keywords: user_keywords, atmosphere, isSeeded: seeds.length > 0 });
+        models.push({ coords, keywords: user_keywords, atmosphere });
       }
       return { tally, engineCpuS: summary.engine_cpu_s, models };
     });

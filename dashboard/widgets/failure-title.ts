@@ -6,6 +6,8 @@ const TITLES: Record<string, string> = {
   slow: "Too slow to converge",
   stalled: "Stalled",
   flux: "Flux not conserved",
+  poor_start: "Started too far off",
+  convective: "Needs convection",
   stopped: "Program stopped",
   eddington: "Past the Eddington limit",
   hung: "Program hung",

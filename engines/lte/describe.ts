@@ -14,7 +14,9 @@ export async function describe({ model, spectrum }: DescribedRecipes): Promise<D
         composition,
         atoms: "built-in H I, He I and He II",
         equilibrium: "LTE, continua only",
-        convection: "none (radiative)",
+        convection: model.settings.alwaysRadiative
+          ? "none, even where it is needed (radiative)"
+          : "none (radiative)",
         // Microturbulence widens the lines of the spectrum alone.
         vturbKmS: 0,
       },

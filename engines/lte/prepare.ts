@@ -3,6 +3,7 @@ import type { GridSpec, SpectrumSpec } from "../../shared/domain/grid-spec.js";
 import { mediumSchema } from "../../shared/domain/spectrum.js";
 import { SettingError } from "../../shared/runtime/errors.js";
 import type { PreparedGrid } from "../engine.js";
+import { checkHeliumIsStated } from "../stated-helium.js";
 
 /** It enters every key. Raise it with any change to the physics or the numerics, so that old results are not reused. */
 const PHYSICS_VERSION = 4;
@@ -51,9 +52,14 @@ export type SpectrumSettings = z.infer<typeof spectrumSettingsSchema>;
 export function prepareGrid(grid: GridSpec, bounds: Record<string, [number, number]>): PreparedGrid {
   for (const [axis, range] of Object.entries(bounds)) checkAxis(grid, axis, range);
   checkModel(grid);
+  checkHeliumIsStated(grid, bounds);
+  const settings = {
+    physics: PHYSICS_VERSION,
+    ...(grid.model.convection === false && { alwaysRadiative: true }),
+  };
   const common = { files: {}, memoryMb: MEMORY_MB };
   return {
-    model: { ...common, settings: { physics: PHYSICS_VERSION }, family: "lte", defaults: DEFAULTS },
+    model: { ...common, settings, family: "lte", defaults: DEFAULTS },
     ...(grid.spectrum && {
       spectrum: { ...common, settings: { physics: PHYSICS_VERSION, ...spectrumSettings(grid.spectrum) } },
     }),
@@ -83,13 +89,10 @@ function checkModel({ model, overrides }: GridSpec): void {
     [["model", "keywords"], Object.keys(model.keywords).length > 0, noKeywords],
     [["overrides"], overrides.length > 0, noKeywords],
     [["model", "atoms"], model.atoms === "hhecno", "has only hydrogen and helium"],
+    [["model", "atoms"], model.atoms === "h", "always has helium, and gives pure hydrogen with loghe: -5"],
     [["model", "template"], model.template !== undefined, "runs no TLUSTY, and so reads no template"],
     [["model", "chain"], model.chain !== undefined, "has a single step, and so no chain"],
-    [
-      ["model", "convection"],
-      model.convection !== false,
-      "has no convection, and only marks unstable models",
-    ],
+    [["model", "convection"], Boolean(model.convection), "has no convection"],
     [["model", "start"], model.start === "seed", "starts from a grey atmosphere, never from a seed"],
   ]);
 }

@@ -1,8 +1,7 @@
-import type { Verdict } from "../../shared/domain/model-result.js";
+import type { Diagnostics, Verdict } from "../../shared/domain/model-result.js";
 import type { Params } from "../../shared/domain/params.js";
 import type { Spectrum } from "../../shared/domain/spectrum.js";
-import type { StepResult } from "../engine.js";
-import { isConvective } from "../physics/convection.js";
+import { convectionIn } from "../physics/convection.js";
 import { formatAtmosphere, isPhysical, parseAtmosphere } from "../tlusty/input/atmosphere-file.js";
 import { FLUX_TOLERANCE } from "../tlusty/run/verdict.js";
 import { gasAt } from "./gas.js";
@@ -11,7 +10,15 @@ import { DEFAULTS, type SpectrumSettings } from "./prepare.js";
 import { presetPopulations } from "./preset-populations.js";
 import { computeSpectrum } from "./spectrum.js";
 
-export type JudgedModel = Omit<StepResult, "keywords" | "cpuS" | "wallS" | "archive">;
+export interface JudgedModel {
+  verdict: Verdict;
+  /** As a `.7`. */
+  atmosphere?: Uint8Array;
+  history: (number | null)[];
+  fluxError: number | null;
+  convection?: ReturnType<typeof convectionIn>;
+  diagnostics?: Diagnostics;
+}
 
 /** What a thread can be asked to do. Arguments and results cross between threads, so they are plain data. */
 export const TASKS = { model: judgedModel, spectrum: spectrumOf };
@@ -44,7 +51,6 @@ function judgedModel(params: Params): JudgedModel {
       verdict: { converged: false, symptom: "not_finite", reason },
       history: history.map((change) => (Number.isFinite(change) ? change : null)),
       fluxError: null,
-      convective: false,
     };
   }
   return {
@@ -52,13 +58,14 @@ function judgedModel(params: Params): JudgedModel {
     atmosphere: formatAtmosphere(atmosphere),
     history,
     fluxError: brief(fluxError),
-    convective: isConvective(
+    convection: convectionIn(
       gases.map(({ temperatureK, pressure }, d) => ({
+        massGCm2: model.massGCm2[d]!,
         tauRoss: model.tau[d]!,
         temperatureK,
         gasPressure: pressure,
       })),
-      helium,
+      { ...DEFAULTS, ...params },
     ),
     diagnostics: {
       mass_g_cm2: Array.from(model.massGCm2, brief),

@@ -6,11 +6,10 @@ const METALS = new Map(ELEMENTS.map((_, i) => [abundanceAxis(i + 1), i + 1] as c
 
 /**
  * Γ, the radiative acceleration on free electrons over gravity, in a fully ionised gas (Hubeny & Mihalas 2014,
- * Theory of Stellar Atmospheres, ch. 17). Any other opacity only adds to it. An element without an axis is absent,
- * but for helium, which then has n(He)/n(H) = 0.1.
+ * Theory of Stellar Atmospheres, ch. 17). Any other opacity only adds to it. An element without an axis is absent.
  */
 export function eddingtonGamma(params: Params): number {
-  const helium = 10 ** (params.loghe ?? -1);
+  const helium = 10 ** (params.loghe ?? -Infinity);
   let electrons = 1 + 2 * helium;
   let massG = HYDROGEN_MASS + HELIUM_MASS * helium;
   for (const axis in params) {

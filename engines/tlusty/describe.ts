@@ -9,7 +9,7 @@ import {
   type Describer,
   NOT_RECORDED,
 } from "../description.js";
-import { keywordValue } from "./input/keywords.js";
+import { givenKeywords, keywordValue } from "./input/keywords.js";
 import { type Deck, hasLines, type Ion, modelSettingsSchema } from "./input/model-settings.js";
 import { SYNSPEC_PROGRAM, TLUSTY_PROGRAM } from "./installation.js";
 import { elementsOf } from "./synspec/composition.js";
@@ -34,7 +34,7 @@ export async function describe({ model, spectrum, imported }: DescribedRecipes):
   return (coords, keywords) => {
     const abundances = abundancesAt(coords);
     const vturbKmS = coords.vturb ?? 0;
-    const ofRun = { ...settings.keywords, ...keywords, ...final?.keywords };
+    const ofRun = givenKeywords(settings, keywords, final);
     // An import without keywords may only have lacked its keyword file.
     const isUnknown = imported && Object.keys(ofRun).length === 0;
     return {

@@ -2,9 +2,10 @@ import type { Engine } from "../engine.js";
 import { whyBeyondEddington } from "../physics/eddington.js";
 import { describe } from "./describe.js";
 import { gridSupport } from "./grid-support.js";
-import { modelSettingsSchema } from "./input/model-settings.js";
-import { prepareModel } from "./prepare-model.js";
+import { prepareModel, whyModelOutdated } from "./prepare-model.js";
 import { runStep } from "./run/run-step.js";
+import { Solver } from "./solve/solver.js";
+import { whySpectrumOutdated } from "./synspec/outdated.js";
 import { prepareSpectrumOf, synthesizeFromModel } from "./synspec/spectrum-of-model.js";
 
 /** The user's own TLUSTY and SYNSPEC. */
@@ -19,8 +20,9 @@ export const engine: Engine = {
   },
   describe,
   whyImpossible: whyBeyondEddington,
-  chain: (settings) => modelSettingsSchema.parse(settings).chain,
-  takesSeeds: true,
-  runStep,
+  solve: (request, context) => new Solver(request, context, runStep).solve(),
+  whyOutdated: (model, spectrum) =>
+    [whyModelOutdated(model), spectrum && whySpectrumOutdated(spectrum)].filter(Boolean).join(" ") ||
+    undefined,
   synthesize: synthesizeFromModel,
 };

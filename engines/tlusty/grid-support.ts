@@ -1,9 +1,10 @@
-import { abundanceAxis, sortAxes } from "../../shared/domain/params.js";
+import { abundanceAxis, ELEMENTS, sortAxes } from "../../shared/domain/params.js";
 import type { GridSupport } from "../grid-support.js";
+import { whyHeliumMustBeStated } from "../stated-helium.js";
 import { importModel, LARGEST_MODEL_BYTES, stepsShort } from "./import-model.js";
 import { importedSettingsSchema } from "./input/model-settings.js";
-import { SOLAR_205 } from "./input/solar-abundances.js";
-import { installation } from "./installation.js";
+import { solarAbundance } from "./input/solar-abundances.js";
+import { installation, TLUSTY_PROGRAM, versionOf } from "./installation.js";
 import { synspecSettingsSchema } from "./synspec/settings.js";
 import { selfTest, trialRun } from "./trial-run.js";
 
@@ -39,8 +40,11 @@ export const gridSupport: GridSupport = {
     return Object.fromEntries(axes.filter((axis) => !fixed.includes(axis)).map((axis) => [axis, null]));
   },
 
-  whyPointRefused: () => undefined,
-  solarAbundances: async () => SOLAR_205,
+  whyPointRefused: (grid, params) => whyHeliumMustBeStated(grid, params, params.logg),
+  async solarAbundances({ model }) {
+    const version = await versionOf(model.files[TLUSTY_PROGRAM]);
+    return ELEMENTS.map((_, i) => solarAbundance(i + 1, version));
+  },
   starterSettings: {
     sections: STARTER_SECTIONS,
     spectrum: "  # linelist: lines.dat        # relative to this file; without it, H and He lines only\n",

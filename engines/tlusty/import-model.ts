@@ -17,6 +17,7 @@ import { beside, findFiles, readText, withNamesInRun } from "./input/model-files
 import { familyOf, hasLines, type ImportedSettings, levelCount } from "./input/model-settings.js";
 import { parseInput } from "./input/parse-input.js";
 import { writeInput } from "./input/write-input.js";
+import { TLUSTY_PROGRAM, versionOf } from "./installation.js";
 import { memoryOf } from "./prepare-model.js";
 
 /** A model of 200 depths and 5,000 levels has 15 MB. */
@@ -57,7 +58,7 @@ export function whyIncomplete(missing: string[]): string | undefined {
 async function readInput(name: string, inputs: InputFiles) {
   const text = await readText(name, inputs);
   if (text === undefined) throw new InputError(`There is no file ${name}.`);
-  return { ...parseInput(text, name), text };
+  return { ...parseInput(text, name, await versionOf(await inputs.installed?.(TLUSTY_PROGRAM))), text };
 }
 
 async function readPair(inputName: string, modelName: string, inputs: InputFiles): Promise<ImportedModel> {

@@ -45,6 +45,6 @@ export async function listInstallation(dir: string | undefined): Promise<Record<
   return files;
 }
 
-export async function versionOf(tlustyPath: string): Promise<205 | 208 | undefined> {
-  return programVersion("TLUSTY", await readFile(tlustyPath));
+export async function versionOf(tlustyPath: string | undefined): Promise<205 | 208 | undefined> {
+  return tlustyPath === undefined ? undefined : programVersion("TLUSTY", await readFile(tlustyPath));
 }

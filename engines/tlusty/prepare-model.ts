@@ -1,18 +1,28 @@
 import type { GridSpec, Keywords, ModelSpec } from "../../shared/domain/grid-spec.js";
 import { abundanceAxis, ELEMENTS } from "../../shared/domain/params.js";
 import { InputError, SettingError } from "../../shared/runtime/errors.js";
-import type { InputFiles, PreparedGrid } from "../engine.js";
+import type { EngineSettings, InputFiles, PreparedGrid } from "../engine.js";
+import { checkHeliumIsStated } from "../stated-helium.js";
 import { checkKeywords, keywordSetsOf } from "./input/keyword-checks.js";
-import { keywordValue, microturbulenceOf, spellValue } from "./input/keywords.js";
+import { CONVECTION, givenKeywords, keywordValue, microturbulenceOf, spellValue } from "./input/keywords.js";
 import { findFiles, TABLES_OF_208, tablesFor, withNamesInRun } from "./input/model-files.js";
-import { type Deck, familyOf, levelCount, type ModelSettings } from "./input/model-settings.js";
-import { PRESETS } from "./input/presets.js";
-import { logRatio, SOLAR_205 } from "./input/solar-abundances.js";
+import {
+  type Deck,
+  familyOf,
+  levelCount,
+  type ModelSettings,
+  modelSettingsSchema,
+} from "./input/model-settings.js";
+import { cutAtomsOf, isCut, PRESETS } from "./input/presets.js";
+import { logRatio, solarAbundance } from "./input/solar-abundances.js";
 import { abundanceWarnings, coldChain, type ModelSource, readTemplate } from "./input/template.js";
 import { TLUSTY_PROGRAM, versionOf } from "./installation.js";
 
 const RYBICKI_WARNING =
   "The last step is LTE with IFRYB=1. Where radiation pressure matters, TLUSTY 205 then converges to another model than with its default scheme. Compare a point with IFRYB=0.";
+
+/** Without these, TLUSTY drops or narrows each line that is weak in the model that a run happens to start from. */
+const ALL_LINES = { STRL1: 0, STRL2: 0 };
 
 type Bounds = Record<string, [number, number]>;
 export type PreparedModel = PreparedGrid["model"] & { settings: ModelSettings };
@@ -24,16 +34,17 @@ export async function prepareModel(
   inputs: InputFiles,
 ): Promise<PreparedModel> {
   const { model } = grid;
-  const sourcePath = ["model", model.template === undefined ? "atoms" : "template"];
-  const source = await at(sourcePath, async () =>
-    model.template === undefined ? presetOf(model) : readTemplate(model.template, inputs),
-  );
-  const chain = model.chain ?? coldChain(source);
-  checkAxes(grid, bounds, source);
   const program = await inputs.installed?.(TLUSTY_PROGRAM);
   if (inputs.installed && !program)
     throw new SettingError(["engine"], `The installation lacks ${TLUSTY_PROGRAM}.`);
-  const version = program === undefined ? undefined : await versionOf(program);
+  const version = await versionOf(program);
+  const sourcePath = ["model", model.template === undefined ? "atoms" : "template"];
+  const source = await at(sourcePath, async () =>
+    model.template === undefined ? presetOf(model, version) : readTemplate(model.template, inputs, version),
+  );
+  const chain = model.chain ?? coldChain(source);
+  checkAxes(grid, bounds, source);
+  checkHeliumIsStated(grid, bounds);
   checkKeywords(grid, source.keywords, { chain, hasVturbAxis: "vturb" in bounds, version });
   const convection = await at(["model", "convection"], async () => convectionKeywords(model));
 
@@ -53,14 +64,18 @@ export async function prepareModel(
   const ownTables = version === 208 ? await findFiles(TABLES_OF_208, undefined, inputs) : undefined;
 
   const final = chain.at(-1);
-  const endsOnRybicki = [{}, ...grid.overrides.map(({ keywords }) => keywords)].some(
-    (keywords) =>
+  const convects = [convection, ...keywordSets].some((set) => keywordValue(set, "HMIX0") > 0);
+  const { ILGDER } = CONVECTION;
+  const keywords = { ...ALL_LINES, ...(convects && { ILGDER }), ...source.keywords, ...convection };
+  const endsOnRybicki = [{}, ...grid.overrides.map((override) => override.keywords)].some(
+    (own) =>
       final?.lte &&
-      keywordValue({ ...source.keywords, ...model.keywords, ...keywords, ...final.keywords }, "IFRYB") > 0,
+      keywordValue(givenKeywords({ keywords }, { ...model.keywords, ...own }, final), "IFRYB") > 0,
   );
+  const cutAtoms = cutAtomsOf(source.deck);
   const deck = withNamesInRun(source.deck);
   return {
-    settings: { deck, keywords: { ...source.keywords, ...convection }, chain },
+    settings: { deck, keywords, chain, convectsIfNeeded: model.convection === undefined },
     files: { ...ownTables?.files, ...files, ...(program && { [TLUSTY_PROGRAM]: program }) },
     memoryMb: memoryOf(deck),
     warnings: [
@@ -68,8 +83,20 @@ export async function prepareModel(
       ...abundanceWarnings(source, Object.keys(bounds)),
     ],
     family: familyOf(deck),
-    defaults: { ...source.abundances, vturb: microturbulenceOf({ ...source.keywords, ...model.keywords }) },
+    ...(cutAtoms && { seedFamilies: [familyOf(cutAtoms)] }),
+    defaults: {
+      ...source.abundances,
+      vturb: microturbulenceOf(givenKeywords(source, model.keywords, undefined)),
+    },
   };
+}
+
+/** Why the models of stored settings are less accurate than today's, if they are. Imported ones are the user's own. */
+export function whyModelOutdated(stored: EngineSettings): string | undefined {
+  const { deck, convectsIfNeeded } = modelSettingsSchema.parse(stored);
+  if (convectsIfNeeded !== undefined || "missing" in stored) return undefined;
+  const atoms = isCut(deck) ? "have cut model atoms, which make He I lines 5-50% too weak; they " : "";
+  return `The models ${atoms}can depend on the model that they started from, and were not tested for convection.`;
 }
 
 async function at<T>(path: string[], work: () => Promise<T>): Promise<T> {
@@ -80,10 +107,10 @@ async function at<T>(path: string[], work: () => Promise<T>): Promise<T> {
   }
 }
 
-function presetOf({ atoms = "hhe" }: ModelSpec): ModelSource {
+function presetOf({ atoms = "hhe" }: ModelSpec, version: number | undefined): ModelSource {
   const deck = PRESETS[atoms];
   const solar = deck.atoms.flatMap(({ mode }, i) =>
-    i > 0 && mode !== 0 ? [[abundanceAxis(i + 1), logRatio(SOLAR_205[i] ?? 0)]] : [],
+    i > 0 && mode !== 0 ? [[abundanceAxis(i + 1), logRatio(solarAbundance(i + 1, version))]] : [],
   );
   return { deck, abundances: Object.fromEntries(solar), keywords: {}, lte: false, lines: true };
 }
@@ -94,7 +121,7 @@ function checkAxes(grid: GridSpec, bounds: Bounds, source: ModelSource) {
     const axis = abundanceAxis(i + 1);
     if (!(axis in bounds) || axis in source.abundances) continue;
     const lacks = grid.model.template ?? `The ${grid.model.atoms ?? "hhe"} preset`;
-    const preset = PRESETS.hhecno.atoms[i]?.mode ? "atoms: hhecno or " : "";
+    const preset = PRESETS.hhecno.atoms[i]?.mode ? `atoms: ${symbol === "He" ? "hhe" : "hhecno"} or ` : "";
     throw new SettingError(
       pathOf(axis),
       `${lacks} has no ${symbol}, so ${axis} would change nothing. Use ${preset}a template that has it, or add it to the spectrum alone under spectrum.abundances.`,

@@ -5,7 +5,7 @@ import { InputError, SettingError } from "../../shared/runtime/errors.js";
 import type { Preparation, PreparedGrid, RunContext } from "../engine.js";
 import type { TrialContext } from "../installation.js";
 import { isPhysical, parseAtmosphere } from "./input/atmosphere-file.js";
-import { keywordsOfRun } from "./input/keywords.js";
+import { givenKeywords, keywordsOfRun } from "./input/keywords.js";
 import { type Deck, type ModelSettings, modelSettingsSchema } from "./input/model-settings.js";
 import { writeInput } from "./input/write-input.js";
 import { TLUSTY_PROGRAM } from "./installation.js";
@@ -56,9 +56,9 @@ export async function trialRun(
   let atmosphere: Uint8Array | undefined;
   for (const variant of variantsOf(grid, settings).slice(0, MOST_RUNS)) {
     const { step, own } = variant;
-    const user = { ...grid.model.keywords, ...own, ...step.keywords, ...NO_ITERATIONS };
+    const user = { ...givenKeywords(settings, { ...grid.model.keywords, ...own }, step), ...NO_ITERATIONS };
     const flags = { lte: step.lte, lines: step.lines, grey: true };
-    const inputs = writeInput(settings.deck, coords, flags, keywordsOfRun(settings, coords, user));
+    const inputs = writeInput(settings.deck, coords, flags, keywordsOfRun(settings.deck, coords, user));
     const run = await runProgram(
       { program: TLUSTY_PROGRAM, inputs, outputs: [MODEL] },
       { ...context, ...prepared.model },

@@ -22,14 +22,20 @@ export async function defineGrid(
   installed: Record<string, FileSource> | undefined,
 ): Promise<GridDefinition> {
   const { spec, prepared } = checked;
-  const { family, defaults } = prepared.model;
+  const { family, seedFamilies, defaults } = prepared.model;
   const { start, time_limit_s } = spec.model;
   const registrar = new Registrar(store);
   return {
     text,
     spec,
     intake: intakeOf(checked),
-    model: await registrar.draft(spec.engine, prepared.model, { family, defaults, start, time_limit_s }),
+    model: await registrar.draft(spec.engine, prepared.model, {
+      family,
+      ...(seedFamilies && { seed_families: seedFamilies }),
+      defaults,
+      start,
+      time_limit_s,
+    }),
     spectrum: prepared.spectrum && (await registrar.draft(spec.engine, prepared.spectrum, { time_limit_s })),
     installation:
       installed && (await registrar.draft(spec.engine, { settings: {}, files: installed, memoryMb: 0 })),

@@ -40,7 +40,10 @@ export type Step = z.infer<typeof stepSchema>;
 export const startSchema = z.enum(["auto", "cold", "seed"]);
 
 const modelSpecSchema = z.strictObject({
-  atoms: z.enum(["hhe", "hhecno"]).optional().describe("Preset model atoms; hhe if there is no template."),
+  atoms: z
+    .enum(["h", "hhe", "hhecno"])
+    .optional()
+    .describe("Preset model atoms; hhe if there is no template."),
   template: fileName.optional().describe("Your own .5 file in place of a preset, relative to the grid file."),
   start: startSchema
     .default("auto")
@@ -49,8 +52,10 @@ const modelSpecSchema = z.strictObject({
   chain: z.array(stepSchema).min(1).max(20).optional().describe("Your own steps from a grey atmosphere."),
   convection: z
     .union([z.boolean(), z.number().positive()], { error: "true, false or a mixing length" })
-    .default(false)
-    .describe("Mixing-length convection: true, or the mixing length in pressure scale heights."),
+    .optional()
+    .describe(
+      "Mixing-length convection: true, false, or the mixing length in pressure scale heights. Without it, only the points that need convection get it.",
+    ),
   time_limit_s: z
     .number()
     .positive()

@@ -9,6 +9,8 @@ export const symptomSchema = z.enum([
   "slow",
   "stalled",
   "flux",
+  "poor_start",
+  "convective",
   "stopped",
   "eddington",
   "hung",
@@ -38,7 +40,7 @@ export const attemptSchema = z.object({
   /** What the run started from, in words. */
   start: z.string(),
   seeds: z.array(seedSchema),
-  /** The strategy that this run tried: its stable id, and its name for people. */
+  /** The id of the fallback strategy that this run belongs to, and its name. A point's first strategy has neither. */
   strategy: z.string().optional(),
   remedy: z.string().optional(),
   keywords: keywordsSchema,
@@ -82,10 +84,10 @@ export const diagnosticsSchema = z.object({
 });
 export type Diagnostics = z.infer<typeof diagnosticsSchema>;
 
-/** The files of a `model_out` record, besides its scenes. Its grey atmosphere and its sketch serve to seed others. */
+/** The files of a `model_out` record, besides its run archives. Its grey atmosphere and its coarse model serve to seed others. */
 export const ModelFile = {
   Atmosphere: "model.7",
   Diagnostics: "diagnostics.json",
   Grey: "grey.7",
-  Sketch: "sketch.7",
+  Coarse: "sketch.7",
 } as const;

@@ -49,7 +49,7 @@ async function describeGrid(grid, { coords = {}, keywords = {}, imported = false
   const { model, spectrum } = await engine.prepare(spec, BOUNDS, inputFilesIn(folder, join(folder, "T")));
   const readable = ({ settings, files }) => ({ settings, read: async (name) => readFile(files[name]) });
   const describe = await engine.describe({
-    model: readable(model),
+    model: readable(imported ? { ...model, settings: { ...model.settings, keywords: {} } } : model),
     spectrum: spectrum && { ...readable(spectrum), lineListName: named ? spec.spectrum.linelist : undefined },
     imported,
   });

@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import type { InputFiles, StepRequest } from "../../engines/engine.js";
+import type { InputFiles } from "../../engines/engine.js";
 import { engine } from "../../engines/tlusty/engine.js";
+import { runStep as runTlusty, type StepRequest } from "../../engines/tlusty/run/run-step.js";
 import { gridSpecSchema } from "../../shared/domain/grid-spec.js";
 
 /** Files beside a grid in `folder`, and in an installation if there is one. */
@@ -16,10 +17,10 @@ export async function prepareIn(folder: string, installation: string | undefined
   const spec = gridSpecSchema.parse({ name: "test", ...grid });
   const prepared = await engine.prepare(spec, bounds, inputFilesIn(folder, installation));
   const { model } = prepared;
-  const chain = engine.chain(model.settings);
+  const { chain } = model.settings;
   const context = { scratch: folder, signal: new AbortController().signal, silenceMs: 600_000 };
   const runStep = (params, request: Partial<StepRequest> = {}, limits = {}) =>
-    engine.runStep(
+    runTlusty(
       {
         params: { ...model.defaults, ...params },
         step: chain[0],

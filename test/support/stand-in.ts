@@ -52,7 +52,9 @@ export interface StandInRun {
   pid: number;
 }
 
-const TABLES = ["tremblay", "lemke", "hydprf", "he1prf", "he2prf"].map((name) => `data/${name}.dat`);
+const TABLES = ["h1", "laquasi", "lbquasi", "lgquasi", "tremblay", "lemke", "hydprf", "he1prf", "he2prf"].map(
+  (name) => `data/${name}.dat`,
+);
 
 /** Builds, in `dir`, an installation of two shell scripts that the real engine takes for TLUSTY and SYNSPEC. */
 export async function makeStandIn(dir: string, options: { rules?: Rule[] } = {}) {

@@ -1,16 +1,21 @@
 import { distance } from "fastest-levenshtein";
-import type { Keywords } from "../../../shared/domain/grid-spec.js";
+import type { Keywords, Step } from "../../../shared/domain/grid-spec.js";
 import type { Params } from "../../../shared/domain/params.js";
 import { InputError } from "../../../shared/runtime/errors.js";
 import { fortranNumber } from "./fortran-numbers.js";
 import { ADDED_IN_208, KEYWORDS_205 } from "./keyword-names.js";
-import type { ModelSettings } from "./model-settings.js";
+import type { Deck, ModelSettings } from "./model-settings.js";
 
 const KNOWN = [...KEYWORDS_205, ...ADDED_IN_208];
 const VALUE_WIDTH = 6;
 const LINE_WIDTH = 79;
 /** Above this log n(He)/n(H), helium is the reference atom (Hubeny & Lanz 2017, Paper III). */
 const HYDROGEN_POOR = 2;
+/**
+ * Mixing-length convection. Rybicki's scheme takes the temperature gradient in logarithms, and TLUSTY reports the flux
+ * that it has conserved only if told to do the same.
+ */
+export const CONVECTION = { HMIX0: 1, ILGDER: 1 };
 const DEFAULTS: Record<string, number> = { ND: 70, NITER: 30, CHMAX: 1e-3 };
 
 /** A keyword's value as a number, or else TLUSTY's default. */
@@ -98,21 +103,23 @@ function raise(error: InputError): never {
   throw error;
 }
 
-/** All keywords of a run: ours, then the settings', then the user's. The point decides the microturbulence. */
-export function keywordsOfRun(
-  settings: ModelSettings,
-  params: Params,
-  user: Keywords,
-  tuning: Keywords = {},
+/**
+ * The keywords that a grid gives to a step. The later of these wins: the settings' (our defaults, then the
+ * template's), the point's (`model.keywords`, then `overrides`), the step's own.
+ */
+export function givenKeywords(
+  settings: Pick<ModelSettings, "keywords">,
+  ofPoint: Keywords,
+  step: Step | undefined,
 ): Keywords {
-  const [hydrogen, helium] = settings.deck.atoms;
+  return { ...settings.keywords, ...ofPoint, ...step?.keywords };
+}
+
+/** Adds what the point decides: the reference atom, unless one is given, and the microturbulence. */
+export function keywordsOfRun({ atoms }: Deck, params: Params, given: Keywords): Keywords {
+  const [hydrogen, helium] = atoms;
   const isHydrogenPoor = hydrogen?.mode === 2 && helium?.mode === 2 && (params.loghe ?? 0) > HYDROGEN_POOR;
-  const keywords: Keywords = {
-    ...(isHydrogenPoor && { IATREF: 2 }),
-    ...tuning,
-    ...settings.keywords,
-    ...user,
-  };
+  const keywords: Keywords = { ...(isHydrogenPoor && { IATREF: 2 }), ...given };
   // A negative VTB leaves out the turbulent pressure. Intermediate points have more digits than fit.
   const sign = keywordValue(keywords, "VTB") < 0 ? -1 : 1;
   return { ...keywords, VTB: sign * Number((params.vturb ?? 0).toFixed(2)) };

@@ -44,9 +44,11 @@ export type Deck = z.infer<typeof deckSchema>;
 /** The engine's settings of a model. */
 export const modelSettingsSchema = z.object({
   deck: deckSchema,
-  /** The keywords of the template and of `model.convection`. */
+  /** Our default keywords, the template's, and those of `model.convection`. */
   keywords: keywordsSchema,
   chain: z.array(stepSchema),
+  /** Whether a point that needs convection gets it. Format 1 settings and imports lack the field. */
+  convectsIfNeeded: z.boolean().optional(),
 });
 export type ModelSettings = z.infer<typeof modelSettingsSchema>;
 
@@ -57,6 +59,11 @@ export type ImportedSettings = z.infer<typeof importedSettingsSchema>;
 /** Whether any ion has lines, or all have continua alone. */
 export function hasLines({ ions }: Deck): boolean {
   return ions.some((ion) => ion.last === 0 && ion.linesFrom <= ion.levels);
+}
+
+/** Whether any element heavier than helium has levels. */
+export function hasMetals({ ions }: Deck): boolean {
+  return ions.some((ion) => ion.element > 2);
 }
 
 /** How many populations each depth of a `.7` has. */

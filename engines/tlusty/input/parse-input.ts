@@ -1,7 +1,7 @@
 import { abundanceAxis, ELEMENTS, type Params } from "../../../shared/domain/params.js";
 import { ListInput } from "./list-input.js";
 import type { Deck, Ion } from "./model-settings.js";
-import { logRatio, SOLAR_205 } from "./solar-abundances.js";
+import { logRatio, solarAbundance } from "./solar-abundances.js";
 import { LARGEST_ABUNDANCE } from "./write-input.js";
 
 const KEYWORD_FILE_WIDTH = 20;
@@ -19,8 +19,11 @@ export interface ParsedInput {
   deck: Deck;
 }
 
-/** Reads a `.5` (Hubeny & Lanz 2017, Paper III). Throws an `InputError` that names `place` and the line. */
-export function parseInput(text: string, place: string): ParsedInput {
+/**
+ * Reads a `.5` (Hubeny & Lanz 2017, Paper III), with "solar" as this version of TLUSTY means it. Throws an `InputError`
+ * that names `place` and the line.
+ */
+export function parseInput(text: string, place: string, version?: number): ParsedInput {
   const input = new ListInput(text, place);
   const record = <T>(values: T): T => {
     input.endRecord();
@@ -39,7 +42,9 @@ export function parseInput(text: string, place: string): ParsedInput {
     throw input.error(`NATOMS is ${natoms}. Give 1 to ${ELEMENTS.length}; opacity tables are not supported.`);
   }
   input.endRecord();
-  const elements = ELEMENTS.slice(0, Math.abs(natoms)).map((symbol, i) => record(readAtom(input, symbol, i)));
+  const elements = ELEMENTS.slice(0, Math.abs(natoms)).map((symbol, i) =>
+    record(readAtom(input, symbol, i, version)),
+  );
   const ions: Ion[] = [];
   for (let ion = readIon(input); ion; ion = readIon(input)) ions.push(ion);
 
@@ -61,7 +66,7 @@ export function parseInput(text: string, place: string): ParsedInput {
   };
 }
 
-function readAtom(input: ListInput, symbol: string, index: number) {
+function readAtom(input: ListInput, symbol: string, index: number, version: number | undefined) {
   const mode = input.integer(`MODE of ${symbol}`);
   if (mode === 4 || mode === 5) {
     throw input.error(
@@ -74,7 +79,7 @@ function readAtom(input: ListInput, symbol: string, index: number) {
   }
   const abn = input.number(`ABN of ${symbol}`);
   if (abn > LARGEST_ABUNDANCE) throw input.error(`${symbol} varies with depth, which is not supported.`);
-  const ratio = abn > 0 ? abn : (-abn || 1) * (SOLAR_205[index] ?? 0);
+  const ratio = abn > 0 ? abn : (-abn || 1) * solarAbundance(index + 1, version);
   return { mode, abn, ratio, partition: input.integer(`MODPF of ${symbol}`) };
 }
 

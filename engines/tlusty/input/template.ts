@@ -21,11 +21,15 @@ export interface ModelSource {
 }
 
 /** Reads a user's `.5` and its keyword file. Throws `InputError`. */
-export async function readTemplate(name: string, inputs: InputFiles): Promise<ModelSource> {
+export async function readTemplate(
+  name: string,
+  inputs: InputFiles,
+  version: number | undefined,
+): Promise<ModelSource> {
   const text = await readText(name, inputs);
   if (text === undefined)
     throw new InputError(`There is no file ${name}. Paths are relative to the grid file.`);
-  const { params, timesSolar, lte, keywordFile, deck } = parseInput(text, name);
+  const { params, timesSolar, lte, keywordFile, deck } = parseInput(text, name, version);
   checkIons(deck, name);
   const keywordName = beside(name, keywordFile);
   const keywordText = keywordFile ? await readText(keywordName, inputs) : "";

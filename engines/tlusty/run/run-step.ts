@@ -1,8 +1,9 @@
+import type { Keywords, Step } from "../../../shared/domain/grid-spec.js";
 import type { Diagnostics, Verdict } from "../../../shared/domain/model-result.js";
 import type { Params } from "../../../shared/domain/params.js";
 import { InputError } from "../../../shared/runtime/errors.js";
-import type { RunContext, StepRequest, StepResult } from "../../engine.js";
-import { isConvective } from "../../physics/convection.js";
+import type { RunArchive, RunContext } from "../../engine.js";
+import { convectionIn } from "../../physics/convection.js";
 import { whyBeyondEddington } from "../../physics/eddington.js";
 import {
   type Atmosphere,
@@ -12,7 +13,7 @@ import {
   reshapeAtmosphere,
   STRUCTURE_COLUMNS,
 } from "../input/atmosphere-file.js";
-import { keywordsOfRun, keywordValue } from "../input/keywords.js";
+import { givenKeywords, keywordsOfRun, keywordValue } from "../input/keywords.js";
 import { levelCount, modelSettingsSchema } from "../input/model-settings.js";
 import { writeInput } from "../input/write-input.js";
 import { TLUSTY_PROGRAM } from "../installation.js";
@@ -24,17 +25,46 @@ import type { Follower } from "./watchdog.js";
 const MODEL = "fort.7";
 const START = "fort.8";
 const CHANGES = "fort.9";
-/** With convection on, TLUSTY's default scheme diverges from a grey start, and mostly in NLTE too. */
-const CONVECTION_NUMERICS = { lte: { IFRYB: 1, IDLST: 0, ITEK: 200, IACC: 200 }, nlte: { ICONV: 3 } };
+
+export interface StepRequest {
+  /** Every axis, with the defaults filled in. */
+  params: Params;
+  step: Step;
+  /** The starting model, as a `.7`. Without one the run starts from a grey atmosphere. */
+  start?: Uint8Array | undefined;
+  /** Keywords of our choice. Any keyword that the user set, anywhere, wins over them. */
+  tuning?: Keywords;
+  userKeywords: Keywords;
+  /** The run stops at this share of the CHMAX that it would have had. */
+  strictness?: number | undefined;
+  /** Is given the largest change of each iteration so far, and ends the run as a runaway by returning true. */
+  isHopeless?: (history: number[]) => boolean;
+}
+
+export interface StepResult {
+  verdict: Verdict;
+  /** The last `.7` that the run wrote, converged or not, if it is whole, finite and positive. */
+  atmosphere?: Uint8Array;
+  /** All keywords that the run had. */
+  keywords: Keywords;
+  history: (number | null)[];
+  fluxError: number | null;
+  convection: ReturnType<typeof convectionIn>;
+  diagnostics?: Diagnostics;
+  cpuS: number;
+  wallS: number;
+  archive: RunArchive;
+}
 
 /** Runs TLUSTY once, and judges what it wrote. */
 export async function runStep(request: StepRequest, context: RunContext): Promise<StepResult> {
-  const { params, step, start } = request;
+  const { params, step, start, strictness } = request;
   const settings = modelSettingsSchema.parse(context.settings);
-  const own = { ...request.userKeywords, ...step.keywords };
-  const convects = keywordValue({ ...settings.keywords, ...own }, "HMIX0") > 0;
-  const tuning = { ...(convects && CONVECTION_NUMERICS[step.lte ? "lte" : "nlte"]), ...request.tuning };
-  const keywords = keywordsOfRun(settings, params, own, tuning);
+  const keywords = keywordsOfRun(settings.deck, params, {
+    ...request.tuning,
+    ...givenKeywords(settings, request.userKeywords, step),
+  });
+  if (strictness) keywords.CHMAX = Number((strictness * keywordValue(keywords, "CHMAX")).toPrecision(2));
   const run = await runProgram(
     {
       program: TLUSTY_PROGRAM,
@@ -61,7 +91,7 @@ export async function runStep(request: StepRequest, context: RunContext): Promis
     keywords,
     history: changeLog.history,
     fluxError,
-    convective: fluxError !== null && isConvective(table, 10 ** (params.loghe ?? -Infinity)),
+    convection: convectionIn(fluxError === null ? [] : table, params),
     ...(fluxError !== null && { diagnostics: diagnosticsOf(table, changeLog) }),
     cpuS: run.cpuS,
     wallS: run.wallS,

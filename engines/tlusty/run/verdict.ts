@@ -113,10 +113,10 @@ function describeChange({ history, changes }: ChangeLog): string {
   return `the largest relative change is ${brief(last)} in iteration ${history.length}, at depth ${depths.indexOf(last) + 1} of ${depths.length}`;
 }
 
-function brief(value: number): string {
+export function brief(value: number): string {
   return value >= 1e4 ? value.toExponential(1) : String(Number(value.toPrecision(3)));
 }
 
-function failed(symptom: Symptom, reason: string): Verdict {
+export function failed(symptom: Symptom, reason: string): Verdict {
   return { converged: false, symptom, reason };
 }

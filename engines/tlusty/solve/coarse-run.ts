@@ -1,15 +1,15 @@
-import type { StepResult } from "../../engine.js";
 import { formatAtmosphere, parseAtmosphere } from "../input/atmosphere-file.js";
-import { onDepths } from "./blend.js";
+import type { StepResult } from "../run/run-step.js";
+import { onDepths } from "./shapes.js";
 
 /** A line that is turned off as a maser, and on again, can keep the changes this large. */
 const NEAR_ENOUGH = 0.2;
 
 /**
- * The result of a sketch, on the depths of its start. A sketch has done its job once it is near a solution: on so few
+ * The result of a coarse run, on the depths of its start. The run has done its job once it is near a solution: on so few
  * depths, and after so few iterations, its flux need not be conserved.
  */
-export function asSketch(result: StepResult, start: Uint8Array): StepResult {
+export function asCoarseModel(result: StepResult, start: Uint8Array): StepResult {
   const { atmosphere } = result;
   if (!atmosphere || !isNear(result)) return result;
   const onOwnDepths = onDepths(parseAtmosphere(atmosphere), parseAtmosphere(start).mass);

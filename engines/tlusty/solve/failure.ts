@@ -2,8 +2,8 @@ import type { Params } from "../../../shared/domain/params.js";
 import type { Failure } from "../../../shared/domain/records.js";
 import { scaledDistance } from "../../../shared/domain/scaled-axes.js";
 import { eddingtonGamma } from "../../physics/eddington.js";
-import type { Rungs } from "./next-run.js";
 import type { Situation } from "./plan.js";
+import { isRefusedInput } from "./signs.js";
 
 /** Further than any two points lie apart, in safe steps. */
 const ANY_DISTANCE = 1e6;
@@ -17,28 +17,42 @@ export function eddingtonFailure(point: Params): Failure {
   };
 }
 
-/** Why a point has no model, once the ladder has nothing left for it. */
-export function failureOf(now: Situation, rungs: Rungs, takesSeeds: boolean): Failure {
-  const seeds = now.attempts.flatMap((attempt) => attempt.seeds);
+/** Why a point has no model, once no strategy is left. */
+export function failureOf({ attempts, point, final, neighbours }: Situation): Failure {
+  const seeds = attempts.flatMap((attempt) => attempt.seeds);
   // The margin keeps rounding from passing a seed that was tried as a nearer one.
   const retry_within =
-    0.999 * Math.min(ANY_DISTANCE, ...seeds.map(({ params }) => scaledDistance(now.point, params)));
-  const failures = now.attempts.flatMap(({ verdict, step }) =>
-    verdict.converged ? [] : [{ ...verdict, step }],
+    0.999 * Math.min(ANY_DISTANCE, ...seeds.map(({ params }) => scaledDistance(point, params)));
+  const failures = attempts.flatMap((attempt) =>
+    attempt.verdict.converged ? [] : [{ ...attempt.verdict, attempt }],
   );
-  const decisive = failures.find(({ symptom }) => symptom === "eddington" || symptom === "time_limit");
-  const telling = decisive ?? failures.find(({ step }) => step === now.final.name) ?? failures[0];
+  const decisive = failures.find(
+    ({ symptom, attempt }) => symptom === "eddington" || symptom === "time_limit" || isRefusedInput(attempt),
+  );
+  if (decisive) return { kind: decisive.symptom, reason: decisive.reason };
+  const telling =
+    failures.find(({ symptom, attempt }) => attempt.step === final.name && symptom !== "poor_start") ??
+    failures[0];
   if (!telling) {
     const reason =
       "With start: seed a point needs a converged model with the same atoms, and there is none that can be read. Import one, or use start: auto.";
     return { kind: "no_seed", reason, retry_within };
   }
-  if (decisive || !takesSeeds) return { kind: telling.symptom, reason: telling.reason };
-  const remedies = [...new Set(rungs.slice(1).map(({ remedy }) => remedy))];
+  const remedies = [...new Set(attempts.flatMap(({ remedy }) => remedy ?? []))];
   const sentences = [
-    `In step ${telling.step}: ${telling.reason}`,
+    `In step ${telling.attempt.step}: ${telling.reason}`,
     remedies.length > 0 && `These did not help: ${remedies.join("; ")}.`,
-    now.neighbours.length === 0 && "No converged model was there to start from.",
+    neighbours.length === 0 && "No converged model was there to start from.",
   ];
   return { kind: telling.symptom, reason: sentences.filter(Boolean).join(" "), retry_within };
+}
+
+/** The failure of a point that needs convection, as `why` says, and does not converge with it. */
+export function convectionFailure(why: string, failure: Failure): Failure {
+  const advice = "For the radiative model all the same, set model.convection to false.";
+  return {
+    ...failure,
+    kind: "convective",
+    reason: `${why} With convection it failed. ${failure.reason} ${advice}`,
+  };
 }

@@ -1,21 +1,21 @@
+import { LRUCache } from "lru-cache";
 import { ModelFile } from "../../../shared/domain/model-result.js";
 import { formatParams, type Params } from "../../../shared/domain/params.js";
 import type { FileRef, Neighbour } from "../../../shared/domain/records.js";
 import { DamagedFile } from "../../../shared/runtime/errors.js";
 import { log } from "../../../shared/runtime/log.js";
-import type { StageServices } from "../../../stages/stage.js";
+import type { SolveRequest } from "../../engine.js";
 import { type Atmosphere, parseAtmosphere } from "../input/atmosphere-file.js";
-import { type Shape, shapeOf } from "./blend.js";
-import { krige, type Texture } from "./seed-weights.js";
+import { type Shape, shapeOf } from "./shapes.js";
 
-/** Some 32 MB. */
-const CACHED_VALUES = 4e6;
-const cache = new Map<string, Shape>();
+const cache = new LRUCache<string, Shape>({
+  maxSize: 32e6,
+  sizeCalculation: ({ values }) => values.byteLength,
+});
 
 /** What shapes are ratios to: a file of each model, or what `make` gives for a model without it. */
 interface Base {
   file: string;
-  texture?: Texture;
   make?(coords: Params): Promise<Atmosphere | undefined>;
 }
 
@@ -23,57 +23,35 @@ export function fileOf({ files }: Neighbour, wanted: string): FileRef | undefine
   return files.find(({ name }) => name === wanted);
 }
 
-/** The neighbours that can be read and have the first one's levels, their shapes, and their weights at a point. */
-export async function neighbourShapes(
-  services: StageServices,
-  point: Params,
-  neighbours: Neighbour[],
-  base?: Base,
-) {
+/** The neighbours that can be read and have the first one's levels, and their shapes. */
+export async function neighbourShapes(read: SolveRequest["read"], neighbours: Neighbour[], base?: Base) {
   const found: Neighbour[] = [];
   const shapes: Shape[] = [];
   for (const neighbour of neighbours) {
-    const shape = await shapeOfNeighbour(services, neighbour, base);
+    const shape = await shapeOfNeighbour(read, neighbour, base);
     if (!shape || shape.columns !== (shapes[0] ?? shape).columns) continue;
     found.push(neighbour);
     shapes.push(shape);
   }
-  const { weights } = krige(
-    point,
-    found.map(({ coords }) => coords),
-    base?.texture,
-  );
-  return { found, shapes, weights };
+  return { found, shapes };
 }
 
-async function shapeOfNeighbour(services: StageServices, neighbour: Neighbour, base?: Base) {
+async function shapeOfNeighbour(read: SolveRequest["read"], neighbour: Neighbour, base?: Base) {
   const model = fileOf(neighbour, ModelFile.Atmosphere);
   if (!model) return undefined;
-  const key = `${model.sha256} ${formatParams(neighbour.coords)} ${base?.file}`;
-  const read = async (file: FileRef) => parseAtmosphere(await services.read(file));
+  const stored = base && fileOf(neighbour, base.file);
+  const key = `${model.sha256} ${formatParams(neighbour.coords)} ${stored?.sha256 ?? base?.file}`;
+  const cached = cache.get(key);
+  if (cached) return cached;
   try {
-    let shape = cache.get(key);
-    if (!shape) {
-      const stored = base && fileOf(neighbour, base.file);
-      const own = await (stored ? read(stored) : base?.make?.(neighbour.coords));
-      if (base && !own) return undefined;
-      shape = shapeOf(await read(model), own);
-    }
-    return remember(key, shape);
+    const own = stored ? parseAtmosphere(await read(stored)) : await base?.make?.(neighbour.coords);
+    if (base && !own) return undefined;
+    const shape = shapeOf(parseAtmosphere(await read(model)), own);
+    cache.set(key, shape);
+    return shape;
   } catch (error) {
     if (!(error instanceof DamagedFile)) throw error;
     log.warn(`${formatParams(neighbour.coords)} of ${neighbour.grid} is no seed: ${error.message}`);
     return undefined;
   }
-}
-
-/** The shape that has gone unused for longest makes room. */
-function remember(key: string, shape: Shape): Shape {
-  cache.delete(key);
-  cache.set(key, shape);
-  for (const oldest of cache.keys()) {
-    if (cache.size * shape.values.length <= CACHED_VALUES) break;
-    cache.delete(oldest);
-  }
-  return shape;
 }

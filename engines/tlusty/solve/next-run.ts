@@ -1,34 +1,50 @@
 import { z } from "zod";
 import type { Attempt } from "../../../shared/domain/model-result.js";
-import type { Remedy, Run, Situation } from "./plan.js";
+import type { Run, Situation, Strategy } from "./plan.js";
+import { isRefusedInput } from "./signs.js";
 
 const MOST_RUNS = 40;
-/** The CPU time of one climb, in the dearest iterations that it has seen. A cold chain takes about 25. */
+/** A point fails once it has used this many times the CPU of its slowest iteration. A cold chain takes about 25. */
 const MOST_ITERATIONS = 500;
 
-/** The remedies taken so far, each with the number of runs that came before it. */
-export const rungsSchema = z.array(z.object({ remedy: z.string(), after: z.number() }));
-export type Rungs = z.infer<typeof rungsSchema>;
+/** The strategies taken so far, each with the number of runs that came before it. */
+export const takenSchema = z.array(z.object({ strategy: z.string(), after: z.number() }));
+export type Taken = z.infer<typeof takenSchema>;
 
-/** The next run of the current remedy, or else the first of the next that applies. Undefined: give up. */
+/** The next run of the current strategy, or else the first of the next that applies. Undefined: give up. */
 export function nextRun(
-  ladder: Remedy[],
+  strategies: Strategy[],
   now: Situation,
-  rungs: Rungs,
-): { run: Run; rungs: Rungs } | undefined {
+  taken: Taken,
+): { run: Run; strategy: Strategy; taken: Taken } | undefined {
   if (isSpent(now.attempts)) return undefined;
-  const isPossible = (run: Run | undefined): run is Run =>
-    run !== undefined && (run.from !== "latest" || now.has.latest);
-  const rung = rungs.at(-1);
-  const current = ladder.find(({ name }) => name === rung?.remedy);
-  const following = current?.next(now, now.attempts.slice(rung?.after));
-  if (isPossible(following)) return { run: following, rungs };
-  for (const { name, times = 1, when, next } of ladder) {
-    if (rungs.filter(({ remedy }) => remedy === name).length >= times || !when(now)) continue;
-    const run = next(now, []);
-    if (isPossible(run)) return { run, rungs: [...rungs, { remedy: name, after: now.attempts.length }] };
+  const last = taken.at(-1);
+  const current = strategies.find(({ id }) => id === last?.strategy);
+  const following = current?.next(now, now.attempts.slice(last?.after));
+  if (current && following && canStart(following, now)) return { run: following, strategy: current, taken };
+  for (const strategy of strategies) {
+    const { id, times = 1 } = strategy;
+    if (taken.filter((entry) => entry.strategy === id).length >= times || !strategy.when(now)) continue;
+    const run = strategy.next(now, []);
+    if (run && canStart(run, now))
+      return { run, strategy, taken: [...taken, { strategy: id, after: now.attempts.length }] };
   }
   return undefined;
+}
+
+/** The neighbours that a strategy began with may have been deleted since. */
+function canStart({ from }: Run, { neighbours, has }: Situation): boolean {
+  switch (from) {
+    case "grey":
+      return true;
+    case "neighbours":
+    case "nearest":
+      return neighbours.length > 0;
+    case "second nearest":
+      return neighbours.length > 1;
+    default:
+      return has(from);
+  }
 }
 
 function isSpent(attempts: Attempt[]): boolean {
@@ -38,6 +54,7 @@ function isSpent(attempts: Attempt[]): boolean {
   return (
     symptoms.includes("eddington") ||
     symptoms.includes("time_limit") ||
+    attempts.some(isRefusedInput) ||
     // A hang costs the whole of the allowed silence.
     symptoms.filter((symptom) => symptom === "hung").length > 1 ||
     attempts.length >= MOST_RUNS ||

@@ -7,27 +7,28 @@ const LENGTHS: Record<string, number> = { teff: 8, logg: 32, loghe: 8 };
 const OTHER_LENGTH = 24;
 
 /** How a function varies: over what share of those lengths, and with how much variance of its own at each point. */
-export interface Texture {
+interface Kernel {
   reach: number;
   nugget: number;
 }
 
+export interface Kriging {
+  weights: number[];
+  error: number;
+}
+
 /** Converged models. What little variance they keep also lets two neighbours share a point. */
-const SMOOTH: Texture = { reach: 1, nugget: 1e-8 };
-/** The ratios of models to their sketches, which are converged only roughly. */
-export const ROUGH: Texture = { reach: 0.5, nugget: 0.01 };
+const SMOOTH: Kernel = { reach: 1, nugget: 1e-8 };
+/** The ratios of models to their coarse models, which are converged only roughly. */
+export const ROUGH: Kernel = { reach: 0.5, nugget: 0.01 };
 
 /**
- * The weights, which sum to 1, that interpolate a smooth function of the parameters at `point`, and the doubt: the
+ * The weights, which sum to 1, that interpolate a smooth function of the parameters at `point`, and the kriging error: the
  * standard error, for a function of unit variance. This is ordinary kriging with a linear term and a Matérn 5/2
  * covariance (Rasmussen & Williams 2006, §2.7 and eq. 4.17), so the neighbours may lie anywhere, on any axes.
  */
-export function krige(
-  point: Params,
-  neighbours: Params[],
-  { reach, nugget } = SMOOTH,
-): { weights: number[]; doubt: number } {
-  if (neighbours.length === 0) return { weights: [], doubt: Infinity };
+export function krige(point: Params, neighbours: Params[], { reach, nugget } = SMOOTH): Kriging {
+  if (neighbours.length === 0) return { weights: [], error: Infinity };
   const offsets = neighbours.map((neighbour) =>
     Object.entries(point).map(
       ([axis, value]) =>
@@ -41,7 +42,7 @@ export function krige(
   ]);
   const wanted = Matrix.columnVector([...offsets.map((a) => covariance(a, [])), 1]);
   const solution = solve(system, wanted);
-  return { weights: solution.to1DArray().slice(0, -1), doubt: Math.sqrt(Math.abs(1 - solution.dot(wanted))) };
+  return { weights: solution.to1DArray().slice(0, -1), error: Math.sqrt(Math.abs(1 - solution.dot(wanted))) };
 }
 
 function covariance(a: number[], b: number[]): number {

@@ -1,15 +1,20 @@
 import { type Attempt, ModelFile } from "../../../shared/domain/model-result.js";
 import { formatParams, type Params } from "../../../shared/domain/params.js";
-import type { Neighbour, PointRecord } from "../../../shared/domain/records.js";
+import type { Neighbour } from "../../../shared/domain/records.js";
+import { NEIGHBOURS, usableNeighbours } from "../../../shared/domain/seeds.js";
 import { OperationalError } from "../../../shared/runtime/errors.js";
-import type { Job } from "../../../stages/stage.js";
-import type { Engine } from "../../engine.js";
+import type { RunContext, SolveRequest } from "../../engine.js";
 import { type Atmosphere, formatAtmosphere, isPhysical, parseAtmosphere } from "../input/atmosphere-file.js";
-import { blend, inverseOf, shapeOf, structureOf } from "./blend.js";
+import { type Deck, familyOf, type ModelSettings, modelSettingsSchema } from "../input/model-settings.js";
+import { cutAtomsOf } from "../input/presets.js";
+import type { runStep, StepResult } from "../run/run-step.js";
+import { withLevelsOf } from "./levels.js";
 import { fileOf, neighbourShapes } from "./neighbour-shapes.js";
-import { ROUGH } from "./seed-weights.js";
+import { type Kriging, krige, ROUGH } from "./seed-weights.js";
+import { interpolateShapes, inverseOf, shapeOf, structureOf } from "./shapes.js";
+import { SURE } from "./strategies.js";
 
-/** In safe steps. Further away, a model differs from its sketch in other ways. */
+/** In safe steps. Further away, a model differs from its coarse model in other ways. */
 const CORRECTION_REACH = 9;
 
 export interface Seed {
@@ -17,16 +22,58 @@ export interface Seed {
   seeds: Attempt["seeds"];
 }
 
-/** Makes starting models for one job, out of converged ones. */
+/** Makes the starting models of one point, out of converged ones. */
 export class Seeder {
+  /** The models that seed the point, nearest first. */
+  neighbours: Neighbour[] = [];
+  /** The atoms of those models, if they are not the point's own. */
+  private cutAtoms: Deck | undefined;
+  /** The models with the point's own atoms. */
+  private relatives: Neighbour[] = [];
+  private kriging: Kriging = { weights: [], error: Infinity };
   private cpuS = 0;
-  private readonly brokenGreys = new Set<string>();
-  private readonly greys = new Map<string, Atmosphere | undefined>();
+  private readonly greyRuns = new Map<string, StepResult>();
+  private readonly settings: ModelSettings;
 
   constructor(
-    private readonly job: Job<PointRecord>,
-    private readonly engine: Engine,
-  ) {}
+    private readonly request: SolveRequest,
+    private readonly context: RunContext,
+    private readonly runTlusty: typeof runStep,
+  ) {
+    this.settings = modelSettingsSchema.parse(context.settings);
+  }
+
+  /** Models with cut atoms are only roughly right, however near they are. */
+  get krigingError(): number {
+    return this.cutAtoms ? Infinity : this.kriging.error;
+  }
+
+  /** Models with cut atoms are used where they are nearer than those with the point's own, unless those are enough. */
+  async findNeighbours(): Promise<void> {
+    this.relatives = await this.nearestOf(this.settings.deck);
+    this.useNeighbours(this.relatives);
+    const cutAtoms = this.kriging.error > SURE && cutAtomsOf(this.settings.deck);
+    const cut = cutAtoms ? await this.nearestOf(cutAtoms) : [];
+    const nearest = ([model]: Neighbour[]) => model?.distance ?? Infinity;
+    if (cutAtoms && nearest(cut) < nearest(this.relatives)) this.useNeighbours(cut, cutAtoms);
+  }
+
+  forgetNeighbours(): void {
+    this.useNeighbours([]);
+  }
+
+  private useNeighbours(neighbours: Neighbour[], cutAtoms?: Deck): void {
+    this.neighbours = neighbours;
+    this.cutAtoms = cutAtoms;
+    this.kriging = krige(
+      this.request.params,
+      neighbours.map(({ coords }) => coords),
+    );
+  }
+
+  private async nearestOf(deck: Deck): Promise<Neighbour[]> {
+    return usableNeighbours(await this.request.nearest(familyOf(deck), NEIGHBOURS), this.request.physics);
+  }
 
   /** The CPU time of the grey atmospheres since the last call. */
   takeCpuS(): number {
@@ -35,72 +82,90 @@ export class Seeder {
     return cpuS;
   }
 
-  /** The grey atmosphere that a cold start at a point begins with, and so its own depth scale, if there is one. */
-  async grey(params: Params): Promise<Atmosphere | undefined> {
+  /** A run of no iterations, which gives the atmosphere that a cold start at a point begins with. */
+  async greyRun(params: Params): Promise<StepResult> {
     const key = formatParams(params);
-    if (this.greys.has(key)) return this.greys.get(key);
-    const { record, recipe, context } = this.job;
-    const keywords = { ...this.engine.chain(recipe.settings)[0]?.keywords, NITER: 0 };
+    const known = this.greyRuns.get(key);
+    if (known) return known;
+    const keywords = { ...this.settings.chain[0]?.keywords, NITER: 0 };
     const step = { name: "grey", lte: true, lines: false, keywords };
-    const run = await this.engine.runStep({ params, step, userKeywords: record.user_keywords }, context);
+    const run = await this.runTlusty({ params, step, userKeywords: this.request.userKeywords }, this.context);
     this.cpuS += run.cpuS;
-    context.signal.throwIfAborted();
+    this.context.signal.throwIfAborted();
     if (!run.verdict.converged && run.verdict.symptom === "interrupted")
       throw new OperationalError(run.verdict.reason);
-    const grey = run.atmosphere && structureOf(parseAtmosphere(run.atmosphere));
-    if (!run.verdict.converged && run.verdict.symptom === "not_finite") this.brokenGreys.add(key);
-    this.greys.set(key, grey);
-    return grey;
+    this.greyRuns.set(key, run);
+    return run;
   }
 
-  /** Whether the grey atmosphere ran and came out as NaN, as it does when its gas pressure turns negative. */
+  /** The grey atmosphere of a point, and so its own depth scale, if there is one. */
+  async grey(params: Params): Promise<Atmosphere | undefined> {
+    const { atmosphere } = await this.greyRun(params);
+    return atmosphere && structureOf(parseAtmosphere(atmosphere));
+  }
+
+  /** Whether the grey atmosphere came out as NaN, as it does when its gas pressure turns negative. */
   async hasBrokenGrey(params: Params): Promise<boolean> {
-    return !(await this.grey(params)) && this.brokenGreys.has(formatParams(params));
+    const { atmosphere, verdict } = await this.greyRun(params);
+    return !atmosphere && !verdict.converged && verdict.symptom === "not_finite";
   }
 
-  /** Interpolates the neighbours at a point. Undefined if none of them can be read. */
+  /** Interpolates some of the neighbours at a point. Undefined if none of them can be read. */
   async fromNeighbours(params: Params, neighbours: Neighbour[]): Promise<Seed | undefined> {
     const grey = await this.grey(params);
-    const { found, shapes, weights } = await neighbourShapes(
-      this.job.services,
-      params,
-      neighbours,
-      grey && { file: ModelFile.Grey, make: (coords) => this.grey(coords) },
-    );
+    const base = grey && { file: ModelFile.Grey, make: (coords: Params) => this.grey(coords) };
+    const { found, shapes } = await neighbourShapes(this.request.read, neighbours, base);
     if (found.length === 0) return undefined;
-    const atmosphere = blend(shapes, weights, grey);
+    const isKriged = params === this.request.params && found.length === this.neighbours.length;
+    const { weights } = isKriged
+      ? this.kriging
+      : krige(
+          params,
+          found.map(({ coords }) => coords),
+        );
+    const atmosphere = interpolateShapes(shapes, weights, grey);
     if (!isPhysical(atmosphere)) return undefined;
     return {
-      atmosphere,
-      seeds: found.map(({ rec_id, grid, coords }, i) => ({
-        rec_id,
-        grid,
-        params: coords,
-        weight: Number(weights[i]?.toFixed(5)),
-      })),
+      atmosphere: this.cutAtoms ? withLevelsOf(atmosphere, this.cutAtoms, this.settings.deck) : atmosphere,
+      seeds: seedsOf(found, weights),
     };
   }
 
-  /** Turns a sketch into a model, or back, by how the neighbours differ from their sketches; `count` of them do. */
-  async convert(from: Atmosphere, to: "model" | "sketch", params: Params, neighbours: Neighbour[]) {
-    const { shapes, weights } = await neighbourShapes(
-      this.job.services,
-      params,
-      neighbours.filter((model) => model.distance <= CORRECTION_REACH && fileOf(model, ModelFile.Sketch)),
-      { file: ModelFile.Sketch, texture: ROUGH },
+  /** How the neighbours' models differ from their coarse models, interpolated at the point. */
+  async coarseCorrection() {
+    const near = this.relatives.filter(
+      (model) => model.distance <= CORRECTION_REACH && fileOf(model, ModelFile.Coarse),
     );
-    const atmosphere =
-      shapes[0]?.columns === from.columns &&
-      blend(to === "model" ? shapes : shapes.map(inverseOf), weights, from);
-    return atmosphere && isPhysical(atmosphere)
-      ? { atmosphere, count: shapes.length }
-      : { atmosphere: from, count: 0 };
+    const { found, shapes } = await neighbourShapes(this.request.read, near, { file: ModelFile.Coarse });
+    const { weights } = krige(
+      this.request.params,
+      found.map(({ coords }) => coords),
+      ROUGH,
+    );
+    const apply = (ratios: typeof shapes, to: Atmosphere) => {
+      const atmosphere = ratios[0]?.columns === to.columns && interpolateShapes(ratios, weights, to);
+      return atmosphere && isPhysical(atmosphere) ? atmosphere : undefined;
+    };
+    return {
+      seeds: seedsOf(found, weights),
+      toModel: (coarse: Atmosphere) => apply(shapes, coarse),
+      toCoarse: (model: Atmosphere) => apply(shapes.map(inverseOf), model),
+    };
   }
 
   /** Carries a model from one point to another. */
   async carry(model: Uint8Array, from: Params, to: Params): Promise<Uint8Array> {
     const [before, after] = [await this.grey(from), await this.grey(to)];
     if (!before || !after) return model;
-    return formatAtmosphere(blend([shapeOf(parseAtmosphere(model), before)], [1], after));
+    return formatAtmosphere(interpolateShapes([shapeOf(parseAtmosphere(model), before)], [1], after));
   }
+}
+
+function seedsOf(models: Neighbour[], weights: number[]): Attempt["seeds"] {
+  return models.map(({ rec_id, grid, coords }, i) => ({
+    rec_id,
+    grid,
+    params: coords,
+    weight: Number(weights[i]?.toFixed(5)),
+  }));
 }

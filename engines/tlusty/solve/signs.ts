@@ -1,7 +1,7 @@
 import type { Attempt, Symptom } from "../../../shared/domain/model-result.js";
 import { formatParams } from "../../../shared/domain/params.js";
 import { isRelapsing } from "./hopeless.js";
-import { isFinalOrSketch, type Situation } from "./plan.js";
+import { isFinalOrCoarse, type Situation } from "./plan.js";
 
 export const UNSTABLE: Symptom[] = ["not_finite", "runaway", "stalled", "hung"];
 
@@ -14,36 +14,43 @@ export function hasFailedEarly({ start, final, attempts }: Situation): boolean {
   const isEarlyFailure = (attempt: Attempt) =>
     !attempt.verdict.converged &&
     attempt.verdict.symptom !== "stopped" &&
-    (final.lte || !isFinalOrSketch(attempt, final));
+    (final.lte || !isFinalOrCoarse(attempt, final));
   return start !== "seed" && attempts.some(isEarlyFailure);
 }
 
-/** How the names of the remedies for a maser begin. */
-export const SHIFTED = "upper depths moved";
-
-export function isShifted({ remedy }: Attempt): boolean {
-  return remedy?.startsWith(SHIFTED) ?? false;
+/** TLUSTY stopped on its input files, with no starting model to blame. Every other run would stop too. */
+export function isRefusedInput({ verdict, history, start }: Attempt): boolean {
+  return !verdict.converged && verdict.symptom === "stopped" && history.length === 0 && start === GREY_START;
 }
 
-export function mayHaveMaser({ attempts, point, final, convection }: Situation): boolean {
+/** How an attempt describes a cold start. */
+export const GREY_START = "a grey atmosphere";
+
+export function isShifted({ strategy }: Attempt): boolean {
+  return strategy?.startsWith("shift-") ?? false;
+}
+
+/** The symptom of the last run, if that was the final step at the point itself and was not accepted. */
+export function lastFinalSymptom({ attempts, final, point }: Situation): Symptom | undefined {
   const last = attempts.at(-1);
-  if (last?.step !== final.name || last.verdict.converged) return false;
-  const isOwnRun = formatParams(last.params) === formatParams(point) && !last.keywords.IFRYB;
-  if (!isOwnRun || final.lte || !final.lines || convection) return false;
-  const { symptom } = last.verdict;
+  if (last?.step !== final.name || last.verdict.converged) return undefined;
+  return formatParams(last.params) === formatParams(point) ? last.verdict.symptom : undefined;
+}
+
+export function mayHaveMaser(now: Situation): boolean {
+  const [last, symptom] = [now.attempts.at(-1), lastFinalSymptom(now)];
+  if (!last || !symptom || last.keywords.IFRYB) return false;
+  if (now.final.lte || !now.final.lines || now.convection) return false;
   if (symptom === "slow") return isRelapsing(last.history);
   // The pole can also strike after the last iteration, and leave negative populations.
   const history = symptom === "not_finite" ? [...last.history, Infinity] : last.history;
   const hasRelapsed = history.some((_, i) => isRelapsing(history.slice(0, i + 1)));
-  return UNSTABLE.includes(symptom) && (hasRelapsed || isShifted(last));
+  return UNSTABLE.includes(symptom) && hasRelapsed;
 }
 
 /** A run can pass the test of change a little before its flux has settled. */
-export function isAlmostThere({ attempts, final }: Situation): boolean {
-  const last = attempts.at(-1);
-  if (last?.step !== final.name || last.verdict.converged) return false;
-  const { symptom } = last.verdict;
-  return (
-    symptom === "slow" || (symptom === "flux" && (last.history.length <= 3 || Number(last.flux_error) < 0.02))
-  );
+export function isAlmostThere(now: Situation): boolean {
+  const [last, symptom] = [now.attempts.at(-1), lastFinalSymptom(now)];
+  if (!last || symptom !== "flux") return symptom === "slow";
+  return last.history.length <= 3 || Number(last.flux_error) < 0.02;
 }

@@ -1,62 +1,70 @@
 import type { Attempt } from "../../../shared/domain/model-result.js";
 import { formatParams } from "../../../shared/domain/params.js";
-import type { Neighbour } from "../../../shared/domain/records.js";
-import type { Journal } from "../../../stages/model/journal.js";
 import { formatAtmosphere, parseAtmosphere } from "../input/atmosphere-file.js";
-import { onShiftedDepths } from "./blend.js";
-import { isFinalOrSketch, type Run, type Situation } from "./plan.js";
+import type { Journal } from "./journal.js";
+import { isFinalOrCoarse, type Run, type Situation } from "./plan.js";
 import type { Seeder } from "./seeder.js";
+import { onShiftedDepths } from "./shapes.js";
+import { GREY_START } from "./signs.js";
 
-/** A run's starting model, and how the provenance tells of it. */
+/** A run's starting model, and how its attempt describes that. */
 export interface Start {
-  start?: Uint8Array;
+  start?: Uint8Array | undefined;
   words: string;
   seeds: Attempt["seeds"];
 }
 
 /** Undefined if the neighbours give no usable model. */
 export async function startOf(
-  { from, sketch, shift, params: elsewhere }: Run,
+  run: Run,
   now: Situation,
-  { journal, seeder, neighbours }: { journal: Journal; seeder: Seeder; neighbours: Neighbour[] },
+  journal: Journal,
+  seeder: Seeder,
 ): Promise<Start | undefined> {
-  const params = elsewhere ?? now.point;
-  const { finished } = journal;
-  const last = finished.at(-1);
+  const { from, shift, params = now.point } = run;
+  const { attempts } = now;
+  const seedsBefore = attempts.at(-1)?.seeds ?? [];
   switch (from) {
     case "grey":
-      return { words: "a grey atmosphere", seeds: [] };
+      return { words: GREY_START, seeds: [] };
     case "latest":
-      return { start: await journal.read(from), words: "the run before", seeds: last?.seeds ?? [] };
-    case "sketch": {
-      const sketched = parseAtmosphere(await journal.read(from));
-      const { atmosphere, count } = await seeder.convert(sketched, "model", params, neighbours);
-      const words = count === 0 ? "the sketch" : `the sketch, corrected by ${neighboursText(count)}`;
-      return { start: formatAtmosphere(atmosphere), words, seeds: last?.seeds ?? [] };
+      return { start: await journal.read(from), words: "the run before", seeds: seedsBefore };
+    case "coarse": {
+      const coarse = await journal.read(from);
+      const { seeds, toModel } = await seeder.coarseCorrection();
+      const corrected = toModel(parseAtmosphere(coarse));
+      if (!corrected) return { start: coarse, words: "the coarse run", seeds: seedsBefore };
+      const words = `the coarse run, corrected by ${neighboursText(seeds.length)}`;
+      return {
+        start: formatAtmosphere(corrected),
+        words,
+        seeds,
+      };
     }
     case "origin": {
-      const seeds = finished.findLast((attempt) => isFinalOrSketch(attempt, now.final))?.seeds ?? [];
+      const seeds = attempts.findLast((attempt) => isFinalOrCoarse(attempt, now.final))?.seeds ?? [];
       const origin = await journal.read(from);
       const start = shift ? formatAtmosphere(onShiftedDepths(parseAtmosphere(origin), shift)) : origin;
       return { start, words: "the start of the run that failed", seeds };
     }
-    case "stone": {
-      const stone = finished.findLast(({ verdict }) => verdict.converged);
-      const reached = stone?.params ?? params;
+    case "continuation": {
+      const last = attempts.findLast(({ verdict }) => verdict.converged);
+      const reached = last?.params ?? params;
       const start = await seeder.carry(await journal.read(from), reached, params);
-      return { start, words: `the model at ${formatParams(reached)}`, seeds: stone?.seeds ?? [] };
+      return { start, words: `the model at ${formatParams(reached)}`, seeds: last?.seeds ?? [] };
     }
     default: {
+      const { neighbours } = seeder;
       const rank = from === "nearest" ? 0 : 1;
-      const chosen = from === "neighbours" ? neighbours : neighbours.slice(rank, rank + 1);
-      const seed = await seeder.fromNeighbours(params, chosen);
+      const seed = await seeder.fromNeighbours(
+        params,
+        from === "neighbours" ? neighbours : neighbours.slice(rank, rank + 1),
+      );
       if (!seed) return undefined;
-      const { atmosphere } = sketch
-        ? await seeder.convert(seed.atmosphere, "sketch", params, neighbours)
-        : seed;
-      const { seeds } = seed;
+      const { atmosphere, seeds } = seed;
+      const coarse = run.coarse ? (await seeder.coarseCorrection()).toCoarse(atmosphere) : undefined;
       const words = `${neighboursText(seeds.length)}${seeds.length > 1 ? ", interpolated" : ""}`;
-      return { start: formatAtmosphere(atmosphere), words, seeds };
+      return { start: formatAtmosphere(coarse ?? atmosphere), words, seeds };
     }
   }
 }

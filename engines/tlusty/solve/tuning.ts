@@ -6,7 +6,9 @@ const COMPACT_LOGG = 5;
 /** Ng and Kantorovich acceleration are off only from an iteration beyond NITER. */
 export const PLAIN = { NITER: 60, IACC: 999, ITEK: 999 };
 export const RYBICKI = { ...PLAIN, IFRYB: 1, IDLST: 0 };
-/** The engine's convective LTE steps use Rybicki's scheme, which gives NaN where no layer is unstable. */
+/** As in the distribution's white dwarf example (Hubeny & Lanz 2017, Paper III, §7.10.4). */
+export const RYBICKI_CONVECTION = { ...RYBICKI, TAUDIV: 0.01, ICONRE: 0, NLAMBD: 4, NLAMT: 4, IACC: 14 };
+/** With convection, Rybicki's scheme gives NaN where no layer is unstable. */
 export const FULL_CONVECTION = { ...PLAIN, IFRYB: 0, IDLST: 5, ICONV: 3 };
 export const DAMPED = { ...PLAIN, DPSILG: 2, DPSILT: 1.05, DPSILN: 1.5, NLAMBD: 4, CHMAXT: 0 };
 
@@ -26,8 +28,8 @@ export function quickAt({
 }
 
 /** Gets near the solution from afar, on half the depths and with two angles. It never ends a chain. */
-export function sketchFor({ isHydrogenHelium }: Situation): Keywords {
-  // Hydrogen's masers only upset a sketch, but without the inverted lines of metals it is a poor start.
+export function coarseFor({ isHydrogenHelium }: Situation): Keywords {
+  // Hydrogen's masers only upset a coarse run, but without the inverted lines of metals it is a poor start.
   const noMasers = isHydrogenHelium && { ITLAS: 0, NITER: 15 };
   return { ND: 35, NMU: 2, NLAMBD: 1, ITEK: 3, CHMAX: 0.03, ...noMasers };
 }

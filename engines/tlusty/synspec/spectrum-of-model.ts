@@ -1,7 +1,7 @@
 import type { GridSpec } from "../../../shared/domain/grid-spec.js";
 import type { InputFiles, Preparation, RunContext, SpectrumRequest, SpectrumResult } from "../../engine.js";
 import { whyIncomplete } from "../import-model.js";
-import { keywordsOfRun } from "../input/keywords.js";
+import { givenKeywords, keywordsOfRun } from "../input/keywords.js";
 import { importedSettingsSchema, type ModelSettings, modelSettingsSchema } from "../input/model-settings.js";
 import { TLUSTY_PROGRAM } from "../installation.js";
 import { prepareSpectrum } from "./prepare.js";
@@ -41,7 +41,11 @@ export async function synthesizeFromModel(
     { ...context, files: { ...context.files, ...setup?.files } },
     {
       deck: settings.deck,
-      keywords: keywordsOfRun(settings, request.params, { ...request.userKeywords, ...final?.keywords }),
+      keywords: keywordsOfRun(
+        settings.deck,
+        request.params,
+        givenKeywords(settings, request.userKeywords, final),
+      ),
       lte: final?.lte ?? false,
     },
   );

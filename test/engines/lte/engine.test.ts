@@ -6,12 +6,13 @@ import { SettingError } from "../../../shared/runtime/errors.js";
 import { packagePath } from "../../../shared/runtime/package-root.js";
 
 const params = { teff: 30000, logg: 5.5, loghe: -2, vturb: 0 };
-const request = { params, step: engine.chain({})[0], userKeywords: {} };
+const request = { params, node: "test", save: async () => [] };
+const atmosphereOf = ({ files }) => files.find(({ name }) => name === "model.7").content;
 const context = (more = {}) => ({ settings: {}, files: {}, signal: new AbortController().signal, ...more });
 const prepare = (grid = {}, bounds = {}) =>
   engine.prepare(
     gridSpecSchema.parse({ name: "g", engine: "lte", ...grid }),
-    { teff: [15000, 80000], logg: [3.5, 8.5], ...bounds },
+    { teff: [15000, 80000], logg: [3.5, 8.5], loghe: [-1, -1], ...bounds },
     {},
   );
 const range = [3800, 6800];
@@ -54,47 +55,59 @@ test.each([
   expect(error.message).toMatch(reason);
 });
 
-test("a point beyond the Eddington limit fails with that reason, at no cost", async () => {
-  const result = await engine.runStep(
-    { ...request, params: { ...params, teff: 80000, logg: 3.5 } },
-    context(),
-  );
-  expect(result).toMatchObject({ verdict: { symptom: "eddington" }, cpuS: 0 });
+test("a point beyond the Eddington limit is known to be impossible without a run", () => {
+  expect(engine.whyImpossible({ ...params, teff: 80000, logg: 3.5 })).toMatch(/Eddington/);
+});
+
+test("a point that needs convection fails with that reason, unless the radiative model is asked for", async () => {
+  const solve = async (model) =>
+    engine.solve(
+      { ...request, params: { ...params, teff: 20000, logg: 8, loghe: 2 } },
+      context((await prepare({ model })).model),
+    );
+  expect((await solve({})).failure).toEqual({
+    kind: "convective",
+    reason: expect.stringMatching(/carry \d+% of the flux/),
+  });
+  expect(await solve({ convection: false })).toMatchObject({ data: { convective: true } });
 });
 
 test("runs at once give the same model, and each is charged its own time", async () => {
   const before = process.cpuUsage();
-  const results = await Promise.all([1, 2, 3].map(() => engine.runStep(request, context())));
+  const results = await Promise.all([1, 2, 3].map(() => engine.solve(request, context())));
   const { user, system } = process.cpuUsage(before);
-  for (const { verdict, atmosphere, cpuS } of results) {
-    expect(verdict).toEqual({ converged: true });
-    expect(Buffer.compare(atmosphere, results[0].atmosphere)).toBe(0);
-    expect(cpuS).toBeGreaterThan(0);
+  for (const result of results) {
+    expect(result.failure).toBeUndefined();
+    expect(Buffer.compare(atmosphereOf(result), atmosphereOf(results[0]))).toBe(0);
+    expect(result.cpu_s).toBeGreaterThan(0);
   }
   if (process.platform === "linux") {
-    expect(results.reduce((sum, { cpuS }) => sum + cpuS, 0)).toBeLessThanOrEqual((user + system) / 1e6);
+    expect(results.reduce((sum, { cpu_s }) => sum + cpu_s, 0)).toBeLessThanOrEqual((user + system) / 1e6);
   }
 });
 
 test("the main thread runs during a spectrum and can end it, and the next run is unharmed", async () => {
-  const { atmosphere } = await engine.runStep(request, context());
+  const atmosphere = atmosphereOf(await engine.solve(request, context()));
   const controller = new AbortController();
   const settings = { range: [200, 50000], medium: "vacuum" };
   const running = engine.synthesize({ params, atmosphere }, context({ settings, signal: controller.signal }));
   setImmediate(() => controller.abort());
   expect(await running).toMatchObject({ reason: "The run was interrupted." });
-  expect((await engine.runStep(request, context())).verdict).toEqual({ converged: true });
+  expect((await engine.solve(request, context())).failure).toBeUndefined();
 });
 
 test("a run that is aborted as it starts, or out of time, says so", async () => {
   const controller = new AbortController();
-  const runs = [1, 2, 3, 4].map(() => engine.runStep(request, context({ signal: controller.signal })));
+  const saved = [];
+  const save = async (progress) => saved.push(progress);
+  const runs = [1, 2, 3, 4].map(() =>
+    engine.solve({ ...request, save }, context({ signal: controller.signal })),
+  );
   controller.abort();
-  for (const { verdict } of await Promise.all(runs)) expect(verdict.symptom).toBe("interrupted");
-  expect((await engine.runStep(request, context({ timeLimitMs: 1 }))).verdict.symptom).toBe("time_limit");
-  expect((await engine.runStep(request, context({ timeLimitMs: 1e13 }))).verdict).toEqual({
-    converged: true,
-  });
+  for (const { status } of await Promise.allSettled(runs)) expect(status).toBe("rejected");
+  expect(saved.map(({ data }) => data.attempts[0].verdict.symptom)).toEqual(new Array(4).fill("interrupted"));
+  expect((await engine.solve(request, context({ timeLimitMs: 1 }))).failure.kind).toBe("time_limit");
+  expect((await engine.solve(request, context({ timeLimitMs: 1e13 }))).failure).toBeUndefined();
 });
 
 test("an error in a thread reaches the caller", async () => {
@@ -105,8 +118,8 @@ test("an error in a thread reaches the caller", async () => {
 
 test("an idle thread does not keep the process alive", async () => {
   const script = `const { engine } = await import(${JSON.stringify(packagePath("dist/engines/lte/engine.js"))});
-    const result = await engine.runStep(${JSON.stringify(request)}, { signal: new AbortController().signal });
-    console.log(result.verdict.converged);`;
+    const result = await engine.solve(${JSON.stringify(request)}, { settings: {}, signal: new AbortController().signal });
+    console.log(!result.failure);`;
   const { stdout } = await execa(process.execPath, ["--input-type=module", "-e", script], {
     timeout: 50_000,
   });

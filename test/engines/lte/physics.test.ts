@@ -71,8 +71,8 @@ test("gas and radiation together bear the weight of the column", async () => {
 });
 
 test("a cool helium atmosphere is marked convective, and a hot subdwarf is not", async () => {
-  expect((await compute({ teff: 20000, logg: 8, loghe: 2 })).convective).toBe(true);
-  expect((await compute(SUBDWARF)).convective).toBe(false);
+  expect((await compute({ teff: 20000, logg: 8, loghe: 2 })).convection.isUnstable).toBe(true);
+  expect((await compute(SUBDWARF)).convection.isUnstable).toBe(false);
 });
 
 test.each([3.5, 5.5, 8])(

@@ -1,6 +1,9 @@
 import { expect, test } from "@jest/globals";
 import { BOLTZMANN, ELECTRON_MASS, PLANCK } from "../../../engines/physics/constants.js";
-import { adiabaticGradient, isConvective } from "../../../engines/physics/convection.js";
+import { convectionIn, thermodynamicsOf } from "../../../engines/physics/convection.js";
+
+const adiabaticGradient = (...gas) => thermodynamicsOf(...gas).adiabaticGradient;
+const isConvective = (layers) => convectionIn(layers, { teff: 12000, logg: 8, loghe: -1 }).isUnstable;
 
 test("the adiabatic gradient is 2/5 in a neutral gas and 1/4 in radiation", () => {
   expect(adiabaticGradient(2500, 1e6, 0.1)).toBeCloseTo(0.4, 4);
@@ -22,11 +25,12 @@ test("in ionising hydrogen it follows the closed form of Kippenhahn, Weigert & W
 test("a gradient is unstable only where ionisation lowers the adiabatic one, and only in the photosphere", () => {
   const layers = (temperatureK, tauRoss) =>
     [1, 1.1].map((depth) => ({
+      massGCm2: 1e-3 * depth,
       tauRoss: tauRoss * depth,
       temperatureK: temperatureK * depth ** 0.25,
       gasPressure: 1e5 * depth,
     }));
-  expect(isConvective(layers(11000, 0.5), 0.1)).toBe(true);
-  expect(isConvective(layers(4000, 0.5), 0.1)).toBe(false);
-  expect(isConvective(layers(11000, 50), 0.1)).toBe(false);
+  expect(isConvective(layers(11000, 0.5))).toBe(true);
+  expect(isConvective(layers(4000, 0.5))).toBe(false);
+  expect(isConvective(layers(11000, 50))).toBe(false);
 });

@@ -14,6 +14,6 @@ test("helium or metals halve the electrons in a gram", () => {
 });
 
 test("a point beyond the limit is told the gravity that it needs", () => {
-  expect(whyBeyondEddington({ teff: 45000, logg: 3 })).toMatch(/Eddington limit.*above 3\.43/);
-  expect(whyBeyondEddington({ teff: 45000, logg: 3.43 })).toBeUndefined();
+  expect(whyBeyondEddington({ teff: 45000, logg: 3, loghe: -1 })).toMatch(/Eddington limit.*above 3\.43/);
+  expect(whyBeyondEddington({ teff: 45000, logg: 3.43, loghe: -1 })).toBeUndefined();
 });

@@ -56,6 +56,6 @@ test.each([
 test("a cool white dwarf is convective, and a hot one is not", async () => {
   const grid = await prepareIn(root, installation);
   const convective = async (teff) =>
-    (await grid.runStep({ teff, logg: 8, loghe: -5 }, { tuning: { IFRYB: 1 } })).convective;
+    (await grid.runStep({ teff, logg: 8, loghe: -5 }, { tuning: { IFRYB: 1 } })).convection.isUnstable;
   expect([await convective(12000), await convective(30000)]).toEqual([true, false]);
 });

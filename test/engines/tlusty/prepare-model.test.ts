@@ -51,7 +51,7 @@ const text = (bytes) => Buffer.from(bytes).toString();
 test("a preset needs only the program and its atoms, and can be checked with no installation", async () => {
   const { model, chain } = await prepare({});
   expect(Object.keys(model.files).sort()).toEqual([
-    "data/h1.dat",
+    "data/h1s16.dat",
     "data/he1.dat",
     "data/he2.dat",
     "tlusty/tlusty.exe",
@@ -77,14 +77,14 @@ test("a template gets the point's parameters and keeps the rest", async () => {
   expect(grid.model.defaults).toEqual({ loghe: -2, logc: -4, vturb: 2 });
   const { archive, keywords, verdict } = await grid.runChain({ teff: 41000, logg: 6, logc: -3 });
   expect(verdict.converged).toBe(true);
-  expect(keywords).toEqual({ ND: 50, VTB: 2, NLAMBD: 5 });
+  expect(keywords).toEqual({ ND: 50, VTB: 2, NLAMBD: 5, STRL1: 0, STRL2: 0 });
   const written = parseInput(text(archive["input.5"]), "input.5");
   expect(written.params).toEqual({ teff: 41000, logg: 6, loghe: -2, logc: -3 });
   expect(written.deck).toEqual(grid.model.settings.deck);
 });
 
 test("the family follows the levels and nothing else", async () => {
-  const { family } = (await prepare({})).model;
+  const [family] = (await prepare({})).model.seedFamilies;
   expect((await fromTemplate()).model.family).toBe(family);
   await save({ "own/my.5": TEMPLATE.replace("2 0 14", "2 0 15").replace("2 1 14", "2 1 13") });
   expect((await fromTemplate()).model.family).not.toBe(family);
@@ -204,7 +204,7 @@ describe("import", () => {
     await save({ "own/my.7": model(50, 42) });
     expect(await read()).toMatchObject({
       params: { teff: 30000, logg: 5.5, loghe: -2, logc: -4, vturb: 2 },
-      model: { family: (await prepare({})).model.family, settings: { missing: [] } },
+      model: { family: (await prepare({})).model.seedFamilies[0], settings: { missing: [] } },
       notes: [],
     });
   });

@@ -33,10 +33,14 @@ const isGone = (pid) => until(() => spawnSync("sh", ["-c", `kill -0 ${pid}`]).st
 
 test("the chain gives a model and a spectrum, and leaves no folder", async () => {
   const model = await grid.runChain(point);
-  expect(model).toMatchObject({ verdict: { converged: true }, history: [0.1, 1e-4], convective: false });
+  expect(model).toMatchObject({
+    verdict: { converged: true },
+    history: [0.1, 1e-4],
+    convection: { isUnstable: false },
+  });
   expect(model.fluxError).toBeCloseTo(2e-4);
   expect(model.diagnostics.tau_ross).toHaveLength(70);
-  expect(parseAtmosphere(model.atmosphere).columns).toBe(42);
+  expect(parseAtmosphere(model.atmosphere).columns).toBe(65);
   expect(await grid.synthesize(point, model.atmosphere)).toMatchObject({ range: [4400, 4900] });
   expect((await standIn.runs()).map((run) => `${run.program} ${run.step} ${run.start}`)).toEqual([
     "tlusty lte cold",
@@ -157,7 +161,7 @@ test("no file name leads out of the run's folder", async () => {
 test("the user's keywords win over tuning, and the point sets VTB and IATREF", async () => {
   const request = { tuning: { ITEK: 1, NLAMBD: 6, CHMAXT: 1e-10 }, userKeywords: { ITEK: 3 } };
   const { archive } = await grid.runStep({ ...point, vturb: 5, loghe: 3 }, request);
-  expect(text(archive.keywords)).toBe("IATREF=2\nITEK=3\nNLAMBD=6\nCHMAXT=1e-10\nVTB=5\n");
+  expect(text(archive.keywords)).toBe("IATREF=2\nITEK=3\nNLAMBD=6\nCHMAXT=1e-10\nSTRL1=0\nSTRL2=0\nVTB=5\n");
 });
 
 test("a start with other depths or levels is fitted to the run", async () => {

@@ -1,7 +1,7 @@
 import { expect, test } from "@jest/globals";
-import { unzipSync } from "fflate";
 import { parseAtmosphere } from "../../../engines/tlusty/input/atmosphere-file.js";
 import { modelResultSchema } from "../../../shared/domain/model-result.js";
+import { unzipFiles } from "../../../shared/files/zip.js";
 import { tempFolder } from "../../support/servers.js";
 import { makeStandIn, type Rule } from "../../support/stand-in.js";
 import { until } from "../../support/until.js";
@@ -15,7 +15,7 @@ async function setUp(rules: Rule[] = []) {
   return { standIn, ...stageJobs(standIn.dir) };
 }
 
-test("the first point runs the chain, and one between two others only the last step and its sketch", async () => {
+test("the first point runs the chain, and one between two others only the last step and its coarse run", async () => {
   const { solve } = await setUp();
   expect(stepsOf(await solve(at(30000)))).toEqual(["lte ok", "nc ok", "nl-sketch ok", "nl ok"]);
   await solve(at(34000));
@@ -25,11 +25,11 @@ test("the first point runs the chain, and one between two others only the last s
   expect(seeds.map(({ weight }) => weight.toFixed(1))).toEqual(["0.5", "0.5"]);
   expect(attempts.map(({ keywords, start }) => [keywords.ND, start])).toEqual([
     [35, "2 neighbours, interpolated"],
-    [undefined, "the sketch, corrected by 2 neighbours"],
+    [undefined, "the coarse run, corrected by 2 neighbours"],
   ]);
   expect(parseAtmosphere(between.atmosphere).mass).toHaveLength(70);
   expect(between.cpu_s).toBe(attempts[0].cpu_s + attempts[1].cpu_s);
-  expect(Object.keys(unzipSync(between.file("2-nl.zip")))).toEqual(
+  expect(Object.keys(await unzipFiles(between.file("2-nl.zip")))).toEqual(
     expect.arrayContaining(["fort.8", "input.5", "linearised-he2.dat", "run.sh"]),
   );
 });
@@ -41,11 +41,11 @@ test("a chain of one step begins from grey on all its depths", async () => {
   expect(attempts.at(-1).verdict.converged).toBe(true);
 });
 
-test("a sketch that hovers near its solution still starts the last step", async () => {
+test("a coarse run that hovers near its solution still starts the last step", async () => {
   const { solve } = await setUp([{ step: "nl", act: "hover", times: 1 }]);
   const { attempts } = await solve(at(30000));
   expect(stepsOf({ attempts })).toEqual(["lte ok", "nc ok", "nl-sketch ok", "nl ok"]);
-  expect(attempts.at(-1).start).toBe("the sketch");
+  expect(attempts.at(-1).start).toBe("the coarse run");
 });
 
 test("a run that relapses is ended, and each repeat shifts the upper depths of its own start", async () => {
@@ -56,9 +56,8 @@ test("a run that relapses is ended, and each repeat shifts the upper depths of i
   const { attempts, file } = await solve(at(30000));
   expect(stepsOf({ attempts }).slice(3)).toEqual(["nl runaway", "nl runaway", "nl ok"]);
   expect(attempts.at(-1).remedy).toBe("upper depths moved down by 0.06 of a step");
-  const [own, up, down] = attempts
-    .slice(3)
-    .map(({ scene }) => parseAtmosphere(unzipSync(file(scene))["fort.8"]).mass);
+  const archives = await Promise.all(attempts.slice(3).map(({ scene }) => unzipFiles(file(scene))));
+  const [own, up, down] = archives.map((archive) => parseAtmosphere(archive["fort.8"]).mass);
   const stepsMoved = (mass) => Math.log(mass[20] / own[20]) / Math.log(own[21] / own[20]);
   expect(stepsMoved(up)).toBeCloseTo(-0.06, 3);
   expect(stepsMoved(down)).toBeCloseTo(0.06, 3);
@@ -96,14 +95,16 @@ test("a point beyond the Eddington limit runs nothing, and is not tried again", 
 test("a point that only a near seed converges is reached through intermediate points", async () => {
   const { solve, standIn } = await setUp();
   await solve(at(30000));
-  await standIn.steer([{ needsSeedWithin: 0.03 }]);
+  await standIn.steer([{ needsSeedWithin: 0.03 }, { step: "trial", act: "nan" }]);
   const { attempts, failure } = await solve(at(33000));
   expect(failure).toBeUndefined();
-  const walked = attempts.filter(({ remedy, verdict }) => remedy?.startsWith("steps") && verdict.converged);
+  const walked = attempts.filter(
+    ({ remedy, verdict }) => remedy?.startsWith("steps") && verdict.symptom !== "not_finite",
+  );
   expect(walked.map(({ params }) => Math.round(params.teff / 100))).toEqual([307, 315, 322, 330]);
 });
 
-test("a failure names the symptom and the remedies, keeps each scene, and a retry climbs afresh", async () => {
+test("a failure names the symptom and the remedies, keeps each run archive, and a retry begins afresh", async () => {
   const { solve, standIn } = await setUp([{ step: "nl", act: "stall" }]);
   const failed = await solve(at(30000));
   expect(failed.failure).toMatchObject({
@@ -111,7 +112,7 @@ test("a failure names the symptom and the remedies, keeps each scene, and a retr
     reason: expect.stringMatching(/stalled.*damping/),
   });
   for (const { verdict, scene } of failed.attempts) {
-    if (!verdict.converged) expect(unzipSync(failed.file(scene))).toHaveProperty(["output.6"]);
+    if (!verdict.converged) expect(await unzipFiles(failed.file(scene))).toHaveProperty(["output.6"]);
   }
   await standIn.steer([]);
   const retried = await solve(at(30000), { progress: failed });

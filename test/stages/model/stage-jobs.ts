@@ -33,6 +33,7 @@ export function stageJobs(tlustyDir: string) {
     const coords = { ...defaults, ...params };
     const recipe = {
       _id: JSON.stringify(settings),
+      physics: JSON.stringify(settings),
       engine: "tlusty",
       settings,
       family,
@@ -46,8 +47,9 @@ export function stageJobs(tlustyDir: string) {
       context: { settings, files, scratch, signal, silenceMs: 600_000 },
       services: {
         read: async ({ id }) => contents.get(id),
-        nearest: async () =>
+        nearest: async (wanted) =>
           models
+            .filter((other) => other.family === wanted)
             .map((other) => ({ ...other, distance: scaledDistance(coords, other.coords) }))
             .sort((a, b) => a.distance - b.distance),
       },
@@ -63,7 +65,8 @@ export function stageJobs(tlustyDir: string) {
       models.push({
         rec_id: `${models.length}`,
         grid: "test",
-        recipe: recipe._id,
+        physics: recipe.physics,
+        family,
         coords,
         files: outcome.files,
       });

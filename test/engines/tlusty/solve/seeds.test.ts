@@ -1,8 +1,8 @@
 import { expect, test } from "@jest/globals";
 import fc from "fast-check";
 import { linearise, thinOut } from "../../../../engines/tlusty/solve/atom-copies.js";
-import { blend, inverseOf, onDepths, shapeOf } from "../../../../engines/tlusty/solve/blend.js";
 import { krige } from "../../../../engines/tlusty/solve/seed-weights.js";
+import { interpolateShapes, inverseOf, onDepths, shapeOf } from "../../../../engines/tlusty/solve/shapes.js";
 
 const point = fc.record({
   teff: fc.integer({ min: 20000, max: 60000 }),
@@ -27,12 +27,12 @@ test("weights follow a curved function far better than the mean of the two neare
   expect(Math.abs(guess - curve(at))).toBeLessThan(Math.abs(linear - curve(at)) / 5);
 });
 
-test("doubt is least on a neighbour, small between two, and greatest beyond them", () => {
+test("error is least on a neighbour, small between two, and greatest beyond them", () => {
   const others = [30000, 34000].map((teff) => ({ teff, logg: 5 }));
-  const [on, between, beyond] = [30000, 32000, 36000].map((teff) => krige({ teff, logg: 5 }, others).doubt);
+  const [on, between, beyond] = [30000, 32000, 36000].map((teff) => krige({ teff, logg: 5 }, others).error);
   expect(on).toBeLessThan(between / 10);
   expect(between).toBeLessThan(beyond);
-  expect(krige(others[0], []).doubt).toBe(Infinity);
+  expect(krige(others[0], []).error).toBe(Infinity);
 });
 
 /** T, ne, density and one population, as powers of the mass. */
@@ -52,7 +52,7 @@ test("a seed is on the point's own depths, whatever depths its neighbours have",
     shapeOf(atmosphere([0.2, 2, 20], 44000), atmosphere([0.2, 2, 20], 40000)),
   ];
   const own = [0.3, 1, 3, 30, 300];
-  const seed = blend(shapes, [0.5, 0.5], atmosphere(own, 35000));
+  const seed = interpolateShapes(shapes, [0.5, 0.5], atmosphere(own, 35000));
   expect([...seed.mass]).toEqual(own);
   expectClose(seed, atmosphere(own, 38500));
 });
@@ -61,38 +61,41 @@ test("a sketch is corrected in every column by a neighbour's ratio, and the inve
   const masses = [0.1, 1, 10];
   const ratio = shapeOf(atmosphere(masses, 33000, 3e20), atmosphere(masses, 30000, 1e20));
   const sketch = onDepths(atmosphere([0.1, 10], 40000, 2e20), Float64Array.from(masses));
-  const model = blend([ratio], [1], sketch);
+  const model = interpolateShapes([ratio], [1], sketch);
   expectClose(model, atmosphere(masses, 44000, 6e20));
-  expectClose(blend([inverseOf(ratio)], [1], model), sketch);
+  expectClose(interpolateShapes([inverseOf(ratio)], [1], model), sketch);
 });
 
 test("with no grey atmosphere the depths are interpolated too", () => {
   const shapes = [shapeOf(atmosphere([1, 10], 30000)), shapeOf(atmosphere([4, 40], 30000))];
-  const seed = blend(shapes, [0.5, 0.5]);
+  const seed = interpolateShapes(shapes, [0.5, 0.5]);
   expect(seed.mass[1]).toBeCloseTo(20, 9);
   expectClose(seed, atmosphere([2, 20], 30000));
 });
 
 test("a population of zero and wild weights still give a finite seed near its neighbours", () => {
   const shapes = [shapeOf(atmosphere([1, 10], 30000, 0)), shapeOf(atmosphere([1, 10], 31000, 1e3))];
-  const { values } = blend(shapes, [-40, 41]);
+  const { values } = interpolateShapes(shapes, [-40, 41]);
   expect(values.every((value) => value > 0 && Number.isFinite(value))).toBe(true);
   expect(values[0]).toBeLessThan(36000);
 });
 
 test("linearising changes the frequency ranges of transitions, and nothing else of an atom", () => {
-  const atom = (continuum, first, second) =>
+  const atom = (continuum, other, first, second) =>
     [
       " 1.3D+16  2.  1 ' (N=1) '  1 0.  0",
       `  1 21  5    1  0${continuum}  0.   0.`,
-      "  2 21  5    1  0  1  2  0.   0.",
+      `  2 21  5    1  0${other}  0.   0.`,
       ` 1  2  -1   2  0${first}  0.  0.`,
       "  T 3 17  510. 0.",
       ` 1  3  -1   2  0${second}  0.42  0. ! comment`,
       " 3 3 5 1.5 15. 15. 3",
     ].join("\n");
-  const edited = linearise(atom("  1  3", "  0  0", " 17 17"), { "1 21": [1, 11], "1 2": [15, 19] });
-  expect(edited).toBe(atom(" 1 11", " 15 19", " 0 0"));
+  const edited = linearise(atom("  1  3", "  1  2", "  0  0", " 17 17"), {
+    continuum: 11,
+    lines: { "1 2": 5 },
+  });
+  expect(edited).toBe(atom(" 1 11", " 0 0", " 15 19", " 0 0"));
 });
 
 test("thinning out an atom closes the other lines and drops their profiles", () => {

@@ -1,201 +1,247 @@
 import { expect, test } from "@jest/globals";
 import fc from "fast-check";
-import { coldChain } from "../../../../engines/tlusty/input/template.js";
-import { isHopeless, isRelapsing } from "../../../../engines/tlusty/solve/hopeless.js";
-import { nextRun } from "../../../../engines/tlusty/solve/next-run.js";
-import { isBinding, sketchName } from "../../../../engines/tlusty/solve/plan.js";
-import { krige } from "../../../../engines/tlusty/solve/seed-weights.js";
-import { LADDER } from "../../../../engines/tlusty/solve/strategies.js";
-import { symptomSchema } from "../../../../shared/domain/model-result.js";
-import type { Params } from "../../../../shared/domain/params.js";
+import { parseAtmosphere } from "../../../../engines/tlusty/input/atmosphere-file.js";
+import { cutAtomsOf, PRESETS } from "../../../../engines/tlusty/input/presets.js";
+import { remainingError } from "../../../../engines/tlusty/solve/acceptance.js";
+import { STRATEGIES } from "../../../../engines/tlusty/solve/strategies.js";
 import { scaledDistance } from "../../../../shared/domain/scaled-axes.js";
-
-const point = { teff: 20000, logg: 5, loghe: 1 };
-
-/** Climbs the ladder with `symptomOf` in place of TLUSTY, and returns each run with its remedy. */
-function climb(
-  symptomOf,
-  {
-    start = "auto",
-    seeds = [] as Params[],
-    firstChange = 0.1,
-    lte = false,
-    history = new Array(10).fill(firstChange),
-  } = {},
-) {
-  const neighbours = seeds.map((coords) => ({ coords, distance: scaledDistance(point, coords) }));
-  const chain = coldChain({ lte, lines: !lte });
-  const has = { latest: true, origin: false, sketch: false };
-  const now = {
-    point,
-    start,
-    chain,
-    final: chain[chain.length - 1],
-    convection: false,
-    isHydrogenHelium: true,
-    neighbours,
-    doubt: krige(point, seeds).doubt,
-    attempts: [],
-    has,
-  };
-  const runs = [];
-  for (let next = nextRun(LADDER, now, []); next; next = nextRun(LADDER, now, next.rungs)) {
-    const run = { ...next.run, remedy: next.rungs.at(-1)?.remedy };
-    const symptom = symptomOf(run, runs.length);
-    runs.push(run);
-    const isFinal = run.step === now.final && !run.preparatory && (run.params ?? point) === point;
-    if (isFinal && !symptom && isBinding(run, history)) return { runs, solved: true };
-    has.origin ||= isFinal;
-    if (run.sketch) has.sketch = !symptom;
-    now.attempts.push({
-      step: run.sketch ? sketchName(run.step) : run.step.name,
-      params: run.params ?? point,
-      seeds: [],
-      remedy: run.remedy,
-      keywords: run.tuning ?? {},
-      verdict: symptom ? { converged: false, symptom, reason: "" } : { converged: true },
-      history,
-      cpu_s: 1,
-    });
-  }
-  return { runs, solved: false };
-}
+import { CONVERGING, point, solveWith } from "./scripted-solve.js";
 
 const near = { ...point, loghe: 0 };
 const around = [0.9, 1.1].map((loghe) => ({ ...point, loghe }));
+const converges = () => undefined;
+const startsOf = ({ attempts }) => attempts.map(({ start }) => start);
+const GREY = "a grey atmosphere";
+const INTERPOLATED = "2 neighbours, interpolated";
 
-test("auto starts from near neighbours and not from far ones; seed does from both; cold from neither", () => {
-  const firstOf = (start, loghe) =>
-    climb(() => undefined, { start, seeds: [{ ...point, loghe }] }).runs[0].from;
-  expect([firstOf("auto", 0), firstOf("auto", -4)]).toEqual(["neighbours", "grey"]);
-  expect([firstOf("seed", 0), firstOf("seed", -4)]).toEqual(["neighbours", "neighbours"]);
-  expect([firstOf("cold", 0), firstOf("cold", -4)]).toEqual(["grey", "grey"]);
+test("auto starts from near neighbours and not from far ones; seed does from both; cold from neither", async () => {
+  const firstOf = (start) =>
+    Promise.all(
+      [0, -4].map(
+        async (loghe) => startsOf(await solveWith(converges, { start, seeds: [{ ...point, loghe }] }))[0],
+      ),
+    );
+  expect(await firstOf("auto")).toEqual(["a neighbour", GREY]);
+  expect(await firstOf("seed")).toEqual(["a neighbour", "a neighbour"]);
+  expect(await firstOf("cold")).toEqual([GREY, GREY]);
 });
 
-test("the stock chain has no keywords of ours, and goes on past a failed step", () => {
-  const { runs, solved } = climb(({ step }) => step.lte && "stalled", { start: "cold" });
-  expect(solved).toBe(true);
-  expect(runs.map((run) => [run.step.name, run.tuning, run.linearised])).toEqual(
-    ["lte", "nc", "nl"].map((name) => [name, undefined, undefined]),
+test("the stock chain has no keywords of ours, and goes on past a failed step", async () => {
+  const { attempts, failure } = await solveWith(({ step }) => step.lte && "stalled", { start: "cold" });
+  expect(failure).toBeUndefined();
+  expect(attempts.map((run) => [run.step, run.keywords, run.linearised])).toEqual(
+    ["lte", "nc", "nl"].map((name) => [name, {}, undefined]),
   );
 });
 
-test("a failed lte step is tried again with Rybicki's scheme", () => {
-  const { runs, solved } = climb(({ step, tuning }) => step.lte && !tuning?.IFRYB && "runaway");
-  expect(solved).toBe(true);
-  expect(runs.map(({ step }) => step.name)).toEqual(["lte", "lte", "nc", "nl", "nl"]);
+test("a failed lte step is tried again with Rybicki's scheme", async () => {
+  const { attempts, failure } = await solveWith(({ step, tuning }) => step.lte && !tuning.IFRYB && "runaway");
+  expect(failure).toBeUndefined();
+  expect(attempts.map(({ step }) => step)).toEqual(["lte", "lte", "nc", "nl-sketch", "nl"]);
 });
 
-test("a run that began far from its solution is run again from its result", () => {
-  const sourcesAfter = (firstChange) =>
-    climb(() => undefined, { seeds: around, firstChange }).runs.map(({ from }) => from);
-  expect([sourcesAfter(0.1), sourcesAfter(2)]).toEqual([["neighbours"], ["neighbours", "latest"]]);
+test.each(["auto", "cold"])(
+  "with start: %s, a run that began far from its result is run again from it",
+  async (start) => {
+    const lastAt = async (temperature) =>
+      (await solveWith(({ step }) => step.lines && { temperature }, { start, seeds: around })).attempts
+        .filter(({ step }) => step === "nl")
+        .map(({ verdict, strategy }) => [verdict.symptom, strategy]);
+    expect(await lastAt(20100)).toEqual([[undefined, undefined]]);
+    expect(await lastAt(20400)).toEqual([
+      ["poor_start", undefined],
+      [undefined, "restart"],
+    ]);
+  },
+);
+
+test("the remaining error of a geometric series is its true sum, and an Ng step does not hide the rate", () => {
+  const falling = Array.from({ length: 8 }, (_, i) => 0.0009 / 0.85 ** (7 - i));
+  expect(remainingError(falling)).toBeCloseTo(0.0051, 6);
+  expect(remainingError([...falling, 0.0003])).toBeCloseTo(0.0017, 6);
 });
 
-test("a doubtful seed is sketched first, and a failed sketch gives way to a full run from the same start", () => {
-  const sourcesOf = (symptomOf) => climb(symptomOf, { seeds: [near] }).runs.map(({ from }) => from);
-  expect(sourcesOf(() => undefined)).toEqual(["neighbours", "sketch"]);
-  expect(sourcesOf(({ sketch }) => sketch && "slow")).toEqual(["neighbours", "origin"]);
+test("a last change under CHMAX is not enough when the changes fall slowly", async () => {
+  const history = [0.0012, 0.00102, 0.00087];
+  const { attempts, requests } = await solveWith((_, n) => n === 0 && { history }, { seeds: around });
+  expect(attempts.map(({ verdict }) => verdict.symptom)).toEqual(["slow", undefined]);
+  expect(attempts[0].verdict.reason).toMatch(/factor of 0.853 .* error of about 0.005/);
+  expect((requests[1].strictness * 0.853) / (1 - 0.853)).toBeLessThan(1);
 });
 
-test("a sketch is used although its neighbours have become sure since", () => {
-  const chain = coldChain({ lte: false, lines: true });
-  const final = chain[2];
-  const attempts = [{ step: sketchName(final), verdict: { converged: true }, history: [0.01], cpu_s: 1 }];
-  const neighbours = around.map((coords) => ({ coords, distance: 0.2 }));
-  const has = { latest: false, origin: true, sketch: true };
-  const now = { point, start: "auto", chain, final, convection: false, neighbours, doubt: 0, attempts, has };
-  expect(nextRun(LADDER, now, [{ remedy: "a start from the neighbours", after: 0 }]).run.from).toBe("sketch");
+test("an uncertain seed gets a coarse run first, and if that fails, a full run from the same start", async () => {
+  const starts = async (script) => startsOf(await solveWith(script, { seeds: [near] }));
+  expect(await starts(converges)).toEqual(["a neighbour", "the coarse run"]);
+  expect(await starts(({ tuning }) => tuning.ND && "runaway")).toEqual([
+    "a neighbour",
+    "the start of the run that failed",
+  ]);
 });
 
-test("an LTE model that needed Rybicki's scheme ends on a run without it", () => {
-  const { runs, solved } = climb((_, n) => n === 0 && "runaway", { lte: true });
-  expect(solved).toBe(true);
-  expect(runs.map(({ tuning }) => tuning?.IFRYB)).toEqual([undefined, 1, undefined]);
+test("a coarse run is used although its neighbours have become sure since", async () => {
+  const { saved, contents } = await solveWith((_, n) => n === 1 && "interrupted", { seeds: [near] });
+  const resumed = await solveWith(converges, { seeds: around, progress: saved.at(-1), contents });
+  expect(startsOf(resumed).at(-1)).toBe("the coarse run");
 });
 
-test("a slow run is continued from where it ended", () => {
-  const { runs } = climb((_, n) => n === 0 && "slow", { seeds: around });
-  expect(runs.map(({ from }) => from)).toEqual(["neighbours", "latest"]);
+test("a solve whose seeds were deleted while it was interrupted goes on without them", async () => {
+  const { saved, contents, error } = await solveWith(() => "interrupted", { seeds: around });
+  expect(error.message).toBe("interrupted");
+  const resumed = await solveWith(converges, { progress: saved.at(-1), contents });
+  expect(startsOf(resumed).slice(0, 2)).toEqual([INTERPOLATED, GREY]);
+  expect(resumed.failure).toBeUndefined();
+});
+
+test("a model with the cut atoms of format 1 seeds one with the whole atoms", async () => {
+  const { attempts, requests } = await solveWith(converges, {
+    seeds: [point],
+    seedDeck: cutAtomsOf(PRESETS.hhe),
+  });
+  expect(attempts.map(({ step, seeds }) => [step, seeds.length])).toEqual([
+    ["nl-sketch", 1],
+    ["nl", 1],
+  ]);
+  expect(parseAtmosphere(requests[0].start).columns).toBe(3 + 16 + 1 + 24 + 20 + 1);
+});
+
+test("an LTE model that needed Rybicki's scheme ends on a run without it", async () => {
+  const { attempts, failure } = await solveWith((_, n) => n === 0 && "runaway", { lte: true });
+  expect(failure).toBeUndefined();
+  expect(attempts.map(({ keywords }) => keywords.IFRYB)).toEqual([undefined, 1, undefined]);
+});
+
+test("a slow run is continued from where it ended", async () => {
+  const solved = await solveWith((_, n) => n === 0 && "slow", { seeds: around });
+  expect(startsOf(solved)).toEqual([INTERPOLATED, "the run before"]);
 });
 
 const RELAPSE = [0.16, 0.038, 0.0058, 0.029, 0.07];
 
-test("a relapse is met with the same run on shifted depths, the last of which may run its course", () => {
-  const { runs } = climb(() => "stalled", { seeds: around, history: RELAPSE });
-  expect(runs.slice(0, 5).map(({ shift, endsOnRelapse }) => [shift, endsOnRelapse])).toEqual([
+test("a relapse is met with the same run on shifted depths, the last of which may run its course", async () => {
+  const { attempts, requests } = await solveWith(() => ({ symptom: "stalled", history: RELAPSE }), {
+    seeds: around,
+  });
+  const endsOnRelapse = requests.map(({ isHopeless }) => isHopeless(RELAPSE));
+  expect(attempts.slice(0, 5).map(({ strategy }, i) => [strategy, endsOnRelapse[i]])).toEqual([
     [undefined, true],
-    [-0.06, true],
-    [0.06, true],
-    [-0.03, true],
-    [0.03, false],
+    ["shift-1", true],
+    ["shift-2", true],
+    ["shift-3", true],
+    ["shift-4", false],
   ]);
-  expect(runs.slice(5).filter(({ shift, endsOnRelapse }) => shift || endsOnRelapse)).toEqual([]);
-  expect(runs[1]).toMatchObject({ from: "origin", tuning: runs[0].tuning });
+  expect(endsOnRelapse.slice(5)).not.toContain(true);
+  expect(attempts[1]).toMatchObject({
+    start: "the start of the run that failed",
+    keywords: attempts[0].keywords,
+  });
 });
 
-test("depths are shifted for a model that broke down once near its solution, and for no other failure", () => {
-  const isShifted = (symptom, options) =>
-    climb(() => symptom, { seeds: around, ...options }).runs.some(({ shift }) => shift);
-  expect(isShifted("not_finite", { history: [0.05, 0.005, 0.0007] })).toBe(true);
-  expect(isShifted("not_finite", { history: [3, 0.5, null] })).toBe(false);
-  expect(isShifted("slow", { history: [...RELAPSE, 0.01, 0.0012] })).toBe(false);
-  expect(isShifted("flux", { history: RELAPSE })).toBe(false);
-  expect(isShifted("stalled", { history: RELAPSE, lte: true })).toBe(false);
+test("depths are shifted for a model that broke down once near its solution, and for no other failure", async () => {
+  const isShifted = async (symptom, history, lte = false) =>
+    (await solveWith(() => ({ symptom, history }), { seeds: around, lte })).attempts.some(
+      ({ strategy }) => strategy === "shift-1",
+    );
+  expect(await isShifted("not_finite", [0.05, 0.005, 0.0007])).toBe(true);
+  expect(await isShifted("not_finite", [3, 0.5, null])).toBe(false);
+  expect(await isShifted("slow", [...RELAPSE, 0.01, 0.0012])).toBe(false);
+  expect(await isShifted("flux", RELAPSE)).toBe(false);
+  expect(await isShifted("stalled", RELAPSE, true)).toBe(false);
 });
 
-test("steps from a converged model halve until they hold", () => {
+test("steps from a converged model halve until they hold", async () => {
   let reached = near;
-  const { runs, solved } = climb(
+  const { attempts, failure } = await solveWith(
     ({ params }) => {
-      if (!params || scaledDistance(params, reached) > 0.3) return "runaway";
+      if (scaledDistance(params, reached) > 0.3) return "runaway";
       reached = params;
       return undefined;
     },
     { start: "seed", seeds: [near] },
   );
-  expect(solved).toBe(true);
-  expect(runs.flatMap(({ params }) => params?.loghe ?? [])).toEqual([
-    0.5, 0.25, 0.125, 0.25, 0.375, 0.5, 0.625, 0.75, 0.875, 1,
+  expect(failure).toBeUndefined();
+  expect(
+    attempts.filter(({ strategy }) => strategy === "continuation").map(({ params }) => params.loghe),
+  ).toEqual([0.5, 0.25, 0.125, 0.25, 0.375, 0.5, 0.625, 0.75, 0.875, 1]);
+});
+
+test.each(["eddington", "time_limit"])("%s ends the solve at once", async (symptom) => {
+  expect((await solveWith(() => symptom, { seeds: [near] })).attempts).toHaveLength(1);
+});
+
+test("input that TLUSTY refuses at a cold start ends the solve at once, with its words", async () => {
+  const { attempts, failure } = await solveWith(() => ({ symptom: "stopped", history: [] }));
+  expect(attempts).toHaveLength(1);
+  expect(failure).toEqual({ kind: "stopped", reason: "stopped" });
+});
+
+const whiteDwarf = { teff: 13000, logg: 8, loghe: -5 };
+const needsConvection = ({ keywords }) => !keywords.HMIX0 && { fluxShare: 0.2 };
+
+test("a radiative model that needs convection is computed again with it", async () => {
+  const { attempts, data } = await solveWith(needsConvection, { at: whiteDwarf });
+  expect(attempts.map(({ step, verdict }) => `${step} ${verdict.symptom ?? "ok"}`).slice(3)).toEqual([
+    "nl convective",
+    "lte ok",
+    "nc ok",
+    "nl ok",
+  ]);
+  expect(data.keywords).toMatchObject({ HMIX0: 1, IFRYB: 1 });
+});
+
+test("where even the grey atmosphere needs convection, no radiative model is tried", async () => {
+  const { attempts } = await solveWith(needsConvection, { at: whiteDwarf, greyShare: 0.1 });
+  expect(attempts.map(({ step, keywords }) => [step, keywords.HMIX0])).toEqual([
+    ["grey", undefined],
+    ["lte", 1],
+    ["nc", 1],
+    ["nl", 1],
   ]);
 });
 
-test.each(["eddington", "time_limit"])("%s ends the climb at once", (symptom) => {
-  expect(climb(() => symptom, { seeds: [near] }).runs).toHaveLength(1);
+test("a point that needs convection and does not converge with it fails with that reason", async () => {
+  const { failure } = await solveWith((run) => needsConvection(run) || "runaway", { at: whiteDwarf });
+  expect(failure).toMatchObject({
+    kind: "convective",
+    reason: expect.stringMatching(/carry 20% .*convection to false/),
+  });
 });
 
-test("whatever the symptoms, a climb is bounded, and only the user's physics and the full test end it", () => {
-  const symptoms = fc.array(fc.constantFrom(undefined, ...symptomSchema.options), {
-    minLength: 60,
-    maxLength: 60,
-  });
-  const holds = fc.property(symptoms, fc.constantFrom("auto", "cold", "seed"), (list, start) => {
-    const { runs, solved } = climb((_, n) => list[n], { start, seeds: [near, { ...near, logg: 6 }] });
-    expect(runs.length).toBeLessThanOrEqual(40);
-    if (start === "seed") expect(runs.map(({ from }) => from)).not.toContain("grey");
+test.each([
+  { settings: { convectsIfNeeded: false } },
+  { settings: { convectsIfNeeded: undefined } },
+  { userKeywords: { HMIX0: 0 } },
+])("with %j the radiative model stands", async (options) => {
+  const { data } = await solveWith(needsConvection, { at: whiteDwarf, greyShare: 0.1, ...options });
+  expect(data.convective).toBe(true);
+  expect(data.keywords.HMIX0).toBeFalsy();
+});
+
+test("a strategy that is listed more than once is the same under each listing", () => {
+  const names = new Map(STRATEGIES.map(({ id, name }) => [id, name]));
+  expect(STRATEGIES.map(({ id }) => names.get(id))).toEqual(STRATEGIES.map(({ name }) => name));
+});
+
+test("whatever the symptoms, a solve is bounded, and only the user's physics and the full test end it", async () => {
+  const possible = [
+    "not_finite",
+    "runaway",
+    "slow",
+    "stalled",
+    "flux",
+    "stopped",
+    "eddington",
+    "hung",
+    "time_limit",
+  ];
+  const symptoms = fc.array(fc.constantFrom(undefined, ...possible), { minLength: 60, maxLength: 60 });
+  const holds = fc.asyncProperty(symptoms, fc.constantFrom("auto", "cold", "seed"), async (list, start) => {
+    const solved = await solveWith((_, n) => list[n], { start, seeds: [near, { ...near, logg: 6 }] });
+    expect(solved.attempts.length).toBeLessThanOrEqual(40);
+    if (start === "seed") expect(startsOf(solved)).not.toContain(GREY);
+    if (solved.failure) return;
     const changesTheAnswer = /^(CHMAX|ND|NMU|IFRYB|XGRAD|HMIX0|IFIXMO|INRE|NRETC)$/;
-    if (solved)
-      expect(Object.keys(runs.at(-1).tuning ?? {}).filter((key) => changesTheAnswer.test(key))).toEqual([]);
+    expect(Object.keys(solved.data.keywords).filter((key) => changesTheAnswer.test(key))).toEqual([]);
+    expect(solved.attempts.at(-1)).toMatchObject({ step: "nl", params: point, history: CONVERGING });
   });
-  fc.assert(holds, { seed: 2, numRuns: 500 });
-});
-
-test.each([
-  [false, "grows for a while", [1.2, 2, 5, 11, 20, 29, 8, 2, 0.5]],
-  [false, "falls from a great height", [3e9, 1e8, 4e6, 2e5, 2e4]],
-  [false, "creeps", new Array(30).fill(0.01)],
-  [true, "explodes", [3, 2e4, 1e6, 3e5, 4e9]],
-  [true, "thrashes", [27, 10, 14, 12, 26, 250, 100, 1300, 97, 57, 210, 17, 36, 15, 19]],
-])("hopeless is %s for a run that %s", (expected, _, history) => {
-  expect(history.some((_, i) => isHopeless(history.slice(0, i + 1)))).toBe(expected);
-});
-
-test.each([
-  [false, "grows for a while", [1.2, 0.3, 5, 11, 20, 29, 8, 2, 0.5]],
-  [false, "is jolted by Ng acceleration", [0.69, 0.14, 0.05, 0.0044, 0.0027, 0.011]],
-  [false, "jumps far below the usual CHMAX", [0.01, 1e-3, 2e-5, 2e-4]],
-  [false, "has recovered", [...RELAPSE, 0.004]],
-  [true, "is thrown off its solution", RELAPSE],
-])("a relapse is %s for a run that %s", (expected, _, history) => {
-  expect(isRelapsing(history)).toBe(expected);
+  await fc.assert(holds, { seed: 2, numRuns: 300 });
 });

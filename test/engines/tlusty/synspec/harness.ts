@@ -2,6 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Preparation } from "../../../../engines/engine.js";
 import { engine } from "../../../../engines/tlusty/engine.js";
+import { runStep } from "../../../../engines/tlusty/run/run-step.js";
 import { localInputs } from "../../../../grids/submit/check.js";
 import { gridSpecSchema } from "../../../../shared/domain/grid-spec.js";
 import type { Params } from "../../../../shared/domain/params.js";
@@ -30,7 +31,7 @@ export async function lteModel(tlusty: string, point: Params) {
   const { model } = await prepare(tlusty);
   const params = { ...model.defaults, ...point };
   const step = { name: "lte", lte: true, lines: false, keywords: {} };
-  const { atmosphere, verdict } = await engine.runStep({ params, step, userKeywords: {} }, contextOf(model));
+  const { atmosphere, verdict } = await runStep({ params, step, userKeywords: {} }, contextOf(model));
   if (!atmosphere || !verdict.converged) throw new Error(JSON.stringify(verdict));
   return { params, atmosphere, userKeywords: {} };
 }

@@ -81,7 +81,7 @@ test("a vturb axis wins over the user's fort.55", async () => {
 test("a model with other levels than its atoms gets a reason", async () => {
   const other = { ...request, params: { ...request.params, logc: -4, logn: -4, logo: -4 } };
   const result = await synthesizeWith(tlusty, other, { range }, { model: { atoms: "hhecno" } });
-  expect(result).toMatchObject({ reason: expect.stringContaining("39 level populations") });
+  expect(result).toMatchObject({ reason: expect.stringContaining("62 level populations") });
 });
 
 test("a model without populations whose atoms cannot be read gets a reason", async () => {

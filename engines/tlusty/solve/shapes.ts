@@ -35,7 +35,7 @@ export function inverseOf(ratio: Shape): Shape {
 }
 
 /** The weighted mean of shapes: on the depths of `base` if they are ratios, or else on their own mean depths. */
-export function blend(shapes: Shape[], weights: number[], base?: Atmosphere): Atmosphere {
+export function interpolateShapes(shapes: Shape[], weights: number[], base?: Atmosphere): Atmosphere {
   const depths = (base ?? shapes[0])?.mass.length ?? 0;
   const columns = shapes[0]?.columns ?? STRUCTURE_COLUMNS;
   const alike = shapes.map((shape) => onDepthCount(shape, depths));

@@ -1,0 +1,26 @@
+import { type Atmosphere, STRUCTURE_COLUMNS } from "../input/atmosphere-file.js";
+import type { Deck } from "../input/model-settings.js";
+
+/**
+ * A model of cut atoms, with the levels of the whole ones. An added level starts with the population of the highest
+ * level that the cut atom has but one, as that one may stand for all above it. TLUSTY's first formal solution puts
+ * them right, for such levels hardly affect the radiation.
+ */
+export function withLevelsOf({ mass, columns, values }: Atmosphere, cut: Deck, whole: Deck): Atmosphere {
+  const sources = Array.from({ length: STRUCTURE_COLUMNS }, (_, column) => column);
+  let first = STRUCTURE_COLUMNS;
+  for (const [i, { levels }] of cut.ions.entries()) {
+    const wanted = whole.ions[i]?.levels ?? levels;
+    const highest = wanted > levels ? levels - 2 : levels - 1;
+    for (let level = 0; level < wanted; level++) sources.push(first + Math.min(level, highest));
+    first += levels;
+  }
+  return {
+    mass,
+    columns: sources.length,
+    values: Float64Array.from(
+      { length: mass.length * sources.length },
+      (_, i) => values[Math.floor(i / sources.length) * columns + sources[i % sources.length]!]!,
+    ),
+  };
+}

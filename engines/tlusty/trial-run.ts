@@ -6,7 +6,13 @@ import type { Preparation, PreparedGrid, RunContext } from "../engine.js";
 import type { TrialContext } from "../installation.js";
 import { isPhysical, parseAtmosphere } from "./input/atmosphere-file.js";
 import { givenKeywords, keywordsOfRun } from "./input/keywords.js";
-import { type Deck, type ModelSettings, modelSettingsSchema } from "./input/model-settings.js";
+import {
+  type Deck,
+  type Ion,
+  levelCount,
+  type ModelSettings,
+  modelSettingsSchema,
+} from "./input/model-settings.js";
 import { writeInput } from "./input/write-input.js";
 import { TLUSTY_PROGRAM } from "./installation.js";
 import { INPUT, LOG, runProgram, STDERR } from "./run/run-program.js";
@@ -130,10 +136,20 @@ function complaintIn(log: string, stderr: string, quit: RegExp): Complaint | und
   return text === undefined ? undefined : { text, file: /file = '(.*)'\)/.exec(stderr)?.[1] };
 }
 
-function tlustyError({ text, file }: Complaint, { model }: GridSpec, { ions }: Deck, variant: Variant) {
+/** The ion whose model atom TLUSTY was reading. For a merged level that is not the last, it gives only level numbers. */
+function ionAtFault({ text, file }: Complaint, deck: Deck): Ion | undefined {
+  const lastLevel = Number(/^ifwop.*nlast.* (\d+)$/.exec(text)?.[1]);
+  return deck.ions.find(
+    ({ files }, i) =>
+      files[0] === file || levelCount({ ...deck, ions: deck.ions.slice(0, i + 1) }) === lastLevel,
+  );
+}
+
+function tlustyError(complaint: Complaint, { model }: GridSpec, deck: Deck, variant: Variant) {
   const source = ["model", model.template === undefined ? "atoms" : "template"];
+  const ion = ionAtFault(complaint, deck);
+  const { text, file = ion?.files[0] } = complaint;
   if (file !== undefined) {
-    const ion = ions.find(({ files }) => files[0] === file);
     const hint = ion
       ? ` ${model.template ?? "The preset"} asks for ${ion.levels} levels of ${ion.label.trim()}; check that the file has that many.`
       : "";

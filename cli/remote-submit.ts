@@ -1,7 +1,7 @@
 import { createReadStream } from "node:fs";
 import pMap from "p-map";
 import type { Submitted } from "../grids/submit/change-schema.js";
-import { localInputs, noting, readGridFile } from "../grids/submit/check.js";
+import { localInputs, readGridFile } from "../grids/submit/check.js";
 import type { ServerCheckReport } from "../grids/submit/check-report.js";
 import type { SentGrid } from "../grids/submit/sent-grid.js";
 import { prepareSubmission } from "../grids/submit/submit.js";
@@ -23,15 +23,13 @@ type Paths = Record<string, string>;
 export async function sendForCheck(client: ApiClient, path: string) {
   const settings = readSettings();
   const text = await readGridFile(path);
-  const local = localInputs(path, settings.tlusty);
-  const own: Paths = {};
-  const inputs = { ...local, locate: noting(own, local.locate) };
+  const inputs = localInputs(path, settings.tlusty);
   const { installation, checked } = await prepareSubmission(text, path, inputs, settings.tlusty);
   const untried = installation ? await tryPrograms(checked, settings) : [];
   const sent: SentGrid = {
     text,
     file_name: path,
-    files: await uploadFiles(client, own),
+    files: await uploadFiles(client, checked.inputFiles),
     installation: installation && (await uploadFiles(client, installation)),
   };
   const report = await client.call<ServerCheckReport>("POST", "/api/check", { ...PATIENT, json: sent });

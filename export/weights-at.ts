@@ -24,6 +24,13 @@ export async function weightsAt(
     ...selection,
     query: { ...selection.query, ...Object.fromEntries(inCell) },
   });
-  const weights = cellWeights(cell, corners) ?? interpolationWeights(await finishedPoints(selection), params);
+  const weights =
+    cellWeights(cell, computedFirst(corners)) ??
+    interpolationWeights(computedFirst(await finishedPoints(selection)), params);
   return { params, weights };
+}
+
+/** Of a computed model and an imported one at the same parameters, the first is used. */
+function computedFirst(points: FinishedPoint[]): FinishedPoint[] {
+  return points.sort((a, b) => Number(a.imported) - Number(b.imported));
 }

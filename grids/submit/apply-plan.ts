@@ -34,6 +34,7 @@ export async function applyPlan(store: Store, plan: Plan): Promise<Submitted> {
     if (installation && plan.bringsInstallation) await saveRuntime(store, engine, installation.files);
     await save(definition.model);
     if (definition.spectrum) await save(definition.spectrum);
+    if (definition.inputs) await save(definition.inputs);
 
     const before = await store.grids.findOne({ _id: name, _is_enable: 1 });
     const current = before && (await currentRevision(store, before));
@@ -70,15 +71,19 @@ export async function applyPlan(store: Store, plan: Plan): Promise<Submitted> {
   });
 }
 
-function isSaved({ text, installation }: GridDefinition, { files, settings }: SavedRevision): boolean {
+function isSaved(
+  { text, installation, inputs }: GridDefinition,
+  { files, settings }: SavedRevision,
+): boolean {
   return (
     fileNamed(files, GridFile.Source).sha256 === sha256(text) &&
-    settings.installation_recipe === (installation?._id ?? null)
+    settings.installation_recipe === (installation?._id ?? null) &&
+    settings.inputs_recipe === (inputs?._id ?? null)
   );
 }
 
 function draftRevision(registrar: Registrar, { definition, changes }: Plan, revision: number) {
-  const { text, spec, intake, model, spectrum, installation } = definition;
+  const { text, spec, intake, model, spectrum, installation, inputs } = definition;
   const settings: RevisionSettings = {
     revision,
     intake,
@@ -86,6 +91,7 @@ function draftRevision(registrar: Registrar, { definition, changes }: Plan, revi
     model_recipe: model._id,
     spectrum_recipe: spectrum?._id ?? null,
     installation_recipe: installation?._id ?? null,
+    inputs_recipe: inputs?._id ?? null,
     changes,
   };
   const files = { [GridFile.Source]: Buffer.from(text), [GridFile.Spec]: Buffer.from(JSON.stringify(spec)) };

@@ -19,6 +19,8 @@ export interface CheckedGrid extends GridSurvey {
   spec: GridSpec;
   engine: Engine;
   prepared: PreparedGrid;
+  /** The local path of each file of the user's that was read, by the name that the grid or a template gives it. */
+  inputFiles: Record<string, string>;
   /** Points at which the engine can have no model. They fail at once. */
   impossible: { count: number; examples: { params: Params; reason: string }[] };
   /** A point that can have a model, for trials and descriptions. */
@@ -39,7 +41,9 @@ export async function checkParsed({ spec, explain }: ParsedGrid, inputs: InputFi
       throw new SettingError(["exclude"], "every point of the grid is excluded");
     }
     const engine = await loadEngine(spec.engine);
-    const prepared = await engine.prepare(spec, survey.bounds, inputs);
+    const inputFiles: Record<string, string> = {};
+    const locate = noting(inputFiles, inputs.locate);
+    const prepared = await engine.prepare(spec, survey.bounds, { ...inputs, locate });
     const { impossible, example = TYPICAL_STAR } = findImpossible(spec, engine, prepared.model.defaults);
     const [first] = impossible.examples;
     if (first && engine.refusesImpossiblePoints) {
@@ -53,6 +57,7 @@ export async function checkParsed({ spec, explain }: ParsedGrid, inputs: InputFi
       spec,
       engine,
       prepared,
+      inputFiles,
       impossible,
       example,
       explain,

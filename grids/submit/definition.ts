@@ -13,6 +13,8 @@ export interface GridDefinition extends GridRules {
   spectrum: RecipeDraft | undefined;
   /** All programs and data that the grid was submitted with, including those that it does not read. */
   installation: RecipeDraft | undefined;
+  /** The user's files that the grid file names, directly or through a template. An edit starts from them. */
+  inputs: RecipeDraft | undefined;
 }
 
 export async function defineGrid(
@@ -21,10 +23,12 @@ export async function defineGrid(
   checked: CheckedGrid,
   installed: Record<string, FileSource> | undefined,
 ): Promise<GridDefinition> {
-  const { spec, prepared } = checked;
+  const { spec, prepared, inputFiles } = checked;
   const { family, seedFamilies, defaults } = prepared.model;
   const { start, time_limit_s } = spec.model;
   const registrar = new Registrar(store);
+  const holding = (files: Record<string, FileSource>) =>
+    registrar.draft(spec.engine, { settings: {}, files, memoryMb: 0 });
   return {
     text,
     spec,
@@ -37,8 +41,8 @@ export async function defineGrid(
       time_limit_s,
     }),
     spectrum: prepared.spectrum && (await registrar.draft(spec.engine, prepared.spectrum, { time_limit_s })),
-    installation:
-      installed && (await registrar.draft(spec.engine, { settings: {}, files: installed, memoryMb: 0 })),
+    installation: installed && (await holding(installed)),
+    inputs: Object.keys(inputFiles).length > 0 ? await holding(inputFiles) : undefined,
   };
 }
 

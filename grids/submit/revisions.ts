@@ -1,7 +1,8 @@
 /*
  * Each saved revision is a recipe of the grid's own. Its files are the grid file and its parsed form, and its
- * settings name the recipes of its models, spectra and installation. Recipes last as long as their grid.
+ * settings name the recipes of its models, spectra, installation and input files. Recipes last as long as their grid.
  */
+import { posix } from "node:path";
 import { z } from "zod";
 import { readRecipe } from "../../shared/db/recipes.js";
 import type { Store } from "../../shared/db/store.js";
@@ -21,6 +22,7 @@ const revisionSettingsSchema = z.object({
   model_recipe: z.string(),
   spectrum_recipe: z.string().nullable(),
   installation_recipe: z.string().nullable(),
+  inputs_recipe: z.string().nullable().default(null),
   changes: changesSchema.nullable(),
 });
 export type RevisionSettings = z.infer<typeof revisionSettingsSchema>;
@@ -98,12 +100,30 @@ export async function gridFileAt(store: Store, name: string, revision?: number):
   return gridFileOf(store, await findRevision(store, name, revision));
 }
 
+export const gridInputsSchema = z.object({
+  revision: z.number(),
+  text: z.string().describe("The grid file."),
+  files: z
+    .record(z.string(), z.string())
+    .describe("The hash of each stored file that it names, as a submission takes them."),
+});
+export type GridInputs = z.infer<typeof gridInputsSchema>;
+
+/** What an edit of a grid starts from. */
+export async function currentInputs(store: Store, name: string): Promise<GridInputs> {
+  const saved = await findRevision(store, name);
+  const { revision, inputs_recipe } = saved.settings;
+  const files = inputs_recipe === null ? [] : (await readRecipe(store, inputs_recipe)).files;
+  const hashes = files.map((file) => [posix.normalize(file.name), file.sha256]);
+  return { revision, text: await gridFileOf(store, saved), files: Object.fromEntries(hashes) };
+}
+
 async function gridFileOf(store: Store, { files }: SavedRevision): Promise<string> {
   return (await store.files.read(fileNamed(files, GridFile.Source))).toString();
 }
 
 export async function definitionOf(store: Store, saved: SavedRevision): Promise<GridDefinition> {
-  const { intake, model_recipe, spectrum_recipe, installation_recipe } = saved.settings;
+  const { intake, model_recipe, spectrum_recipe, installation_recipe, inputs_recipe } = saved.settings;
   const draft = async (id: string) => draftOf(await readRecipe(store, id));
   return {
     text: await gridFileOf(store, saved),
@@ -112,6 +132,7 @@ export async function definitionOf(store: Store, saved: SavedRevision): Promise<
     model: await draft(model_recipe),
     spectrum: spectrum_recipe === null ? undefined : await draft(spectrum_recipe),
     installation: installation_recipe === null ? undefined : await draft(installation_recipe),
+    inputs: inputs_recipe === null ? undefined : await draft(inputs_recipe),
   };
 }
 

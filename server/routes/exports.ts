@@ -9,10 +9,11 @@ import { interpolateGrid, interpolationFileName, validateGrid } from "../../expo
 import { exportOptionsSchema, formatNameSchema, observationSchema } from "../../export/options.js";
 import { findGrid } from "../../grids/query.js";
 import { pointById } from "../../grids/status/points.js";
-import { provenanceOf } from "../../grids/status/provenance.js";
+import { type Provenance, provenanceOf } from "../../grids/status/provenance.js";
 import { writeRunArchives } from "../../grids/status/run-archives.js";
 import { pointOf } from "../../shared/api/filter.js";
 import type { Store } from "../../shared/db/store.js";
+import type { FileRef } from "../../shared/domain/records.js";
 import { NotFoundError } from "../../shared/runtime/errors.js";
 import { exportStatusSchema, type Produce } from "../export-jobs.js";
 import { limitPixels } from "../pixel-limit.js";
@@ -65,6 +66,14 @@ async function sendAtOnce({ exports, response, gone }: Call, produce: Produce): 
   response.setTimeout(0);
   gone.addEventListener("abort", () => void exports.remove(id));
   await exports.send(id, response, gone).finally(() => exports.remove(id));
+}
+
+function withOnlyFile({ model, spectrum, ...point }: Provenance, name: string): Provenance {
+  const narrowed = <Step extends { files: FileRef[] }>(step: Step) => ({
+    ...step,
+    files: step.files.filter((file) => file.name === name),
+  });
+  return { ...point, model: narrowed(model), spectrum: spectrum && narrowed(spectrum) };
 }
 
 export const exportRoutes = [
@@ -197,9 +206,11 @@ export const exportRoutes = [
     role: "read",
     summary: "A point's kept runs with their programs and data, ready to repeat by hand",
     params: inPoint,
+    query: z.strictObject({ archive: z.string().optional().describe("Only the run that has this archive.") }),
     answer: ["application/zip"],
     async handle(call) {
-      const provenance = await provenanceOf(call.store, await pointById(call.store, call.params.point));
+      const whole = await provenanceOf(call.store, await pointById(call.store, call.params.point));
+      const provenance = call.query.archive === undefined ? whole : withOnlyFile(whole, call.query.archive);
       await sendAtOnce(call, async (folder) => {
         const path = join(folder, "runs");
         if ((await writeRunArchives(call.store, provenance, path)).length === 0)

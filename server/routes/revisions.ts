@@ -2,13 +2,28 @@ import { z } from "zod";
 import { applyPlan } from "../../grids/submit/apply-plan.js";
 import { submittedSchema } from "../../grids/submit/change-schema.js";
 import { planRestore } from "../../grids/submit/plan.js";
-import { gridFileAt, listRevisions, revisionSchema } from "../../grids/submit/revisions.js";
+import {
+  currentInputs,
+  gridFileAt,
+  gridInputsSchema,
+  listRevisions,
+  revisionSchema,
+} from "../../grids/submit/revisions.js";
 import { route } from "../route.js";
 import { inGrid } from "./grids.js";
 
 const atRevision = inGrid.extend({ revision: z.coerce.number().int().positive() });
 
 export const revisionRoutes = [
+  route({
+    method: "get",
+    path: "/api/grids/{grid}/inputs",
+    role: "read",
+    summary: "The current revision's number, its grid file and the hashes of the files that this names",
+    params: inGrid,
+    answer: gridInputsSchema,
+    handle: ({ store, params }) => currentInputs(store, params.grid),
+  }),
   route({
     method: "get",
     path: "/api/grids/{grid}/revisions",

@@ -5,7 +5,12 @@ import { checkReportSchema, reportPlan, serverCheckReportSchema } from "../../gr
 import { defineGrid } from "../../grids/submit/definition.js";
 import { planFor } from "../../grids/submit/plan.js";
 import { sampleCosts } from "../../grids/submit/sample-costs.js";
-import { receiveGrid, sentGridSchema, uploadedInputs } from "../../grids/submit/sent-grid.js";
+import {
+  neededFileSchema,
+  receiveGrid,
+  sentGridSchema,
+  uploadedInputs,
+} from "../../grids/submit/sent-grid.js";
 import { submitGrid } from "../../grids/submit/submit.js";
 import { uploadSchema } from "../../grids/submit/uploads.js";
 import { sha256Schema } from "../../shared/api/schemas.js";
@@ -15,6 +20,13 @@ import { inGrid } from "./grids.js";
 
 /** Room for the largest line lists. */
 const UPLOAD_BYTES = 16 * 2 ** 30;
+
+const checkAnswerSchema = serverCheckReportSchema.extend({
+  files: z
+    .array(neededFileSchema)
+    .describe("Every file that the grid reads, and the part of the request that gave it."),
+});
+export type CheckAnswer = z.infer<typeof checkAnswerSchema>;
 
 /** Estimates go by notes that `run` and `status` leave, and a server's machine may never see either. */
 async function noteLatestCosts(store: Store): Promise<void> {
@@ -30,12 +42,12 @@ export const submissionRoutes = [
     summary: "Validate a grid file, count its points, and say what submitting it would change",
     body: sentGridSchema,
     takesText: true,
-    answer: serverCheckReportSchema,
+    answer: checkAnswerSchema,
     async handle({ store, uploads, recent, body }) {
-      const { text, fileName, checked, installation } = await receiveGrid(store, uploads, body);
+      const { text, fileName, checked, installation, files } = await receiveGrid(store, uploads, body);
       const plan = await planFor(store, await defineGrid(store, text, checked, installation), fileName);
       await recent.get(["costs"], () => noteLatestCosts(store));
-      return reportPlan(store.settings, { ...plan, checked });
+      return { ...(await reportPlan(store.settings, { ...plan, checked })), files };
     },
   }),
   route({

@@ -87,7 +87,13 @@ export function forwardSniffer(store: Store, stage: StageName, options: ForwardO
       .toArray();
   }
 
-  return { name: stage, pass, wakesOn: [`ready:${stage}`], periodMs: periods(store.settings.leaseMs).pollMs };
+  return {
+    name: stage,
+    pass,
+    scope: { serves: stage, grid: options.grid, filtered: isFiltered },
+    wakesOn: [`ready:${stage}`],
+    periodMs: periods(store.settings.leaseMs).pollMs,
+  };
 }
 
 function rotate<T>(items: T[]): T[] {

@@ -1,5 +1,7 @@
 import { setTimeout } from "node:timers/promises";
+import { ObjectId } from "mongodb";
 import type { Store } from "../shared/db/store.js";
+import type { SnifferLog } from "../shared/domain/records.js";
 import type { Topic } from "../shared/queue/notifier.js";
 import { isConnectionError, messageOf, Unreachable } from "../shared/runtime/errors.js";
 import { log } from "../shared/runtime/log.js";
@@ -15,9 +17,11 @@ export interface Pass {
 export interface Sniffer {
   name: string;
   pass(): Promise<Pass>;
-  /** As a daemon it makes a pass when the notifier rings on these topics, and at least once in each period. */
+  /** As a daemon it makes a pass when it is notified on these topics, and at least once in each period. */
   wakesOn: Topic[];
   periodMs: number;
+  /** Logged with each pass, so that `status` can say why work waits. */
+  scope?: Pick<SnifferLog, "serves" | "grid" | "filtered">;
 }
 
 /** One pass, and a second if the first asks for it. Throws on a fault. */
@@ -28,11 +32,11 @@ export async function sniffOnce(store: Store, sniffer: Sniffer, signal: AbortSig
   await loggedPass(store, sniffer);
 }
 
-/** Passes until `signal` aborts. A fault is logged once, and outlasted. */
+/** Passes until `signal` aborts. A fault that repeats is logged once. */
 export async function sniffForever(store: Store, sniffer: Sniffer, signal: AbortSignal): Promise<void> {
   let lastFault = "";
   while (!signal.aborted) {
-    const rung = store.streams.notifier.listen(sniffer.wakesOn);
+    const notified = store.streams.notifier.listen(sniffer.wakesOn);
     let waitMs = sniffer.periodMs;
     try {
       waitMs = Math.min(waitMs, (await loggedPass(store, sniffer)).againInMs ?? Infinity);
@@ -41,30 +45,36 @@ export async function sniffForever(store: Store, sniffer: Sniffer, signal: Abort
       if (messageOf(error) !== lastFault) log.warn(`sniffer ${sniffer.name}: ${messageOf(error)}`);
       lastFault = messageOf(error);
     }
-    await rung(waitMs, signal);
+    await notified(waitMs, signal);
   }
 }
 
 async function loggedPass(store: Store, sniffer: Sniffer): Promise<Pass> {
   const began = performance.now();
-  const note = (msg: string) =>
-    store.snifferLog.insertOne(
+  const note = (msg: string, fault?: string) =>
+    // An upsert, because an insert cannot take the server's time.
+    store.snifferLog.updateOne(
+      { _id: new ObjectId() },
       {
-        sniffer: sniffer.name,
-        duration: Math.round((performance.now() - began) * 10) / 10,
-        msg,
-        at: new Date(),
+        $set: {
+          sniffer: sniffer.name,
+          duration: Math.round((performance.now() - began) * 10) / 10,
+          msg,
+          fault,
+          ...(sniffer.scope && { ...sniffer.scope, redis: store.streams.report }),
+        },
+        $currentDate: { at: true },
       },
-      { writeConcern: { w: 1, journal: false } },
+      { upsert: true, writeConcern: { w: 1, journal: false } },
     );
   try {
     const pass = await sniffer.pass();
     await note(pass.msg);
     return pass;
   } catch (error) {
-    // With MongoDB out of reach, the note would only wait out a second deadline.
+    // With MongoDB out of reach, logging the fault would only wait out a second deadline.
     if (!isConnectionError(error) || error instanceof Unreachable)
-      await note(`fault: ${messageOf(error)}`).catch(() => {});
+      await note(`fault: ${messageOf(error)}`, messageOf(error)).catch(() => {});
     throw error;
   }
 }

@@ -1,4 +1,5 @@
 import type { Document } from "mongodb";
+import { compactIfDiskFull } from "../../shared/db/compact.js";
 import type { Store } from "../../shared/db/store.js";
 import type { ChannelRecord, FileRef } from "../../shared/domain/records.js";
 import { POINT_COLLECTIONS } from "../../shared/domain/stages.js";
@@ -19,6 +20,7 @@ export async function deleteGrid(store: Store, name: string): Promise<void> {
   await takeBackQueued(store, name);
   await purgeGrid(store, name, grid.revision);
   await sweepFiles(store);
+  await compactIfDiskFull(store);
   store.streams.notifier.notify("progress");
 }
 

@@ -5,20 +5,20 @@ import { formatDuration } from "../../shared/domain/durations.js";
 import { STAGES } from "../../shared/domain/stages.js";
 import { serverTime } from "../../shared/queue/server-time.js";
 import { messageOf } from "../../shared/runtime/errors.js";
-import { allGridStatuses } from "../status/status.js";
+import { allGridStatuses, gridBlockage } from "../status/status.js";
 import { BY_MEND, type Finding, some } from "./finding.js";
 
 /** Longer than cron is likely to leave between one-pass sniffers. */
 const SILENT_SNIFFER_MS = 15 * 60_000;
 
-/** Redis answers. MongoDB does, or there would be no store. */
+/** Redis answers and has room. MongoDB has answered already, when the store was opened. */
 export async function checkRedis(store: Store): Promise<Finding[]> {
   try {
-    await store.streams.length("grid");
+    await store.streams.check();
     return [];
   } catch (error) {
     const advice =
-      "Start Redis, or correct STARGRID_REDIS_URL. It may come back empty: the patrol refills it.";
+      "Mend or start Redis, or correct STARGRID_REDIS_URL. It may come back empty: the patrol refills it.";
     return [{ level: "fault", problem: messageOf(error), advice }];
   }
 }
@@ -35,23 +35,30 @@ export async function checkPipeline(store: Store): Promise<Finding[]> {
       advice: "It goes back into service by itself once that is mended.",
     });
   }
-  const statuses = await allGridStatuses(store);
-  for (const { grid, blocked } of statuses) {
-    const advice = `"stargrid run" or "stargrid work" starts a worker; "stargrid retry" repeats what has failed.`;
-    if (blocked) findings.push({ level: "note", problem: `${grid} cannot go on. ${blocked}`, advice });
-  }
-  if (!statuses.some(({ state }) => state === "running" || state === "expanding")) return findings;
-  const since = new Date(Number(await serverTime(store)) - SILENT_SNIFFER_MS);
-  const heard = await store.snifferLog.distinct("sniffer", { at: { $gt: since } });
-  const silent = [...STAGES, "patrol"].filter((name) => !heard.includes(name));
-  if (silent.length > 0) {
+  for (const grid of await store.grids.find({ _is_enable: 1 }).toArray()) {
+    const blockage = await gridBlockage(store, grid);
+    if (!blockage) continue;
     findings.push({
-      level: "note",
-      problem: `Grids are waiting, and these sniffers made no pass in ${formatDuration(SILENT_SNIFFER_MS / 1000)}: ${silent.join(", ")}.`,
-      advice: `Start them with "stargrid sniff ${silent.join(" ")}".`,
+      level: blockage.isFault ? "fault" : "note",
+      problem: `${grid._id} cannot go on. ${blockage.reason}`,
+      advice: blockage.isFault
+        ? "The grid goes on by itself once that is mended."
+        : `"stargrid up" starts sniffers and a worker, and "stargrid work" a worker alone; "stargrid retry" repeats what has failed.`,
     });
   }
-  return findings;
+  return [...findings, ...(await checkSniffers(store))];
+}
+
+/** While a grid is unfinished, every stage has a sniffer, and there is a patrol. */
+async function checkSniffers(store: Store): Promise<Finding[]> {
+  const statuses = await allGridStatuses(store);
+  if (!statuses.some(({ state }) => state === "running" || state === "expanding")) return [];
+  const since = new Date(Number(await serverTime(store)) - SILENT_SNIFFER_MS);
+  const heard = await store.snifferLog.distinct("serves", { at: { $gt: since } });
+  const silent = [...STAGES, "patrol" as const].filter((name) => !heard.includes(name));
+  if (silent.length === 0) return [];
+  const problem = `Grids are waiting, and these sniffers made no pass in ${formatDuration(SILENT_SNIFFER_MS / 1000)}: ${silent.join(", ")}.`;
+  return [{ level: "note", problem, advice: `Start them with "stargrid sniff ${silent.join(" ")}".` }];
 }
 
 async function checkRecipes(store: Store): Promise<Finding[]> {

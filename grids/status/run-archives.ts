@@ -9,23 +9,23 @@ import type { Provenance } from "./provenance.js";
 
 /** Room for the line list that a failed spectrum keeps. */
 const MOST_UNPACKED_BYTES = 2 ** 30;
-/** The programs lie in other folders. */
+/** An archive may not write into the folders of the programs. */
 const PLAIN_NAME = /^(data\/)?\w[\w.+-]*$/;
 /**
  * All that an engine's `run.sh` does: it copies or links tables, and starts a program of the registered runtime.
- * Stored scenes outlive a change to that script, so add to this pattern and take nothing away.
+ * Stored archives outlive a change to that script, so add to this pattern and take nothing away.
  */
 const REPEAT_SCRIPT =
   /^#!\/bin\/sh\ncd "\$\(dirname "\$0"\)" \|\| exit\nchmod \+x ((\w+)\/\2\.exe)\n(cat data\/\w[\w.]* >fort\.\d+\n|ln -sf data\/\w[\w.]* fort\.\d+\n)*\.\/\1 <input\.5 >repeated\.6\n$/;
 
 /**
  * The inputs and logs of one run, by file name. A worker wrote them, and people run them; a worker has no right to
- * supply programs, so a scene that would bring one is refused.
+ * supply programs, so an archive that would bring one is refused.
  */
-export async function readRunArchive(store: Store, scene: FileRef): Promise<Record<string, Uint8Array>> {
-  const refusal = (why: string) => new DamagedFile(`The stored run ${scene.name} is refused: ${why}.`);
+export async function readRunArchive(store: Store, archive: FileRef): Promise<Record<string, Uint8Array>> {
+  const refusal = (why: string) => new DamagedFile(`The stored run ${archive.name} is refused: ${why}.`);
   let unpackedBytes = 0;
-  const files = await unzipFiles(await store.files.read(scene), (name, bytes) => {
+  const files = await unzipFiles(await store.files.read(archive), (name, bytes) => {
     unpackedBytes += bytes;
     if (unpackedBytes > MOST_UNPACKED_BYTES) throw new Error("it unpacks to more than 1 GiB");
     if (!PLAIN_NAME.test(name)) throw new Error("it holds a path in place of a file's name");
@@ -71,8 +71,12 @@ export async function writeRunArchives(store: Store, provenance: Provenance, out
       await mkdir(dirname(join(out, folder, name)), { recursive: true });
       await writeFile(join(out, folder, name), content);
     };
-    for (const needed of (await readRecipe(store, step.recipe)).files)
-      await write(needed.name, store.files.stream(needed));
+    // An imported model has atoms of its own, which take the place of the grid's.
+    const { imported, recipe } = provenance.model.result ?? {};
+    for (const id of imported && recipe ? [step.recipe, recipe] : [step.recipe]) {
+      for (const needed of (await readRecipe(store, id)).files)
+        await write(needed.name, store.files.stream(needed));
+    }
     for (const [name, content] of Object.entries(own)) await write(name, content);
     folders.push(join(out, folder));
   }

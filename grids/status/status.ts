@@ -1,15 +1,15 @@
-import type { Document } from "mongodb";
 import { z } from "zod";
-import { onlineNodes, whyNoneFits } from "../../shared/db/nodes.js";
 import type { Store } from "../../shared/db/store.js";
 import { tallyResults } from "../../shared/db/tally.js";
 import { engineNameSchema } from "../../shared/domain/grid-spec.js";
 import { type GridRecord, GridState } from "../../shared/domain/records.js";
-import { STAGES, type StageName } from "../../shared/domain/stages.js";
-import { claimOf, FIELD, failureOf, IS, PROGRESS_INDEX, stateOf } from "../../shared/queue/channel.js";
+import { STAGES } from "../../shared/domain/stages.js";
+import { FIELD, failureOf, IS, PROGRESS_INDEX, stateOf } from "../../shared/queue/channel.js";
 import { revivable } from "../../stages/model/revive-failed.js";
 import { wantedSpectra } from "../../stages/spectrum/requests.js";
 import { findGrid } from "../query.js";
+import { type Blockage, findBlockage } from "./blockage.js";
+import { type OpenWork, openWork } from "./open-work.js";
 
 const gridCountsSchema = z.object({
   grid: z.string(),
@@ -44,11 +44,15 @@ export const gridStatusSchema = gridCountsSchema.extend({
 export type GridStatus = z.infer<typeof gridStatusSchema>;
 
 export async function gridStatus(store: Store, name: string): Promise<GridStatus> {
-  const { counts, resultsCpuS } = await survey(store, await findGrid(store, name));
+  return statusOf(store, await findGrid(store, name));
+}
+
+async function statusOf(store: Store, grid: GridRecord): Promise<GridStatus> {
+  const { counts, resultsCpuS } = await survey(store, grid);
   let cpuS = resultsCpuS;
   for (const source of [store.points, store.requests]) {
     const kept = [
-      { $match: { grid: name, [`${FIELD.progress}.cpu_s`]: { $exists: true } } },
+      { $match: { grid: grid._id, [`${FIELD.progress}.cpu_s`]: { $exists: true } } },
       { $group: { _id: null, cpu_s: { $sum: `$${FIELD.progress}.cpu_s` } } },
     ];
     cpuS += (await source.aggregate(kept, { hint: PROGRESS_INDEX }).next())?.cpu_s ?? 0;
@@ -56,9 +60,16 @@ export async function gridStatus(store: Store, name: string): Promise<GridStatus
   return { ...counts, engine_cpu_s: Math.round(cpuS * 1000) / 1000 };
 }
 
+/** In the order of submission. A grid that is deleted meanwhile is left out. */
 export async function allGridStatuses(store: Store): Promise<GridStatus[]> {
   const grids = await store.grids.find({ _is_enable: 1 }).sort({ submitted_at: 1 }).toArray();
-  return Promise.all(grids.map(({ _id }) => gridStatus(store, _id)));
+  const statuses = await Promise.all(grids.map((grid) => statusOf(store, grid)));
+  const left = new Set(await store.grids.distinct("_id", { _is_enable: 1 }));
+  return statuses.filter(({ grid }) => left.has(grid));
+}
+
+export async function gridBlockage(store: Store, grid: GridRecord): Promise<Blockage | undefined> {
+  return (await survey(store, grid)).blockage;
 }
 
 /** A status without the CPU time, which would read every failed record. */
@@ -66,7 +77,7 @@ export async function countGrid(store: Store, grid: GridRecord): Promise<GridCou
   return (await survey(store, grid)).counts;
 }
 
-/** Revival is the one move against the flow, and a look can miss it. So a doubtful "done" must be seen twice. */
+/** A revival makes a failed point ready again, and one reading can miss it. So "done" with failures is read twice. */
 async function survey(store: Store, grid: GridRecord) {
   for (let before: GridCounts | undefined; ; ) {
     const seen = await look(store, grid);
@@ -77,12 +88,12 @@ async function survey(store: Store, grid: GridRecord) {
   }
 }
 
-/** Stages are read in the order that records flow, so that no open work slips between them. */
-async function look(store: Store, grid: GridRecord): Promise<{ counts: GridCounts; resultsCpuS: number }> {
+/** Stages are read in the order that records flow, so that a record that moves on is still seen. */
+async function look(store: Store, grid: GridRecord) {
   const own = { _is_enable: 1 as const, grid: grid._id };
   const failing = { ...IS.failed, ...own };
-  const open = new Map<StageName, Awaited<ReturnType<typeof openWork>>>();
-  for (const stage of STAGES) open.set(stage, await openWork(store, stage, grid._id));
+  const works: OpenWork[] = [];
+  for (const stage of STAGES) works.push(await openWork(store, stage, grid._id));
   const hasOpenModel =
     (await store.models.findOne({ ...own, ...IS.open }, { projection: { _id: 1 } })) !== null;
   const [{ models, spectra, convective, cpu_s }, failedModels, failedSpectra, imported] = await Promise.all([
@@ -97,10 +108,8 @@ async function look(store: Store, grid: GridRecord): Promise<{ counts: GridCount
   const done =
     perModel > 1 ? await store.models.countDocuments({ ...own, ...IS.done }) : perModel ? spectra : models;
   const finished = failed + done;
-  const works = [...open.values()];
   const running = works.reduce((sum, work) => sum + work.running, 0);
   const queued = works.reduce((sum, work) => sum + work.queued, 0);
-  const waiting = STAGES.filter((stage) => open.get(stage)?.waiting);
   const unfinished =
     works.some((work) => work.any) ||
     hasOpenModel ||
@@ -108,8 +117,13 @@ async function look(store: Store, grid: GridRecord): Promise<{ counts: GridCount
       (await store.points.findOne({ ...revivable(grid._id), "seeds_checked.grid": { $ne: models } })) !==
         null);
   const state = gridState(grid, unfinished);
-  const stuck = running === 0 && (state === "running" || state === "expanding");
-  const counts = {
+  const expansionFailure = failureOf(grid);
+  const blockage = expansionFailure
+    ? { reason: expansionFailure.reason, isFault: false }
+    : state === "running" || state === "expanding"
+      ? await findBlockage(store, grid._id, works)
+      : undefined;
+  const counts: GridCounts = {
     grid: grid._id,
     engine: grid.engine,
     state,
@@ -125,9 +139,9 @@ async function look(store: Store, grid: GridRecord): Promise<{ counts: GridCount
     imported,
     queued,
     running,
-    blocked: failureOf(grid)?.reason ?? (stuck ? await whyBlocked(store, grid._id, waiting) : null),
+    blocked: blockage?.reason ?? null,
   };
-  return { counts, resultsCpuS: cpu_s };
+  return { counts, blockage, resultsCpuS: cpu_s };
 }
 
 function gridState(grid: GridRecord, unfinished: boolean): GridCounts["state"] {
@@ -135,30 +149,4 @@ function gridState(grid: GridRecord, unfinished: boolean): GridCounts["state"] {
   if (stateOf(grid) === "done" && !unfinished) return "done";
   if (grid.state !== GridState.Active) return grid.state;
   return stateOf(grid) === "done" ? "running" : "expanding";
-}
-
-async function openWork(store: Store, stage: StageName, grid: string) {
-  const source = store.queues[stage].collection;
-  const some = (state: Document) =>
-    source.findOne({ ...state, _is_enable: 1, grid }, { projection: { _id: 1 } });
-  // One query, because a record that is handed back would slip between two.
-  if (!(await some(IS.open))) return { any: false, running: 0, queued: 0, waiting: false };
-  const claims = await source
-    .find({ ...IS.claimed, _is_enable: 1, grid }, { projection: { _id: 0, [FIELD.node]: 1 } })
-    .toArray();
-  const running = claims.filter((claim) => claimOf(claim)?.node !== undefined).length;
-  const queued = claims.length - running;
-  return { any: true, running, queued, waiting: queued > 0 || (await some(IS.ready)) !== null };
-}
-
-/** A grid is blocked when every stage with waiting work has no node that will take it. */
-async function whyBlocked(store: Store, grid: string, waiting: StageName[]): Promise<string | null> {
-  const nodes = await onlineNodes(store);
-  const reasons = waiting.map((stage) => {
-    if (!nodes.some((node) => node.stages.includes(stage)))
-      return `No worker is online for the ${stage} stage.`;
-    const reason = whyNoneFits(nodes, stage, grid);
-    return reason && `No node fits the ${stage} stage. ${reason}`;
-  });
-  return reasons.includes(undefined) ? null : (reasons[0] ?? null);
 }

@@ -8,7 +8,7 @@ export const ONLINE = { $and: [{ $not: "$left" }, { $gt: [{ $add: ["$seen_at", "
 export async function recordHeartbeat(store: Store, { _id, ...report }: NodeReport): Promise<void> {
   await store.nodes.updateOne(
     { _id },
-    { $set: { ...report, left: false }, $currentDate: { seen_at: true } },
+    { $set: { ...report, left: false, redis: store.streams.report }, $currentDate: { seen_at: true } },
     { upsert: true },
   );
 }

@@ -1,4 +1,4 @@
-import { type Collection, type Db, MongoClient } from "mongodb";
+import type { Collection, Db } from "mongodb";
 import type {
   FileRef,
   GridRecord,
@@ -14,10 +14,12 @@ import { ROUTES, type StageName } from "../domain/stages.js";
 import { FileStore } from "../files/file-store.js";
 import { CHANNEL, MAX_ATTEMPTS } from "../queue/channel.js";
 import type { Queue } from "../queue/queue.js";
+import { checkRedisUrl } from "../queue/redis.js";
 import { Streams } from "../queue/streams.js";
-import { errorCode, InputError, messageOf, OperationalError, Unreachable } from "../runtime/errors.js";
 import type { Settings } from "../runtime/settings.js";
+import { connectMongo } from "./connect.js";
 import { ensureFormat } from "./format.js";
+import { projectName } from "./project-name.js";
 
 export interface Store {
   settings: Settings;
@@ -39,59 +41,27 @@ export interface Store {
   close(): Promise<void>;
 }
 
-const AUTHENTICATION_FAILED = 18;
-
-/** A client whose every operation ends within the deadline, and whose writes are journaled. */
-export async function connectMongo(url: string, deadlineMs: number, label: string): Promise<MongoClient> {
-  let client: MongoClient;
-  try {
-    // The driver's `timeoutMS` does not end an operation on a frozen server; these do. Callers do the retrying.
-    client = new MongoClient(url, {
-      socketTimeoutMS: deadlineMs,
-      connectTimeoutMS: deadlineMs,
-      waitQueueTimeoutMS: deadlineMs,
-      serverSelectionTimeoutMS: Math.min(deadlineMs, 5000),
-      retryReads: false,
-      retryWrites: false,
-      readPreference: "primary",
-      writeConcern: { w: "majority", journal: true },
-      ignoreUndefined: true,
-      maxPoolSize: 16,
-      appName: "stargrid",
-    });
-  } catch (error) {
-    throw new InputError(`${label} is not a MongoDB URL (mongodb://user:password@host:27017).`, {
-      cause: error,
-    });
-  }
-  try {
-    return await client.connect();
-  } catch (error) {
-    await client.close();
-    const Kind = errorCode(error) === AUTHENTICATION_FAILED ? OperationalError : Unreachable;
-    throw new Kind(`Cannot connect to MongoDB (${label}): ${messageOf(error)}`, { cause: error });
-  }
-}
-
 /** Connects to the project's servers, starting the local ones for a URL that is not set. */
-export async function openStore(settings: Settings): Promise<Store> {
+export async function openStore(given: Settings): Promise<Store> {
   const releasers: (() => unknown)[] = [];
   const close = async () => {
     for (const release of releasers.splice(0).reverse()) await release();
   };
   try {
-    let { mongoUrl, redisUrl } = settings;
+    let { mongoUrl, redisUrl } = given;
     if (!mongoUrl || !redisUrl) {
       const { holdLocalServers } = await import("../runtime/local-servers/hold.js");
-      const local = await holdLocalServers(settings.home);
+      const local = await holdLocalServers(given.home);
       releasers.push(() => local.release());
       mongoUrl ??= local.mongoUrl;
       redisUrl ??= local.redisUrl;
     }
+    checkRedisUrl(redisUrl);
+    const client = await connectMongo(mongoUrl, given.deadlineMs, "STARGRID_MONGO_URL");
+    releasers.push(() => client.close());
+    const settings = { ...given, project: await projectName(client, given) };
     const streams = new Streams(redisUrl, settings);
     releasers.push(() => streams.close());
-    const client = await connectMongo(mongoUrl, settings.deadlineMs, "STARGRID_MONGO_URL");
-    releasers.push(() => client.close());
     const db = client.db(settings.project);
     await ensureFormat(db);
     const files = new FileStore(db);

@@ -212,8 +212,21 @@ export const nodeReportSchema = z.object({
 });
 export type NodeReport = z.infer<typeof nodeReportSchema>;
 
-/** A record of `nodes`. */
-export const nodeRecordSchema = nodeReportSchema.extend({ seen_at: z.date(), left: z.boolean() });
+/** Which Redis a process uses: its own host, the address in its URL, the server's id, and its last failure to read. */
+const redisReportSchema = z.object({
+  host: z.string(),
+  address: z.string(),
+  id: z.string().optional(),
+  fault: z.string().optional(),
+});
+export type RedisReport = z.infer<typeof redisReportSchema>;
+
+/** A record of `nodes`. For a remote worker, `redis` is that of its server. */
+export const nodeRecordSchema = nodeReportSchema.extend({
+  seen_at: z.date(),
+  left: z.boolean(),
+  redis: redisReportSchema.optional(),
+});
 export type NodeRecord = z.infer<typeof nodeRecordSchema>;
 
 /** A record of `log_sniffer`: one pass, and its duration in milliseconds. */
@@ -221,6 +234,12 @@ export const snifferLogSchema = z.object({
   sniffer: z.string(),
   duration: z.number(),
   msg: z.string(),
+  fault: z.string().optional(),
+  /** Only for the pipeline's own sniffers: what it serves, whether for one grid alone or with a filter, and its Redis. */
+  serves: z.enum([...stageNameSchema.options, "patrol"]).optional(),
+  grid: z.string().optional(),
+  filtered: z.boolean().optional(),
+  redis: redisReportSchema.optional(),
   at: z.date(),
 });
 export type SnifferLog = z.infer<typeof snifferLogSchema>;

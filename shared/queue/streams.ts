@@ -1,7 +1,8 @@
 import type { Redis } from "ioredis";
-import { InputError, messageOf, Unreachable } from "../runtime/errors.js";
+import { messageOf } from "../runtime/errors.js";
 import type { Settings } from "../runtime/settings.js";
 import { Notifier } from "./notifier.js";
+import { RedisConnections } from "./redis.js";
 
 /** A hint that a record is claimed for a worker. MongoDB decides whether it still holds. */
 export interface Hint {
@@ -26,22 +27,30 @@ const ADD_ALL = `for i = 2, #ARGV do redis.call("XADD", KEYS[1], "*", "rec_id", 
 /** The queues' streams, and the notifier that wakes those who wait on them. Redis is connected on first use. */
 export class Streams {
   readonly notifier: Notifier;
-  private readonly connections: Promise<Redis>[] = [];
-  private shared: Promise<Redis> | undefined;
-  private lastError: unknown;
+  private readonly redis: RedisConnections;
+  private readFault: string | undefined;
 
   constructor(
-    private readonly url: string,
+    url: string,
     private readonly settings: Settings,
   ) {
-    if (!/^rediss?:\/\//.test(url) || !URL.canParse(url)) {
-      throw new InputError("STARGRID_REDIS_URL is not a Redis URL (redis://:password@host:6379).");
-    }
+    this.redis = new RedisConnections(url, settings.deadlineMs);
     this.notifier = new Notifier(
       `${settings.project}.notifier`,
-      () => this.connect(),
-      (channel, topic) => this.call((redis) => redis.publish(channel, topic)),
+      () => this.redis.connect(),
+      (channel, topic) => this.redis.call((redis) => redis.publish(channel, topic)),
     );
+  }
+
+  /** Which Redis this process uses, and why its last read failed. It asks Redis nothing. */
+  get report() {
+    return { ...this.redis.identity, fault: this.readFault };
+  }
+
+  /** Throws unless Redis has streams and room to write. */
+  async check(): Promise<void> {
+    const key = `${this.settings.project}.check`;
+    await this.redis.call((redis) => Promise.all([redis.xadd(key, "*", "rec_id", ""), redis.del(key)]));
   }
 
   name(queue: string): string {
@@ -49,19 +58,25 @@ export class Streams {
   }
 
   length(queue: string): Promise<number> {
-    return this.call((redis) => redis.xlen(this.name(queue)));
+    return this.redis.call((redis) => redis.xlen(this.name(queue)));
   }
 
   async add(queue: string, token: string, ids: string[]): Promise<void> {
-    await this.call((redis) => redis.call("EVAL", [ADD_ALL, 1, this.name(queue), token, ...ids]));
+    await this.redis.call((redis) => redis.call("EVAL", [ADD_ALL, 1, this.name(queue), token, ...ids]));
   }
 
   /** Entries that no worker has read. It does not block: a worker with nothing to do waits on the notifier. */
   async read(queue: string, count: number): Promise<Entry[]> {
-    const reply = await this.inGroup(queue, (redis, key) =>
-      redis.xreadgroup("GROUP", GROUP, CONSUMER, "COUNT", count, "STREAMS", key, ">"),
-    );
-    return toEntries((reply as [string, RawEntry[]][] | null)?.[0]?.[1] ?? []);
+    try {
+      const reply = await this.inGroup(queue, (redis, key) =>
+        redis.xreadgroup("GROUP", GROUP, CONSUMER, "COUNT", count, "STREAMS", key, ">"),
+      );
+      this.readFault = undefined;
+      return toEntries((reply as [string, RawEntry[]][] | null)?.[0]?.[1] ?? []);
+    } catch (error) {
+      this.readFault = messageOf(error);
+      throw error;
+    }
   }
 
   /** Acknowledging alone would leave the entry in the stream's length. */
@@ -69,7 +84,7 @@ export class Streams {
     if (ids.length === 0) return;
     const key = this.name(queue);
     // Not in a transaction, which a Redis that is out of memory refuses.
-    await this.call((redis) =>
+    await this.redis.call((redis) =>
       Promise.all([redis.call("XDEL", [key, ...ids]), redis.call("XACK", [key, GROUP, ...ids])]),
     );
   }
@@ -77,7 +92,7 @@ export class Streams {
   async *scan(queue: string): AsyncGenerator<Entry[]> {
     for (let from = "-"; ; ) {
       const page = toEntries(
-        await this.call((redis) => redis.xrange(this.name(queue), from, "+", "COUNT", PAGE)),
+        await this.redis.call((redis) => redis.xrange(this.name(queue), from, "+", "COUNT", PAGE)),
       );
       yield page;
       const last = page[PAGE - 1];
@@ -98,13 +113,13 @@ export class Streams {
 
   async close(): Promise<void> {
     await this.notifier.close();
-    for (const redis of await Promise.all(this.connections)) redis.disconnect();
+    await this.redis.close();
   }
 
   /** A Redis that was emptied has lost its groups. A new one starts at 0, so that it misses nothing. */
   private inGroup<T>(queue: string, command: (redis: Redis, key: string) => Promise<T>): Promise<T> {
     const key = this.name(queue);
-    return this.call(async (redis) => {
+    return this.redis.call(async (redis) => {
       try {
         return await command(redis, key);
       } catch (error) {
@@ -116,37 +131,9 @@ export class Streams {
       }
     });
   }
-
-  private async call<T>(command: (redis: Redis) => Promise<T>): Promise<T> {
-    this.shared ??= this.connect();
-    const redis = await this.shared;
-    try {
-      return await command(redis);
-    } catch (error) {
-      const why = redis.status === "ready" ? error : (this.lastError ?? error);
-      throw new Unreachable(`Redis (STARGRID_REDIS_URL): ${messageOf(why)}`);
-    }
-  }
-
-  private connect(): Promise<Redis> {
-    const connection = import("ioredis").then(({ Redis }) =>
-      new Redis(this.url, {
-        protocol: 2,
-        commandTimeout: this.settings.deadlineMs,
-        socketTimeout: this.settings.deadlineMs,
-        connectTimeout: this.settings.deadlineMs,
-        disconnectTimeout: 0,
-        maxRetriesPerRequest: 1,
-        retryStrategy: (tries) => Math.min(tries * 100, 1000),
-      }).on("error", (error) => {
-        this.lastError = error;
-      }),
-    );
-    this.connections.push(connection);
-    return connection;
-  }
 }
 
+/** An entry that we did not write gets an empty token, which matches no record. */
 function toEntries(raw: RawEntry[]): Entry[] {
   return raw.map(([id, fields]) => ({ id, rec_id: fields?.[1] ?? "", token: fields?.[3] ?? "" }));
 }

@@ -13,6 +13,8 @@ export interface Settings {
   redisUrl: string | undefined;
   /** The database name and the stream prefix. */
   project: string;
+  /** STARGRID_PROJECT is not set, so a database that the MongoDB URL names takes its place. */
+  projectIsDefault: boolean;
   token: string | undefined;
   /** How long a lease or a heartbeat holds without renewal. The other periods of the protocol follow from it. */
   leaseMs: number;
@@ -43,6 +45,7 @@ export function readSettings(env: NodeJS.ProcessEnv = process.env): Settings {
     mongoUrl: env.STARGRID_MONGO_URL || undefined,
     redisUrl: env.STARGRID_REDIS_URL || undefined,
     project,
+    projectIsDefault: !env.STARGRID_PROJECT,
     token: env.STARGRID_TOKEN || undefined,
     leaseMs: milliseconds("STARGRID_LEASE_S", 60),
     deadlineMs: milliseconds("STARGRID_DEADLINE_S", 30),

@@ -36,7 +36,7 @@ export function patrolSniffer(store: Store): Sniffer {
     }
     return done;
   };
-  return { name: "patrol", pass, wakesOn: ["patrol"], periodMs: beatMs };
+  return { name: "patrol", pass, scope: { serves: "patrol" }, wakesOn: ["patrol"], periodMs: beatMs };
 }
 
 async function patrol(store: Store): Promise<Pass> {

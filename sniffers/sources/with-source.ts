@@ -1,5 +1,6 @@
 import { type Collection, MongoServerError } from "mongodb";
-import { connectMongo, type Store } from "../../shared/db/store.js";
+import { connectMongo } from "../../shared/db/connect.js";
+import type { Store } from "../../shared/db/store.js";
 import { InputError, isConnectionError, messageOf, OperationalError } from "../../shared/runtime/errors.js";
 import type { MongoDeclaration } from "../declarations.js";
 

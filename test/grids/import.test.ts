@@ -12,7 +12,8 @@ import { checkResults } from "../../grids/doctor/results.js";
 import { importModels } from "../../grids/import/import.js";
 import { pairFiles } from "../../grids/import/import-files.js";
 import { fileNamed } from "../../grids/query.js";
-import { readRunArchive } from "../../grids/status/run-archives.js";
+import { findPoint, provenanceOf } from "../../grids/status/provenance.js";
+import { readRunArchive, writeRunArchives } from "../../grids/status/run-archives.js";
 import { localInputs } from "../../grids/submit/check.js";
 import { newServer } from "../support/api.js";
 import { newProject } from "../support/project.js";
@@ -192,6 +193,9 @@ test.each(["before", "after"])(
     const record = await store.spectra.findOne({ imported: true });
     const scene = await readRunArchive(store, fileNamed(record.files, "synspec.zip"));
     expect(Buffer.from(scene["input.5"]).toString()).toContain("data/my-h1.dat");
+    const provenance = await provenanceOf(store, await findPoint(store, "old", {}));
+    const [run] = await writeRunArchives(store, provenance, join(folder, "runs"));
+    expect(await readFile(join(run, "data/my-h1.dat"), "utf8")).not.toBe("");
     const { path } = await exportGrid(store, "old", { format: "csv" }, join(folder, "old.csv"));
     expect(await readFile(path, "utf8")).toContain(",imported,done,");
   },

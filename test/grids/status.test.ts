@@ -1,4 +1,6 @@
-import { expect, test } from "@jest/globals";
+import { expect, jest, test } from "@jest/globals";
+import { deleteGrid } from "../../grids/control/delete.js";
+import { allGridStatuses } from "../../grids/status/status.js";
 import { voidTally, WORTH_KEEPING } from "../../shared/db/tally.js";
 import { newProject } from "../support/project.js";
 
@@ -16,4 +18,13 @@ test("a large grid's status equals a full count, before and after its tally is k
   expect((await status("g")).engine_cpu_s).toBeCloseTo(engine_cpu_s + 2 * WORTH_KEEPING + 2);
   await voidTally(store, "g");
   expect(await status("g")).toMatchObject({ models: WORTH_KEEPING + 1 });
+});
+
+test("a grid that is deleted while all are listed is left out", async () => {
+  const { submit, store } = await newProject();
+  for (const name of ["a", "b"]) await submit({ name, axes: { teff: 30000, logg: 5 } });
+  const listed = await store.grids.find().sort({ _id: 1 }).toArray();
+  await deleteGrid(store, "a");
+  jest.spyOn(store.grids, "find").mockReturnValueOnce({ sort: () => ({ toArray: async () => listed }) });
+  expect(await allGridStatuses(store)).toMatchObject([{ grid: "b" }]);
 });

@@ -4,13 +4,14 @@ import {
   DamagedFile,
   InputError,
   isConnectionError,
+  LostClaim,
   messageOf,
   NotFoundError,
   OperationalError,
 } from "../shared/runtime/errors.js";
 import { log } from "../shared/runtime/log.js";
 
-/** An error that only the HTTP door has. */
+/** An error that only the HTTP server has. */
 export class Refusal extends Error {
   override name = "Refusal";
   constructor(
@@ -31,6 +32,7 @@ export function describeError(error: unknown): RefusalBody {
   if (error instanceof Refusal) return told(error.kind);
   if (error instanceof NotFoundError) return told("not_found");
   if (error instanceof InputError) return told("bad_input");
+  if (error instanceof LostClaim) return told("lost_claim");
   if (error instanceof DamagedFile) return told("damaged_file");
   if (isConnectionError(error))
     return { kind: "unavailable", error: `The server cannot reach its database: ${messageOf(error)}` };

@@ -17,8 +17,11 @@ export interface Assignment {
   record: ChannelRecord;
 }
 
-/** All that a worker asks of the pipeline. Each call is safe to repeat after a lost connection. */
-export interface Broker extends Omit<StageServices, "read"> {
+/**
+ * All that a worker asks of the pipeline. Each call is safe to repeat after a lost connection. A server grants only
+ * what the call's claim covers, and throws `LostClaim` once that is lost.
+ */
+export interface Broker {
   /** Tells pipelines apart, so that a kept result goes back to its own. */
   readonly id: string;
   /** Reports the node and renews its leases. Returns the claims that are lost. */
@@ -29,12 +32,14 @@ export interface Broker extends Omit<StageServices, "read"> {
   take(node: Lessee, stages: StageName[], count: number, signal: AbortSignal): Promise<Assignment[]>;
   /** Starts a record again, for a result whose lease was lost. */
   takeLate(node: Lessee, stage: StageName, recId: string): Promise<Assignment | undefined>;
-  recipe(id: string): Promise<Recipe>;
+  recipe(claim: Claim, id: string): Promise<Recipe>;
   /** The seconds within which most of a grid's latest records of a stage were done; 0 before the first. */
-  usualWallS(stage: StageName, grid: string): Promise<number>;
+  usualWallS(claim: Claim, grid: string): Promise<number>;
   /** Throws unless the bytes match the file's length and hash. */
-  download(file: FileRef): AsyncIterable<Uint8Array>;
-  upload(name: string, content: Uint8Array): Promise<FileRef>;
+  download(claim: Claim, file: FileRef): AsyncIterable<Uint8Array>;
+  upload(claim: Claim, name: string, content: Uint8Array): Promise<FileRef>;
+  nearest(claim: Claim, ...query: Parameters<StageServices["nearest"]>): ReturnType<StageServices["nearest"]>;
+  addPoints(claim: Claim, ...points: Parameters<StageServices["addPoints"]>): Promise<boolean>;
   /** These two return false if the claim is lost. */
   save(claim: Claim, progress: Progress): Promise<boolean>;
   commit(claim: Claim, outcome: StoredOutcome): Promise<boolean>;

@@ -44,17 +44,17 @@ export function httpBroker(client: ApiClient, onRefused: (error: RefusedToken) =
       const { assignment } = await call("take-late", { node, stage, rec_id });
       return assignment && withDates(assignment);
     },
-    recipe: (id) => call("recipe", { id }),
-    usualWallS: async (stage, grid) => (await call("usual-wall", { stage, grid })).wall_s,
-    async *download(file) {
+    recipe: (claim, id) => call("recipe", { claim, id }),
+    usualWallS: async (claim) => (await call("usual-wall", { claim })).wall_s,
+    async *download(claim, file) {
       try {
-        yield* verified(file, client.stream("GET", "/api/worker/files", { query: file }));
+        yield* verified(file, client.stream("GET", "/api/worker/files", { query: { ...claim, ...file } }));
       } catch (error) {
         noteRefusal(error);
       }
     },
-    async upload(name, content) {
-      const sending = { query: { name }, content };
+    async upload(claim, name, content) {
+      const sending = { query: { ...claim, name }, content };
       const file = await client.call<FileRef>("POST", "/api/worker/files", sending).catch(noteRefusal);
       if (file.sha256 !== sha256(content))
         throw new Unreachable(`${client.url}: ${name} was damaged on its way`);
@@ -65,9 +65,10 @@ export function httpBroker(client: ApiClient, onRefused: (error: RefusedToken) =
     async release(claim, how) {
       await call("release", { claim, how });
     },
-    nearest: async (family, coords, count) => (await call("nearest", { family, coords, count })).models,
-    addPoints: async (grid, revision, points) =>
-      (await call("add-points", { grid, revision, points })).wanted,
+    nearest: async (claim, family, coords, count) =>
+      (await call("nearest", { claim, family, coords, count })).models,
+    addPoints: async (claim, grid, revision, points) =>
+      (await call("add-points", { claim, grid, revision, points })).wanted,
   };
 }
 

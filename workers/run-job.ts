@@ -1,6 +1,6 @@
 import { setTimeout } from "node:timers/promises";
-import type { Recipe } from "../shared/domain/records.js";
-import type { StageName } from "../shared/domain/stages.js";
+import type { FileRef, Recipe } from "../shared/domain/records.js";
+import type { Claim } from "../shared/domain/stages.js";
 import type { FileCache } from "../shared/files/file-cache.js";
 import { progressOf } from "../shared/queue/channel.js";
 import type { Release } from "../shared/queue/release.js";
@@ -10,6 +10,7 @@ import {
   errorCode,
   isConnectionError,
   isMachineError,
+  LostClaim,
   messageOf,
   NodeFault,
   UnfitNode,
@@ -36,11 +37,11 @@ export interface WorkerContext {
   leases: Leases;
   uploader: Uploader;
   capacity: Capacity;
-  cache: FileCache;
+  cache: FileCache<FileRef & { claim: Claim }>;
   /** Why the latest request for work failed, if it did. */
   takeFailure?: string | undefined;
-  recipe(id: string): Promise<Recipe>;
-  usualWallS(stage: StageName, grid: string): Promise<number>;
+  recipe(claim: Claim, id: string): Promise<Recipe>;
+  usualWallS(claim: Claim, grid: string): Promise<number>;
 }
 
 /** Takes one assignment to its end: an outcome is delivered, or the claim is handed back. Never throws. */
@@ -55,7 +56,9 @@ export async function runJob(
     release = await attempt(worker, assignment, signal);
   } catch (error) {
     release =
-      signal.aborted || isConnectionError(error) ? {} : await blame(worker, assignment, error, signal);
+      signal.aborted || error instanceof LostClaim || isConnectionError(error)
+        ? {}
+        : await blame(worker, assignment, error, signal);
   }
   try {
     // Sniffers must know what this node refuses before they see the record again.
@@ -77,9 +80,9 @@ async function attempt(
   const { claim, record } = assignment;
   const delivery = worker.uploader.deliveryFor(claim);
   if (delivery) return delivery.then(() => ({}));
-  const recipe = await worker.recipe(record.next_recipe ?? "");
-  if (worker.lifetime.isLimited)
-    worker.lifetime.requireTimeFor(await worker.usualWallS(claim.stage, record.grid));
+  if (record.next_recipe === null) return {};
+  const recipe = await worker.recipe(claim, record.next_recipe);
+  if (worker.lifetime.isLimited) worker.lifetime.requireTimeFor(await worker.usualWallS(claim, record.grid));
   const free = worker.capacity.admit(assignment, recipe);
   if (!free) return { backoffMs: periods(worker.settings.leaseMs).pollMs };
   await worker.lifetime.whileBusy(async () => {
@@ -92,16 +95,16 @@ async function attempt(
 async function compute(worker: WorkerContext, assignment: Assignment, recipe: Recipe, signal: AbortSignal) {
   const { claim, record } = assignment;
   const { broker, uploader } = worker;
-  const files = await uploader
-    .retryOnOutage(() => worker.cache.paths(recipe.files))
-    .catch((error) => {
-      // No point is to blame for a damaged runtime, and a node that has a sound copy can go on.
-      if (error instanceof DamagedFile) throw new UnfitNode(error.message, { cause: error });
-      if (!isMachineError(error)) throw error;
-      throw new NodeFault(`Cannot keep the programs in ${worker.settings.home}: ${messageOf(error)}`, {
-        cause: error,
-      });
+  const fetchFiles = ({ files }: Recipe) =>
+    uploader.retryOnOutage(() => worker.cache.paths(files.map((file) => ({ ...file, claim }))));
+  const files = await fetchFiles(recipe).catch((error) => {
+    // No point is to blame for a damaged runtime, and a node that has a sound copy can go on.
+    if (error instanceof DamagedFile) throw new UnfitNode(error.message, { cause: error });
+    if (!isMachineError(error)) throw error;
+    throw new NodeFault(`Cannot keep the programs in ${worker.settings.home}: ${messageOf(error)}`, {
+      cause: error,
     });
+  });
   if (isLastAttempt(record)) await worker.leases.untilSole(signal);
   signal.throwIfAborted();
   return stageFunction(
@@ -121,13 +124,13 @@ async function compute(worker: WorkerContext, assignment: Assignment, recipe: Re
       timeLimitMs: recipe.time_limit_s && recipe.time_limit_s * 1000,
     },
     services: {
-      read: (file) => uploader.read(file),
-      nearest: (...query) => uploader.retryOnOutage(() => broker.nearest(...query)),
-      addPoints: (...points) => uploader.retryOnOutage(() => broker.addPoints(...points)),
+      read: (file) => uploader.read(claim, file),
+      nearest: (...query) => uploader.retryOnOutage(() => broker.nearest(claim, ...query)),
+      addPoints: (...points) => uploader.retryOnOutage(() => broker.addPoints(claim, ...points)),
     },
     async setupOf(id) {
-      const { settings, files } = await worker.recipe(id);
-      return { settings, files: await uploader.retryOnOutage(() => worker.cache.paths(files)) };
+      const other = await worker.recipe(claim, id);
+      return { settings: other.settings, files: await fetchFiles(other) };
     },
     save: (checkpoint) => uploader.save(claim, checkpoint),
   });

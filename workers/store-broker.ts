@@ -11,11 +11,12 @@ import { releaseClaims } from "../shared/queue/release.js";
 import { renewLeases, saveProgress } from "../shared/queue/renew.js";
 import { type Lessee, startLate, startQueued } from "../shared/queue/start.js";
 import { coalesce } from "../shared/runtime/batches.js";
+import { InputError } from "../shared/runtime/errors.js";
 import { periods } from "../shared/runtime/periods.js";
 import { addPoints } from "../stages/grid/add-points.js";
 import { nearestModels } from "../stages/model/nearest-models.js";
 import { reuseResults } from "../stages/reuse-results.js";
-import { resultsOf } from "../stages/stores.js";
+import { resultsOf, whyMalformed } from "../stages/stores.js";
 import type { Assignment, Broker } from "./broker.js";
 
 /** Several smaller takes keep the worker and the server busy at the same time. */
@@ -56,13 +57,15 @@ export function storeBroker(store: Store): Broker {
       const record = await startLate(queues[stage], recId, node);
       return record && assign(stage, record);
     },
-    usualWallS: (stage, grid) => usualWallS(store, stage, grid),
-    recipe: (id) => readRecipe(store, id),
-    download: (file) => store.files.stream(file),
-    upload: (name, content) => store.files.write(name, content),
+    usualWallS: ({ stage }, grid) => usualWallS(store, stage, grid),
+    recipe: (_claim, id) => readRecipe(store, id),
+    download: (_claim, file) => store.files.stream(file),
+    upload: (_claim, name, content) => store.files.write(name, content),
     save: (claim, progress) => saveProgress(queues[claim.stage], claim, progress),
     async commit(claim, outcome) {
       const { stage, rec_id, token } = claim;
+      const flaw = whyMalformed(stage, outcome);
+      if (flaw) throw new InputError(`The ${stage} stage's outcome is malformed: ${flaw}.`);
       const held = await commit[stage]({ rec_id, token, outcome, record: startedAs.get(claim) });
       if (typeof held !== "boolean") throw held;
       return held;
@@ -70,8 +73,8 @@ export function storeBroker(store: Store): Broker {
     async release(claim, how) {
       await releaseClaims(queues[claim.stage], holding([claim]), how);
     },
-    nearest: (family, coords, count) => nearestModels(store, family, coords, count),
-    async addPoints(name, revision, points) {
+    nearest: (_claim, family, coords, count) => nearestModels(store, family, coords, count),
+    async addPoints(_claim, name, revision, points) {
       const grid = await store.grids.findOne({ _id: name, _is_enable: 1, revision });
       if (grid) await addPoints(store, grid, points);
       return grid !== null;

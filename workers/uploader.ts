@@ -4,7 +4,7 @@ import type { FileRef } from "../shared/domain/records.js";
 import type { Claim } from "../shared/domain/stages.js";
 import { progressOf } from "../shared/queue/channel.js";
 import type { Lessee } from "../shared/queue/start.js";
-import { FailingRequest, isConnectionError, messageOf } from "../shared/runtime/errors.js";
+import { FailingRequest, isConnectionError, LostClaim, messageOf } from "../shared/runtime/errors.js";
 import { log } from "../shared/runtime/log.js";
 import { periods } from "../shared/runtime/periods.js";
 import { retryOnOutage } from "../shared/runtime/retry-on-outage.js";
@@ -54,12 +54,12 @@ export class Uploader {
     return retryOnOutage(() => request().catch(giveUpIfAlone), this.stopping, maxDelayMs);
   }
 
-  async read(file: FileRef): Promise<Uint8Array> {
-    return this.recent.get(file.id) ?? this.retryOnOutage(() => buffer(this.broker.download(file)));
+  async read(claim: Claim, file: FileRef): Promise<Uint8Array> {
+    return this.recent.get(file.id) ?? this.retryOnOutage(() => buffer(this.broker.download(claim, file)));
   }
 
   async save(claim: Claim, { data, cpu_s, files }: Checkpoint): Promise<FileRef[]> {
-    const stored = await this.upload(files);
+    const stored = await this.upload(claim, files);
     // A lost claim ends its job at the next heartbeat.
     if (!(await this.retryOnOutage(() => this.broker.save(claim, { data, cpu_s, files: stored }))))
       void this.leases.beat();
@@ -68,8 +68,8 @@ export class Uploader {
 
   /** If this throws, the result stays in the outbox for the next start. */
   async deliver(pending: PendingResult): Promise<void> {
-    // An outcome with no files took no computing worth a write to disk.
-    if (pending.outcome.files.length === 0) return this.send(pending);
+    // An outcome with no new files took no computing worth a write to disk.
+    if (!pending.outcome.files.some((file) => "content" in file)) return this.send(pending);
     const delivery = this.outbox.keep(pending).then(async (name) => {
       await this.send(pending);
       await this.outbox.discard(name);
@@ -119,15 +119,20 @@ export class Uploader {
   }
 
   private async commit(claim: Claim, { recipe, node, outcome }: PendingResult): Promise<boolean> {
-    const files = await this.upload(outcome.files);
-    return this.retryOnOutage(() => this.broker.commit(claim, { ...outcome, recipe, node, files }));
+    try {
+      const files = await this.upload(claim, outcome.files);
+      return await this.retryOnOutage(() => this.broker.commit(claim, { ...outcome, recipe, node, files }));
+    } catch (error) {
+      if (error instanceof LostClaim) return false;
+      throw error;
+    }
   }
 
-  private upload(files: OutputFile[]): Promise<FileRef[]> {
+  private upload(claim: Claim, files: OutputFile[]): Promise<FileRef[]> {
     return Promise.all(
       files.map(async (file) => {
         if (!("content" in file)) return file;
-        const stored = await this.retryOnOutage(() => this.broker.upload(file.name, file.content));
+        const stored = await this.retryOnOutage(() => this.broker.upload(claim, file.name, file.content));
         this.recent.set(stored.id, file.content);
         return stored;
       }),

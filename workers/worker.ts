@@ -3,6 +3,7 @@ import { hostname } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import pTimeout from "p-timeout";
+import type { Recipe } from "../shared/domain/records.js";
 import { STAGES, type StageName } from "../shared/domain/stages.js";
 import { FileCache } from "../shared/files/file-cache.js";
 import { messageOf, OperationalError } from "../shared/runtime/errors.js";
@@ -96,6 +97,8 @@ function contextOf(
   }));
   const uploader = new Uploader(broker, node, leases, new Outbox(settings.home, broker.id), lifetime.signal);
   const { pollMs } = periods(settings.leaseMs);
+  const recipes = briefCache<Recipe>(pollMs);
+  const wallTimes = briefCache<number>(pollMs);
   return {
     node,
     settings,
@@ -106,12 +109,10 @@ function contextOf(
     capacity,
     lifetime,
     scratch: new Scratch(settings.scratch, broker.id),
-    cache: new FileCache(settings.home, (file) => broker.download(file)),
-    recipe: briefly((id) => uploader.retryOnOutage(() => broker.recipe(id)), pollMs),
-    usualWallS: briefly(
-      (stage, grid) => uploader.retryOnOutage(() => broker.usualWallS(stage, grid)),
-      pollMs,
-    ),
+    cache: new FileCache(settings.home, ({ claim, ...file }) => broker.download(claim, file)),
+    recipe: (claim, id) => recipes(id, () => uploader.retryOnOutage(() => broker.recipe(claim, id))),
+    usualWallS: (claim, grid) =>
+      wallTimes(`${claim.stage} ${grid}`, () => uploader.retryOnOutage(() => broker.usualWallS(claim, grid))),
   };
 }
 
@@ -154,15 +155,12 @@ async function cleanUpAfterDead(
 }
 
 /** Remembers each answer for a moment: a batch of records needs one look-up, and a change is soon seen. */
-function briefly<Args extends string[], T extends {}>(
-  read: (...args: Args) => Promise<T>,
-  keepMs: number,
-): (...args: Args) => Promise<T> {
-  const recent = new LRUCache<string, T, () => Promise<T>>({
+function briefCache<T extends {}>(keepMs: number): (key: string, read: () => Promise<T>) => Promise<T> {
+  const cache = new LRUCache<string, T, () => Promise<T>>({
     max: 1000,
     ttl: Math.ceil(keepMs),
     ignoreFetchAbort: true,
-    fetchMethod: (_key, _stale, { context }) => context(),
+    fetchMethod: (_key, _stale, { context: read }) => read(),
   });
-  return (...args) => recent.forceFetch(args.join(), { context: () => read(...args) });
+  return (key, read) => cache.forceFetch(key, { context: read });
 }

@@ -1,12 +1,12 @@
 import { z } from "zod";
 import {
+  claimSchema,
   storedFileSchema,
   WORKER_CALLS,
   type WorkerAnswer,
   type WorkerBody,
   type WorkerCall,
 } from "../../shared/api/worker-calls.js";
-import { usualWallS } from "../../shared/db/usual-cost.js";
 import { fileRefSchema } from "../../shared/domain/records.js";
 import { STAGES } from "../../shared/domain/stages.js";
 import { leasedTo } from "../../shared/queue/queue.js";
@@ -14,6 +14,7 @@ import { releaseClaims } from "../../shared/queue/release.js";
 import { DamagedFile, messageOf } from "../../shared/runtime/errors.js";
 import { log } from "../../shared/runtime/log.js";
 import type { Assignment } from "../../workers/broker.js";
+import { HeldWork, isSeedFile } from "../held-work.js";
 import { Refusal } from "../refusal.js";
 import { type Call, type Route, route } from "../route.js";
 import { sendChunks } from "../send-file.js";
@@ -58,20 +59,37 @@ const HANDLERS: Handlers = {
     const assignment = await call.broker.takeLate(call.body.node, call.body.stage, call.body.rec_id);
     return { assignment: assignment && handOver(call, [assignment])[0] };
   },
-  recipe: ({ broker, body }) => broker.recipe(body.id),
-  "usual-wall": async ({ store, body }) => ({ wall_s: await usualWallS(store, body.stage, body.grid) }),
-  save: async ({ broker, body }) => ({ held: await broker.save(body.claim, body.progress) }),
-  commit: async ({ broker, body }) => ({ held: await broker.commit(body.claim, body.outcome) }),
+  recipe: async ({ store, body }) => (await HeldWork.require(store, body.claim)).recipe(body.id),
+  async "usual-wall"({ store, broker, body: { claim } }) {
+    const { record } = await HeldWork.require(store, claim);
+    return { wall_s: await broker.usualWallS(claim, record.grid) };
+  },
+  async save({ store, broker, body: { claim, progress } }) {
+    const work = await HeldWork.find(store, claim);
+    if (!work) return { held: false };
+    await work.requireOwn(progress.files);
+    return { held: await broker.save(claim, progress) };
+  },
+  async commit({ store, broker, body: { claim, outcome } }) {
+    const work = await HeldWork.find(store, claim);
+    if (!work) return { held: false };
+    await work.requireOwn(outcome.files);
+    await work.requireResultOf(outcome.recipe);
+    return { held: await broker.commit(claim, outcome) };
+  },
   async release({ broker, body }) {
     await broker.release(body.claim, body.how);
     return {};
   },
-  nearest: async ({ broker, body }) => ({
-    models: await broker.nearest(body.family, body.coords, body.count),
-  }),
-  "add-points": async ({ broker, body }) => ({
-    wanted: await broker.addPoints(body.grid, body.revision, body.points),
-  }),
+  async nearest({ store, broker, body: { claim, family, coords, count } }) {
+    await (await HeldWork.require(store, claim)).requireSeedFamily(family);
+    const models = await broker.nearest(claim, family, coords, count);
+    return { models: models.map((model) => ({ ...model, files: model.files.filter(isSeedFile) })) };
+  },
+  async "add-points"({ store, broker, body: { claim, grid, revision, points } }) {
+    (await HeldWork.require(store, claim)).requireExpansionOf(grid);
+    return { wanted: await broker.addPoints(claim, grid, revision, points) };
+  },
 };
 
 /** Work whose client goes away before the answer has left goes back free. */
@@ -111,19 +129,22 @@ export const workerRoutes: Route[] = [
     path: "/api/worker/files",
     role: "worker",
     summary: "Download a program, data or a seed",
-    query: storedFileSchema.extend({ length: z.coerce.number() }),
+    query: storedFileSchema.extend({ length: z.coerce.number(), ...claimSchema.shape }),
     answer: ["application/octet-stream"],
-    handle: ({ broker, query, response, gone }) =>
-      sendChunks(response.type("bin"), evenIfDamaged(broker.download(query)), gone),
+    async handle({ store, query: { stage, rec_id, token, ...file }, response, gone }) {
+      await (await HeldWork.require(store, { stage, rec_id, token })).requireReadable(file);
+      await sendChunks(response.type("bin"), evenIfDamaged(store.files.stream(file)), gone);
+    },
   }),
   route({
     method: "post",
     path: "/api/worker/files",
     role: "worker",
     summary: "Upload a file of a checkpoint or an outcome",
-    query: storedFileSchema.pick({ name: true }),
+    query: storedFileSchema.pick({ name: true }).extend(claimSchema.shape),
     takesBytes: RESULT_BYTES,
     answer: fileRefSchema,
-    handle: ({ store, query, content }) => store.files.write(query.name, content),
+    handle: async ({ store, query: { name, ...claim }, content }) =>
+      (await HeldWork.require(store, claim)).upload(name, content),
   }),
 ];

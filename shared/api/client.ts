@@ -1,10 +1,11 @@
 import type { Readable } from "node:stream";
 import { json } from "node:stream/consumers";
-import { type Dispatcher, request } from "undici";
+import type { Dispatcher } from "undici";
 import {
   DamagedFile,
   errorCode,
   InputError,
+  LostClaim,
   messageOf,
   NotFoundError,
   OperationalError,
@@ -25,6 +26,8 @@ const ERRORS: Record<RefusalKind, new (message: string) => Error> = {
   unauthorized: RefusedToken,
   forbidden: RefusedToken,
   too_many_sign_ins: RefusedToken,
+  outside_claim: InputError,
+  lost_claim: LostClaim,
   busy: OperationalError,
   damaged_file: DamagedFile,
   fault: Unreachable,
@@ -113,7 +116,8 @@ export class ApiClient {
     const limits = { signal, headersTimeout: silenceMs, bodyTimeout: silenceMs };
     const url = new URL(this.url + path);
     for (const [key, value] of Object.entries(query ?? {})) url.searchParams.set(key, String(value));
-    return request(url, { method, headers, body, dispatcher: this.dispatcher, ...limits }).catch((error) => {
+    const target = { origin: url.origin, path: url.pathname + url.search };
+    return this.dispatcher.request({ ...target, method, headers, body, ...limits }).catch((error) => {
       throw unreadable ?? this.failure(error, signal);
     });
   }

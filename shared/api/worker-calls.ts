@@ -12,11 +12,12 @@ import {
 import { stageNameSchema } from "../domain/stages.js";
 import { sha256Schema } from "./schemas.js";
 
-// What a remote worker and the server say to each other. Much of it goes into queries and records, so no key is free.
+// The requests of a remote worker. Their values go into queries and records, so every key is checked.
 
 const id = z.string().max(300);
 const milliseconds = z.number().min(0).max(2e9);
-const claim = z.object({ stage: stageNameSchema, rec_id: id, token: id });
+export const claimSchema = z.object({ stage: stageNameSchema, rec_id: id, token: id });
+const claim = claimSchema;
 const lessee = z.object({ _id: id, lease_ms: milliseconds });
 const params = paramsSchema.refine((point) => Object.keys(point).every((axis) => AXES.includes(axis)), {
   error: "only axes may be named",
@@ -62,10 +63,14 @@ export const WORKER_CALLS = {
     body: z.object({ node: lessee, stage: stageNameSchema, rec_id: id }),
     answer: z.object({ assignment: assignment.optional() }),
   },
-  recipe: { summary: "Read a recipe", body: z.object({ id }), answer: recipeSchema },
+  recipe: {
+    summary: "Read a recipe of a claimed record",
+    body: z.object({ claim, id }),
+    answer: recipeSchema,
+  },
   "usual-wall": {
-    summary: "How long a grid's work of one stage usually takes",
-    body: z.object({ stage: stageNameSchema, grid: gridNameSchema }),
+    summary: "How long work like the claimed record's usually takes",
+    body: z.object({ claim }),
     answer: z.object({ wall_s: z.number() }),
   },
   save: {
@@ -88,7 +93,7 @@ export const WORKER_CALLS = {
   },
   nearest: {
     summary: "Find the models nearest to a point",
-    body: z.object({ family: id, coords: params, count: z.number().int().min(1).max(10_000) }),
+    body: z.object({ claim, family: id, coords: params, count: z.number().int().min(1).max(10_000) }),
     answer: z.object({
       models: z.array(
         z.object({
@@ -107,6 +112,7 @@ export const WORKER_CALLS = {
   "add-points": {
     summary: "Store points of a grid",
     body: z.object({
+      claim,
       grid: gridNameSchema,
       revision: z.number(),
       points: z.array(gridPointSchema.extend({ params })),

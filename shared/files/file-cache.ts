@@ -9,7 +9,7 @@ import { leftByTheDead, newMark } from "../runtime/process-mark.js";
 const PARTIAL = "partial-";
 
 /** Stored files on this machine's disk, by content. A copy is hashed when first used, and again if it changes. */
-export class FileCache {
+export class FileCache<File extends FileRef = FileRef> {
   private readonly folder: string;
   private readonly sound = new Map<string, string>();
   private readonly underWay = new Map<string, Promise<string>>();
@@ -17,19 +17,19 @@ export class FileCache {
   /** `download` must throw unless it gave the file's true content. */
   constructor(
     home: string,
-    private readonly download: (file: FileRef) => AsyncIterable<Uint8Array>,
+    private readonly download: (file: File) => AsyncIterable<Uint8Array>,
   ) {
     this.folder = join(home, "cache");
   }
 
-  path(file: FileRef): Promise<string> {
+  path(file: File): Promise<string> {
     const fetching =
       this.underWay.get(file.sha256) ?? this.fetch(file).finally(() => this.underWay.delete(file.sha256));
     this.underWay.set(file.sha256, fetching);
     return fetching;
   }
 
-  async paths(files: FileRef[]): Promise<Record<string, string>> {
+  async paths(files: File[]): Promise<Record<string, string>> {
     return Object.fromEntries(
       await Promise.all(files.map(async (file) => [file.name, await this.path(file)])),
     );
@@ -50,7 +50,7 @@ export class FileCache {
     return join(this.folder, encodeURIComponent(file.sha256));
   }
 
-  private async fetch(file: FileRef): Promise<string> {
+  private async fetch(file: File): Promise<string> {
     const path = this.pathOf(file);
     let stamp = await stampOf(path);
     if (!stamp || (stamp !== this.sound.get(path) && !(await isSound(path, file)))) {

@@ -34,6 +34,11 @@ export class UnfitNode extends OperationalError {
   override name = "UnfitNode";
 }
 
+/** A worker asked for something under a claim that it no longer holds. */
+export class LostClaim extends OperationalError {
+  override name = "LostClaim";
+}
+
 /** A stored file is missing or does not match its length and hash. */
 export class DamagedFile extends OperationalError {
   override name = "DamagedFile";

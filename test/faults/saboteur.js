@@ -13,10 +13,10 @@
 import childProcess from "node:child_process";
 import { writeSync } from "node:fs";
 import fs from "node:fs/promises";
-import http from "node:http";
 import { syncBuiltinESMExports } from "node:module";
 import { Redis } from "ioredis";
 import { Collection, MongoNetworkError } from "mongodb";
+import { EnvHttpProxyAgent } from "undici";
 
 let order;
 let skewMs = 0;
@@ -91,15 +91,15 @@ around(Redis.prototype, "sendCommand", (call, [command]) => {
   return call();
 });
 
-around(http, "request", (call, [url, { method }]) => {
-  const request = call();
-  return request.prependListener("response", (response) => {
-    const name = url.pathname.split("/").at(-1);
-    const emptyTake = name === "take" && Number(response.headers["content-length"]) < 30;
-    if (name === "heartbeat" || name === "session" || emptyTake) return;
-    if (name === "take") stage = `${Number(stage) + 1}`;
-    if (step(`${method} ${name}`)) response.destroy(new Error("the answer was lost"));
-  });
+around(EnvHttpProxyAgent.prototype, "request", async (call, [{ method, path }]) => {
+  const response = await call();
+  const name = path.replace(/\?.*/, "").split("/").at(-1);
+  const emptyTake = name === "take" && Number(response.headers["content-length"]) < 30;
+  if (name === "heartbeat" || name === "session" || emptyTake) return response;
+  if (name === "take") stage = `${Number(stage) + 1}`;
+  if (!step(`${method} ${name}`)) return response;
+  await response.body.dump();
+  throw new Error("the answer was lost");
 });
 
 for (const method of ["writeFile", "rename", "mkdir", "mkdtemp"]) {

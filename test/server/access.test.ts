@@ -104,10 +104,10 @@ test("only well-formed input reaches the database, from workers too", async () =
   const file = { name: "f", id: "not an id", length: 0, sha256: "0".repeat(64) };
   const cases = [
     ["/api/worker/release", { claim: { ...claim, token: { $ne: "" } }, how: {} }, "body.claim.token"],
-    ["/api/worker/recipe", { id: { $gt: "" } }, "body.id"],
+    ["/api/worker/recipe", { claim, id: { $gt: "" } }, "body.id"],
     [
       "/api/worker/nearest",
-      { family: "f", coords: { teff: 1, logg: 1, "a.$b": 1 }, count: 1 },
+      { claim, family: "f", coords: { teff: 1, logg: 1, "a.$b": 1 }, count: 1 },
       "body.coords",
     ],
     [

@@ -8,6 +8,7 @@ import { releaseClaims } from "../../shared/queue/release.js";
 import { forwardSniffer } from "../../sniffers/forward.js";
 import { patrolSniffer } from "../../sniffers/patrol/patrol.js";
 import { storeBroker } from "../../workers/store-broker.js";
+import { EMPTY_MODEL } from "../support/outcomes.js";
 import { newProject } from "../support/project.js";
 import { until } from "../support/until.js";
 
@@ -34,12 +35,12 @@ async function expanded(...grids) {
     patrol: () => patrolSniffer(store).pass(),
     take: (count = 1, node = "n") =>
       broker.take({ _id: node, lease_ms: 1200 }, ["model"], count, AbortSignal.abort()),
-    outcome: ({ record }, mark) => ({
+    outcome: ({ record }, mark = "none") => ({
       recipe: record.next_recipe,
       node: "n",
       cpu_s: 1,
-      files: [],
-      data: { mark },
+      files: [{ name: "model.7", id: "0".repeat(24), length: 1, sha256: "0".repeat(64) }],
+      data: { ...EMPTY_MODEL, keywords: { mark } },
     }),
   };
 }
@@ -93,7 +94,7 @@ test("of two workers that ran one record, only the holder of the token is record
   expect(await broker.commit(frozen.claim, outcome(frozen, "stale"))).toBe(false);
   expect(await broker.takeLate({ _id: "n", lease_ms: 1200 }, "model", frozen.claim.rec_id)).toBeUndefined();
   expect(await broker.commit(second.claim, outcome(second, "fresh"))).toBe(true);
-  expect((await store.models.find().toArray()).map(({ mark }) => mark)).toEqual(["fresh"]);
+  expect((await store.models.find().toArray()).map(({ keywords }) => keywords.mark)).toEqual(["fresh"]);
 });
 
 test("an entry that is in the stream twice starts once", async () => {
@@ -138,7 +139,10 @@ test("the patrol publishes an outcome that was committed and left", async () => 
     { $set: { "_ch001_claim.outcome": outcome(job, "kept"), "_ch001_claim.committed_at": new Date(0) } },
   );
   await patrol();
-  expect(await store.models.findOne()).toMatchObject({ mark: "kept", rec_id: job.claim.rec_id });
+  expect(await store.models.findOne()).toMatchObject({
+    keywords: { mark: "kept" },
+    rec_id: job.claim.rec_id,
+  });
   expect(await store.points.findOne()).toMatchObject({ _ch001: 2 });
 });
 
@@ -160,7 +164,7 @@ test("the sweep spares an upload while its claim lives, and a damaged file is ne
   const { store, sniff, take, broker, patrol } = await expanded({ points: 1 });
   await sniff();
   const [{ claim }] = await take();
-  const file = await broker.upload("x", Buffer.from("content"));
+  const file = await broker.upload(claim, "x", Buffer.from("content"));
   await patrol();
   expect(String(await store.files.read(file))).toBe("content");
   await expect(store.files.read({ ...file, sha256: "0" })).rejects.toThrow(/does not match its hash/);
@@ -177,7 +181,7 @@ test("a database of a newer format is refused", async () => {
 
 test("a commit that cannot be written fails alone, and one that cannot be stored stops no patrol", async () => {
   const { store, sniff, take, broker, outcome, patrol } = await expanded({ points: 4 });
-  await store.db.command({ collMod: "model_out", validator: { mark: { $ne: "unstorable" } } });
+  await store.db.command({ collMod: "model_out", validator: { "keywords.mark": { $ne: "unstorable" } } });
   await sniff();
   const jobs = await take(4);
   const marks = ["good", "x".repeat(17 * 2 ** 20), "unstorable", "good"];

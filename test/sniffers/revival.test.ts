@@ -1,5 +1,6 @@
 import { expect, test } from "@jest/globals";
 import { patrolSniffer } from "../../sniffers/patrol/patrol.js";
+import { EMPTY_MODEL } from "../support/outcomes.js";
 import { newProject } from "../support/project.js";
 import { until } from "../support/until.js";
 
@@ -18,7 +19,11 @@ test("a point that had no seed is tried again once a neighbour converges, in any
 test("a point that always fails is revived once for each nearer neighbour, and three times at most", async () => {
   const { submit, startSniffers, startWorker, done, store } = await newProject();
   let tries = 0;
-  const outcome = { data: {}, cpu_s: 0, files: [] };
+  const outcome = {
+    data: EMPTY_MODEL,
+    cpu_s: 0,
+    files: [{ name: "model.7", content: Buffer.from("a model") }],
+  };
   const model = async ({ record }) =>
     record.params.teff === 30000 && ++tries
       ? { ...outcome, failure: { kind: "stalled", reason: "It stalls.", retry_within: 99 } }

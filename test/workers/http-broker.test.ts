@@ -16,6 +16,7 @@ import { until } from "../support/until.js";
 
 const grid = { name: "g", axes: { teff: [30000, 32000], logg: 5.2 }, spectrum: { range: [4000, 4100] } };
 const node = { _id: "n", lease_ms: 600 };
+const claim = { stage: "model", rec_id: "r", token: "t" };
 const never = new AbortController().signal;
 
 async function mockServer(handler, prepare = (_server) => {}) {
@@ -115,11 +116,13 @@ test("work whose answer was lost on the way goes back free when the node leaves"
 test("a damaged file is reported as damaged, and not as an outage", async () => {
   const project = await newProject();
   const broker = httpBroker((await newServer(project)).client(TOKENS.worker));
+  await project.submit(grid);
+  const { claim } = await broker.takeLate(node, "grid", "g");
   const content = Buffer.alloc(3_000_000, "stargrid");
-  const file = await broker.upload("big", content);
-  expect((await buffer(broker.download(file))).equals(content)).toBe(true);
+  const file = await broker.upload(claim, "big", content);
+  expect((await buffer(broker.download(claim, file))).equals(content)).toBe(true);
   await project.store.db.collection("fs.chunks").deleteOne({ files_id: new ObjectId(file.id), n: 2 });
-  await expect(buffer(broker.download(file))).rejects.toMatchObject({ name: "DamagedFile" });
+  await expect(buffer(broker.download(claim, file))).rejects.toMatchObject({ name: "DamagedFile" });
 });
 
 test.each([
@@ -131,16 +134,16 @@ test.each([
   const broker = await brokerOfMock(handler, 200);
   const file = { name: "f", id: "0", length: 9, sha256: "0" };
   const requests = [
-    broker.recipe("r"),
-    buffer(broker.download(file)),
-    broker.upload("f", Buffer.alloc(2 ** 24)),
+    broker.recipe(claim, "r"),
+    buffer(broker.download(claim, file)),
+    broker.upload(claim, "f", Buffer.alloc(2 ** 24)),
   ];
   for (const { reason } of await Promise.allSettled(requests)) expect(reason.name).toBe("Unreachable");
 });
 
 test("a web server of another kind is named as such", async () => {
   const broker = await brokerOfMock((_, response) => response.end("<html>"));
-  await expect(broker.recipe("r")).rejects.toThrow("Check the URL");
+  await expect(broker.recipe(claim, "r")).rejects.toThrow("Check the URL");
 });
 
 test("a request that keeps failing while heartbeats pass is given up, and its point fails with the reason", async () => {

@@ -27,6 +27,7 @@ import {
   countPoints,
   describeEmpty,
   describeMissing,
+  outdatedNotes,
   type Results,
   select,
 } from "./selection.js";
@@ -103,6 +104,7 @@ export async function exportGrid(
     ...(missing ? [`Left out: ${missing}. See "stargrid status".`] : []),
     ...(convective > 0 ? [`Marked as convectively unstable: ${counted(convective)}.`] : []),
     ...(plan?.padded ? [PADDED_NOTE] : []),
+    ...outdatedNotes(selection),
   ];
   return { path, engine: grid.engine, results, written, convective, failed, pending, notes };
 }

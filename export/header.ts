@@ -31,6 +31,7 @@ const ASSUMPTION_CARDS: Record<keyof Assumptions, string> = {
   convection: "CONVMODE",
   microturbulence: "MICROTUR",
   line_list: "LINELIST",
+  outdated: "OUTDATED",
 };
 export const ASSUMPTION_NAMES = Object.keys(ASSUMPTION_CARDS) as (keyof Assumptions)[];
 

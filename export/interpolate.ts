@@ -25,6 +25,7 @@ import {
   describeMissing,
   type FinishedPoint,
   finishedPoints,
+  outdatedNotes,
   type Selection,
   select,
 } from "./selection.js";
@@ -91,6 +92,7 @@ export async function interpolateGrid(
     selection,
     weights.map(({ point }) => ({ ...point, coords: { ...point.coords, ...params } })),
   );
+  notes.push(...outdatedNotes(selection));
   const facts = [
     ...gridFacts(grid._id, grid.engine, plan),
     ...pointFacts(params, marks),

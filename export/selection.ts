@@ -135,3 +135,9 @@ export function describeEmpty({ grid, filter }: Selection, results: Results, cou
   if (missing) return `${name} has no ${results} to give, only ${missing}. See "stargrid status".`;
   return `${name} has no points${Object.keys(filter).length > 0 ? " that match the filter" : ""}.`;
 }
+
+/** A note if any of the results that were read predate a correction of the physics. */
+export function outdatedNotes({ describer }: Selection): string[] {
+  if (describer.outdated.size === 0) return [];
+  return [`${[...describer.outdated].join(" ")} To correct this, submit or run the grid file again.`];
+}

@@ -13,7 +13,8 @@ import {
 } from "../shared/domain/records.js";
 import { DamagedFile } from "../shared/runtime/errors.js";
 
-export type { Description };
+/** `outdated` says which corrections the result predates, if any. */
+export type ResultDescription = Description & { outdated: string | undefined };
 export type DescribedModel = Pick<ModelRecord, "recipe" | "imported" | "coords" | "keywords">;
 export type DescribedSpectrum = Pick<SpectrumRecord, "model_id" | "recipe" | "coords">;
 
@@ -22,22 +23,30 @@ const CACHED_RECIPES = 100;
 
 /** Describes a grid's stored results. */
 export class ResultDescriber {
-  private readonly describers = new LRUCache<string, Promise<Describer>>({ max: CACHED_RECIPES });
+  private readonly describers = new LRUCache<
+    string,
+    Promise<{ describe: Describer; outdated: string | undefined }>
+  >({ max: CACHED_RECIPES });
+
+  /** The distinct reasons why results that were described so far are outdated. */
+  readonly outdated = new Set<string>();
 
   constructor(
     private readonly store: Store,
     private readonly grid: GridRecord,
   ) {}
 
-  async model(model: DescribedModel, spectrumRecipe?: string): Promise<Description> {
+  async model(model: DescribedModel, spectrumRecipe?: string): Promise<ResultDescription> {
     const key = `${model.recipe} ${spectrumRecipe}`;
     const describer = this.describers.get(key) ?? this.describerOf(model, spectrumRecipe);
     this.describers.set(key, describer);
-    return (await describer)(model.coords, model.keywords);
+    const { describe, outdated } = await describer;
+    if (outdated) this.outdated.add(outdated);
+    return { ...describe(model.coords, model.keywords), outdated };
   }
 
   /** Leaves out a spectrum whose model is no longer stored. */
-  async spectra(spectra: DescribedSpectrum[]): Promise<Description[]> {
+  async spectra(spectra: DescribedSpectrum[]): Promise<ResultDescription[]> {
     const found = await this.store.models
       .find({ _id: { $in: spectra.map(({ model_id }) => model_id) } })
       .project<DescribedModel & { _id: string }>({ recipe: 1, imported: 1, keywords: 1 })
@@ -53,16 +62,16 @@ export class ResultDescriber {
 
   private async describerOf({ recipe, imported }: DescribedModel, spectrumRecipe: string | undefined) {
     const model = await readRecipe(this.store, recipe);
-    const spectrum = spectrumRecipe === undefined ? undefined : await readRecipe(this.store, spectrumRecipe);
-    return (await loadEngine(model.engine)).describe({
+    const asked = spectrumRecipe === undefined ? undefined : await readRecipe(this.store, spectrumRecipe);
+    // An engine makes no spectrum of a model that was imported for another.
+    const spectrum = asked?.engine === model.engine ? asked : undefined;
+    const engine = await loadEngine(model.engine);
+    const describe = await engine.describe({
       model: this.readable(model),
-      // An engine makes no spectrum of a model that was imported for another.
-      spectrum:
-        spectrum?.engine === model.engine
-          ? { ...this.readable(spectrum), lineListName: await this.lineListName(spectrum) }
-          : undefined,
+      spectrum: spectrum && { ...this.readable(spectrum), lineListName: await this.lineListName(spectrum) },
       imported,
     });
+    return { describe, outdated: engine.whyOutdated(model.settings, spectrum?.settings) };
   }
 
   /** A damaged program or grid file costs the description one fact, and does not stop an export. */

@@ -1,4 +1,5 @@
-import { compositionInWords, type Description, NOT_RECORDED } from "../engines/description.js";
+import { compositionInWords, NOT_RECORDED } from "../engines/description.js";
+import type { ResultDescription } from "./describe.js";
 
 /** What one or more results assume, each fact as a line of text. */
 export interface Assumptions {
@@ -11,6 +12,8 @@ export interface Assumptions {
   convection: string;
   microturbulence: string;
   line_list?: string;
+  /** Only for results that predate a correction of the physics. */
+  outdated?: string;
 }
 
 /** The values that one fact takes over several results: the range of its numbers, and its distinct texts. */
@@ -50,10 +53,17 @@ export class DescriptionSummary {
   private readonly modelElements = new ValuesByName();
   private readonly spectrumElements = new ValuesByName();
 
-  add({ model, spectrum }: Description): void {
+  add({ model, spectrum, outdated }: ResultDescription): void {
     const { atoms, equilibrium, convection, vturbKmS } = model;
     const programs = [...new Set([model.program, spectrum?.program ?? model.program])].join("; ");
-    this.facts.add({ programs, atoms, equilibrium, convection, modelVturb: vturbKmS });
+    this.facts.add({
+      programs,
+      atoms,
+      equilibrium,
+      convection,
+      modelVturb: vturbKmS,
+      ...(outdated && { outdated }),
+    });
     this.modelElements.add(model.abundances);
     if (!spectrum) return;
     this.facts.add({ lineList: spectrum.lineList, spectrumVturb: spectrum.vturbKmS });
@@ -77,6 +87,7 @@ export class DescriptionSummary {
       microturbulence:
         inModel === inSpectrum ? inModel : `${inModel} in the model, ${inSpectrum} in the spectrum`,
       ...(hasSpectra && { line_list: text("lineList") }),
+      ...(this.facts.has("outdated") && { outdated: text("outdated") }),
     };
   }
 }
@@ -91,7 +102,7 @@ function compositionOf(elements: ValuesByName): string {
   return compositionInWords(Object.fromEntries(texts));
 }
 
-export function assumptionsOf(descriptions: Description[]): Assumptions {
+export function assumptionsOf(descriptions: ResultDescription[]): Assumptions {
   const summary = new DescriptionSummary();
   for (const description of descriptions) summary.add(description);
   return summary.assumptions();

@@ -92,7 +92,7 @@ async function commentsOf(job: SpectraJob, points: FinishedPoint[], axes: Axis[]
     fluxMeaning(plan),
     markedRows(points, "convective"),
     markedRows(points, "imported"),
-    assumptions.map(({ name, value }) => `${name}: ${value}.`).join(" "),
+    assumptions.map(({ name, value }) => `${name}: ${value}.`.replace(/\.\.$/, ".")).join(" "),
   ].flatMap((text) => plain(text).match(line) ?? []);
 }
 

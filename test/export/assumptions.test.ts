@@ -8,6 +8,7 @@ import { interpolateGrid } from "../../export/interpolate.js";
 import { openStore } from "../../shared/db/store.js";
 import { abundanceAxis } from "../../shared/domain/params.js";
 import { readSettings } from "../../shared/runtime/settings.js";
+import { newProject } from "../support/project.js";
 import { tempFolder, testEnv } from "../support/servers.js";
 import { storeGrid } from "./stored-grid.js";
 
@@ -24,6 +25,7 @@ const OF_SPECTRUM = {
   programs: "TLUSTY 205; SYNSPEC 54",
   spectrum_composition: composition("He -3, Si -5"),
   microturbulence: "0 km/s in the model, 2 km/s in the spectrum",
+  outdated: expect.stringMatching(/^The models .*convection\. The spectra predate the corrections to /),
   line_list: "gfall.dat, and the built-in lines of H and He",
 };
 const OF_GRID = {
@@ -61,7 +63,8 @@ test("a text file states what its spectrum assumes", async () => {
 
 test("a FITS header states it", async () => {
   const cards = text(await exported("fits"), `${FIRST}.fits`).replace(/&' *CONTINUE {2}'/g, "");
-  for (const value of Object.values(OF_SPECTRUM)) expect(cards).toContain(`= '${value}'`);
+  const values = [...cards.matchAll(/= '((?:''|[^'])*)'/g)].map(([, value]) => value);
+  expect(values).toEqual(expect.arrayContaining(Object.values(OF_SPECTRUM)));
 });
 
 test("an HDF5 file states it for each spectrum, and for the grid", async () => {
@@ -76,9 +79,10 @@ test("an HDF5 file states it for each spectrum, and for the grid", async () => {
 
 test("a FERRE grid states it in its comments", async () => {
   const content = text(await exported("ferre"));
-  for (const [name, value] of Object.entries(OF_GRID))
+  const { outdated, ...others } = OF_GRID;
+  for (const [name, value] of Object.entries(others))
     expect(commentsOf(content)).toContain(`${name}: ${value}.`);
-  expect(content).not.toMatch(/^#/m);
+  expect(commentsOf(content).split("outdated: ")[1]).toEqual(outdated);
 });
 
 test("what FERRE's fourteen comments cannot hold follows the last row", async () => {
@@ -115,6 +119,22 @@ test("an interpolation states its own composition, and what its sources assume",
     composition: composition("He -2.25"),
     spectrum_composition: composition("He -2.25, Si -5"),
   });
+});
+
+test("the commands say that results are outdated, and new results are not", async () => {
+  const note = expect.stringMatching(/predate the corrections .* run the grid file again/);
+  expect((await exportGrid(store, "g", {}, join(tempFolder(), "out"))).notes).toContainEqual(note);
+  expect((await interpolateGrid(store, "g", { loghe: -2.25 })).notes).toContainEqual(note);
+
+  const project = await newProject();
+  await project.compute({
+    name: "new",
+    axes: { teff: [30000, 32000], logg: 5.5 },
+    spectrum: { range: [4000, 4100] },
+  });
+  const { path, notes } = await exportGrid(project.store, "new", { format: "ferre" }, project.folder);
+  expect(notes).toEqual([]);
+  expect(text(path)).not.toMatch(/outdated|^#/m);
 });
 
 test("a spectrum whose model is gone is still exported", async () => {

@@ -192,7 +192,7 @@ describe("an export", () => {
   test("counts the points that it leaves out, within the filter", async () => {
     expect(await exportGrid(store, "ragged", {}, freshPath())).toMatchObject({
       written: 3,
-      notes: [expect.stringContaining("2 failed and 1 pending points")],
+      notes: expect.arrayContaining([expect.stringContaining("2 failed and 1 pending points")]),
     });
     const filter = { teff: { min: 33000 } };
     expect(await exportGrid(store, "ragged", { filter }, freshPath())).toMatchObject({

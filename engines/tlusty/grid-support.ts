@@ -10,8 +10,9 @@ import { selfTest, trialRun } from "./trial-run.js";
 
 const STARTER_SECTIONS = `
 # model:
-#   atoms: hhe                 # or hhecno; or, in its place, template: my.5
+#   atoms: hhe                 # or h (pure hydrogen) or hhecno; or, in its place, template: my.5
 #   start: auto                # auto: from neighbours; cold: the cold chain first; seed: never cold
+#   convection: false          # without this line, the points that need convection get it
 #   keywords: {ND: 70}         # TLUSTY keywords for every step
 
 # overrides:                   # keywords for part of the grid

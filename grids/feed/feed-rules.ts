@@ -1,3 +1,4 @@
+import { loadEngine } from "../../engines/registry.js";
 import type { Store } from "../../shared/db/store.js";
 import type { GridSpec } from "../../shared/domain/grid-spec.js";
 import { formatParams } from "../../shared/domain/params.js";
@@ -21,11 +22,15 @@ export async function checkFedPoints(
   intake: Intake,
   fileName: string,
 ): Promise<void> {
+  const engine = await loadEngine(spec.engine);
   for await (const { params, given, origin } of fedPoints(store).find(fedTo(grid), { batchSize: BATCH })) {
-    const cause = !given && !isExcluded(spec, params) && whyNotAccepted(intake, params);
+    const cause =
+      !given &&
+      !isExcluded(spec, params) &&
+      (whyNotAccepted(intake, params) ?? engine.whyPointRefused(spec, params));
     if (!cause) continue;
     throw new InputError(
-      `${fileName}: the grid was fed ${formatParams(params)} (${origin}), and ${cause}. List such points under "exclude:", or give the grid another name.`,
+      `${fileName}: the grid was fed ${formatParams(params)} (${origin}), which does not fit: ${cause.replace(/\.$/, "")}. List such points under "exclude:", or give the grid another name.`,
     );
   }
 }

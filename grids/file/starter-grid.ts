@@ -29,7 +29,7 @@ engine: ${engine}
 axes:
   teff: {from: 30000, to: 34000, step: 2000}   # K
   logg: [5.4, 5.6]                             # log10 of cm/s²
-  loghe: -2                                    # log10 n(He)/n(H)
+  loghe: -2                                    # log10 n(He)/n(H); required from log g 7 up, unless atoms is h
 
 # points:                      # single points, beside or in place of the axes
 #   - {teff: 31500, logg: 5.45, loghe: -1.8}
@@ -39,7 +39,7 @@ axes:
 
 # priority: 0                  # among grids, higher runs first
 ${sections}
-# Without this section the grid ends at its models.
+# Without this section, the grid has models and no spectra.
 spectrum:
   range: [3800, 6800]          # Å
   medium: vacuum               # or air

@@ -5,6 +5,8 @@ import { loadEngine } from "../../engines/registry.js";
 import type { GridSpec } from "../../shared/domain/grid-spec.js";
 import type { Params } from "../../shared/domain/params.js";
 import { keywordsFor } from "../../shared/domain/point-rules.js";
+import { InputError } from "../../shared/runtime/errors.js";
+import { parseGridFile } from "../file/grid-file.js";
 import type { GridDefinition } from "./definition.js";
 import type { RecipeDraft } from "./register.js";
 
@@ -22,23 +24,43 @@ export async function changeReasons(
   next: GridDefinition,
   example: Params | undefined,
 ): Promise<string[]> {
-  const settings = changedSettings(old.spec, next.spec);
+  const settings = changedSettings(asWritten(old), asWritten(next));
   const sentences = [...settings.values()];
   if (old.spec.engine !== next.spec.engine) return sentences;
   const engine = await loadEngine(next.spec.engine);
   const programs = engine.installation?.programs ?? [];
+  const [outdated, willBeOutdated] = [old, next].map(({ model, spectrum }) =>
+    // Without a computed point in common, as in a grid of imports, the models do not matter.
+    engine.whyOutdated((example ? model : next.model).settings, spectrum?.settings),
+  );
+  const versionDiffers = outdated !== willBeOutdated;
+  if (versionDiffers && outdated)
+    sentences.push(`The present results predate corrections to stargrid. ${outdated}`);
+  if (versionDiffers && willBeOutdated)
+    sentences.push(`That revision predates corrections to stargrid. ${willBeOutdated}`);
   const modelDiffers = old.model.physics !== next.model.physics;
   const ofModel = changedFiles(old.model, next.model, programs);
   if (modelDiffers && example) ofModel.push(...(await changedFacts(old, next, example)));
-  const isSet = (section: string) => [...settings.keys()].some((key) => key.startsWith(section));
-  if (modelDiffers && ofModel.length === 0 && !isSet("model"))
+  const isExplained = (section: string) =>
+    versionDiffers || [...settings.keys()].some((key) => key.startsWith(section));
+  if (modelDiffers && ofModel.length === 0 && !isExplained("model"))
     ofModel.push(unexplained("models", next.spec.model.template));
   sentences.push(...ofModel);
   if (!old.spectrum || !next.spectrum || old.spectrum.physics === next.spectrum.physics) return sentences;
   const ofSpectrum = changedFiles(old.spectrum, next.spectrum, programs);
-  if (!modelDiffers && ofSpectrum.length === 0 && !isSet("spectrum"))
+  if (!modelDiffers && ofSpectrum.length === 0 && !isExplained("spectrum"))
     ofSpectrum.push(unexplained("spectra", next.spec.spectrum?.template));
   return [...new Set([...sentences, ...ofSpectrum])];
+}
+
+/** Reads the file with today's defaults, so that a default that has changed is not taken for the user's edit. */
+function asWritten({ text, spec }: GridDefinition): GridSpec {
+  try {
+    return parseGridFile(text, spec.name).spec;
+  } catch (error) {
+    if (error instanceof InputError) return spec;
+    throw error;
+  }
 }
 
 function unexplained(results: string, template: string | undefined): string {

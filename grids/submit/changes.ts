@@ -1,4 +1,4 @@
-import { isDeepStrictEqual } from "node:util";
+import { setImmediate } from "node:timers/promises";
 import type { Store } from "../../shared/db/store.js";
 import { formatParams, type Params } from "../../shared/domain/params.js";
 import { isExcluded, keywordsFor } from "../../shared/domain/point-rules.js";
@@ -38,12 +38,15 @@ export async function compareDefinitions(
     ...Object.fromEntries(dropped.map((axis) => [axis, after.defaults[axis]])),
   };
   let example: Params | undefined;
+  let compared = 0;
   for (const params of after.computed()) {
     const earlier = before.find({ ...assumed, ...params } as Params);
     if (!earlier) changes.new++;
     else if (haveSameModel(before, earlier, after, params)) countKeptModel();
     else changes.recomputed++;
     if (earlier) example ??= params;
+    // A million points take seconds, and a server must keep answering meanwhile.
+    if (++compared % BATCH === 0) await setImmediate();
   }
   for (const id of after.imported) {
     if (before.imported.has(id)) countKeptModel();
@@ -108,9 +111,16 @@ class PointSet {
 function haveSameModel(a: PointSet, inA: Params, b: PointSet, inB: Params): boolean {
   return (
     a.definition.model.physics === b.definition.model.physics &&
-    isDeepStrictEqual(a.coordsOf(inA), b.coordsOf(inB)) &&
-    isDeepStrictEqual(keywordsFor(a.definition.spec, inA), keywordsFor(b.definition.spec, inB))
+    haveSameValues(a.coordsOf(inA), b.coordsOf(inB)) &&
+    haveSameValues(keywordsFor(a.definition.spec, inA), keywordsFor(b.definition.spec, inB))
   );
+}
+
+/** Many times faster than a deep comparison, which matters for a million points. */
+function haveSameValues(a: Record<string, unknown>, b: Record<string, unknown>): boolean {
+  for (const key in a) if (a[key] !== b[key]) return false;
+  for (const key in b) if (!(key in a)) return false;
+  return true;
 }
 
 async function countRetired(

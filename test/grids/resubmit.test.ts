@@ -6,6 +6,7 @@ import { Feed } from "../../grids/feed/feed.js";
 import { localInputs } from "../../grids/submit/check.js";
 import { gridFileAt, listRevisions } from "../../grids/submit/revisions.js";
 import { planSubmission, prepareSubmission, submitGrid } from "../../grids/submit/submit.js";
+import { loadDatabase, STORED } from "../stored/stored-database.js";
 import { newServer } from "../support/api.js";
 import { newProject } from "../support/project.js";
 import { tempFolder } from "../support/servers.js";
@@ -101,6 +102,28 @@ test.each(["this version", "version 0.1"])(
     expect((await listRevisions(store, "g"))[0]).toMatchObject({ revision: 1, points: 2, current: false });
   },
 );
+
+test("a grid of version 0.1 says why it is recomputed, and can be restored as it was", async () => {
+  const { store, folder, cli, status } = await setUp();
+  await store.db.dropDatabase();
+  const grids = await loadDatabase(store.db, join(STORED, "format-1.json.gz"));
+  const { text, status: before } = grids.find(({ name }) => name === "nlte");
+  await writeFile(join(folder, "old.yaml"), text);
+  const { changes } = JSON.parse((await cli(["submit", "old.yaml", "--json"])).stdout);
+  expect(changes).toMatchObject({ kept: 0, recomputed: before.points, retired: { models: before.models } });
+  expect(changes.reasons.join("\n")).toMatch(/predate corrections.*cut model atoms/);
+  expect(changes.reasons.join("\n")).not.toContain("model.convection");
+  const [{ revision }] = await listRevisions(store, "nlte");
+  await cli(["restore", "nlte", String(revision)], { TLUSTY: "" });
+  expect(await status("nlte")).toMatchObject(before);
+});
+
+test("a fed white dwarf keeps a grid from taking solar helium", async () => {
+  const { submit, store } = await setUp();
+  await submit({ name: "g", points: [], model: { atoms: "h" } });
+  await (await Feed.open(store, "g")).add([{ params: { teff: 30000, logg: 8 }, origin: "test" }]);
+  await expect(submit({ name: "g", points: [] })).rejects.toThrow(/logg=8 \(test\).*white dwarf/);
+});
 
 test("a server's own installation does not replace a grid's", async () => {
   const project = await setUp();

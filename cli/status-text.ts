@@ -20,9 +20,13 @@ export function statusLine(status: GridStatus): string {
   return `${grid} (${engine}) ${state}: ${countsLine(status)}${work}; ${formatDuration(engine_cpu_s)} of CPU`;
 }
 
+export function warningsOf({ blocked, outdated }: GridStatus): string[] {
+  return [blocked ?? [], outdated ?? []].flat();
+}
+
 /** What follows a grid's status line: all that its owner should know. */
 export function statusNotes(status: GridStatus, failures: FailedPoint[]): string[] {
-  const lines = status.blocked ? [status.blocked] : [];
+  const lines = warningsOf(status);
   if (status.imported > 0)
     lines.push(`Imported models, which stargrid has not judged: ${counted(status.imported)}.`);
   if (status.convective > 0) {

@@ -12,10 +12,12 @@ export function define(command: Command): void {
     .addOption(serverOption())
     .addHelpText("after", "\nExample:\n  stargrid status sdb --json")
     .action(async (name: string | undefined, { json, server }: ServerFlag & { json?: boolean }) => {
-      const { MOST_FAILURES, printJson, statusLine, statusNotes } = await import("../status-text.js");
+      const { MOST_FAILURES, printJson, statusLine, statusNotes, warningsOf } = await import(
+        "../status-text.js"
+      );
       if (name === undefined) {
         const grids = await readAll(server);
-        const lines = grids.map((status) => [statusLine(status), status.blocked ?? []].flat().join("\n  "));
+        const lines = grids.map((status) => [statusLine(status), ...warningsOf(status)].join("\n  "));
         return json ? printJson({ grids }) : console.log(lines.join("\n") || "There are no grids yet.");
       }
       const { status, failures } = await readOne(server, name, MOST_FAILURES);

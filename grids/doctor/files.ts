@@ -74,8 +74,8 @@ export async function checkOrphans(store: Store): Promise<Finding[]> {
         .map((row) => String(row[key]));
       for await (const batch of inBatches(stored)) {
         const unnamed = await unnamedOf(store, batch);
-        const loose = new Set(await store.files.loose.distinct("_id", { _id: { $in: unnamed } }));
-        for (const id of unnamed) loose.has(id) ? waiting.add(id) : found.set(id, true);
+        const listed = new Set(await store.files.unreferenced.distinct("_id", { _id: { $in: unnamed } }));
+        for (const id of unnamed) listed.has(id) ? waiting.add(id) : found.set(id, true);
       }
     }
     return found;

@@ -10,6 +10,7 @@ import { wantedSpectra } from "../../stages/spectrum/requests.js";
 import { findGrid } from "../query.js";
 import { type Blockage, findBlockage } from "./blockage.js";
 import { type OpenWork, openWork } from "./open-work.js";
+import { whyOutdated } from "./outdated.js";
 
 const gridCountsSchema = z.object({
   grid: z.string(),
@@ -40,6 +41,8 @@ export type GridCounts = z.infer<typeof gridCountsSchema>;
 export const gridStatusSchema = gridCountsSchema.extend({
   /** All attempts: failed, interrupted and replaced ones too. */
   engine_cpu_s: z.number(),
+  /** Why the results predate corrections to the physics. */
+  outdated: z.string().nullable(),
 });
 export type GridStatus = z.infer<typeof gridStatusSchema>;
 
@@ -57,7 +60,11 @@ async function statusOf(store: Store, grid: GridRecord): Promise<GridStatus> {
     ];
     cpuS += (await source.aggregate(kept, { hint: PROGRESS_INDEX }).next())?.cpu_s ?? 0;
   }
-  return { ...counts, engine_cpu_s: Math.round(cpuS * 1000) / 1000 };
+  return {
+    ...counts,
+    engine_cpu_s: Math.round(cpuS * 1000) / 1000,
+    outdated: await whyOutdated(store, grid),
+  };
 }
 
 /** In the order of submission. A grid that is deleted meanwhile is left out. */

@@ -3,10 +3,8 @@ import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { Binary, type Collection, type Db, GridFSBucket, ObjectId } from "mongodb";
 import { insertNew } from "../db/insert-new.js";
-import { sha256 } from "../domain/digest.js";
 import type { FileRef } from "../domain/records.js";
 import { serverTime } from "../queue/server-time.js";
-import { coalesce } from "../runtime/batches.js";
 import { DamagedFile } from "../runtime/errors.js";
 
 export type Content = Uint8Array | AsyncIterable<Uint8Array>;
@@ -35,55 +33,25 @@ function damaged(file: FileRef, how: string): DamagedFile {
 
 /** GridFS, with a fresh id for each upload and a check of each read. */
 export class FileStore {
-  /** Files that perhaps no record names, with the server's time of the doubt. The sweep looks only at these. */
-  readonly loose: Collection<{ _id: string; at: Date; upload?: true }>;
+  /** Files that no record may name, each with the server's time at which it was listed. The sweep checks only these. */
+  readonly unreferenced: Collection<{ _id: string; at: Date; upload?: true }>;
   private readonly bucket: GridFSBucket;
 
   constructor(private readonly db: Db) {
     this.bucket = new GridFSBucket(db, { chunkSizeBytes: CHUNK_BYTES });
-    this.loose = db.collection("loose_files");
+    this.unreferenced = db.collection("loose_files");
   }
 
-  /** The caller has a started claim or a hold, which keeps the file until a record names it. */
+  /** The caller has a lease or a pin, which keeps the sweep from the file until a record names it. */
   async write(name: string, content: Content): Promise<FileRef> {
     const id = new ObjectId();
-    await this.announce(id);
-    const isOneChunk = content instanceof Uint8Array && content.length > 0 && content.length <= CHUNK_BYTES;
-    return isOneChunk ? this.putSmall({ id, name, content }) : this.put(id, name, content);
-  }
-
-  /** A result's files set out together, and are listed in one write. */
-  private readonly announce = coalesce(async (ids: ObjectId[]) => {
-    const update = { $set: { upload: true as const }, $currentDate: { at: true as const } };
-    await this.loose.bulkWrite(
-      ids.map((id) => ({ updateOne: { filter: { _id: id.toHexString() }, update, upsert: true } })),
+    await this.unreferenced.updateOne(
+      { _id: id.toHexString() },
+      { $set: { upload: true }, $currentDate: { at: true } },
+      { upsert: true },
     );
-    return ids;
-  });
-
-  /** The driver would take two writes for each file. These are its documents, in its order. */
-  private readonly putSmall = coalesce(
-    async (files: { id: ObjectId; name: string; content: Uint8Array }[]) => {
-      const common = { chunkSize: CHUNK_BYTES, uploadDate: new Date() };
-      await this.db
-        .collection("fs.chunks")
-        .insertMany(files.map(({ id, content }) => ({ files_id: id, n: 0, data: content })));
-      await this.db.collection("fs.files").insertMany(
-        files.map(({ id, name, content }) => ({
-          _id: id,
-          length: content.length,
-          ...common,
-          filename: name,
-        })),
-      );
-      return files.map(({ id, name, content }) => ({
-        name,
-        id: id.toHexString(),
-        length: content.length,
-        sha256: sha256(content),
-      }));
-    },
-  );
+    return this.put(id, name, content);
+  }
 
   /** Puts a damaged file's true content back under its id, which mends every record that names it. */
   async restore(file: FileRef, content: Content): Promise<void> {
@@ -117,7 +85,7 @@ export class FileStore {
 
   async *stream(file: FileRef): AsyncGenerator<Uint8Array> {
     try {
-      // One query, at under half the CPU of the driver's download stream. The hash catches a missing chunk.
+      // The chunks are read directly, so that every kind of damage shows as a wrong length or hash.
       const chunks = this.db
         .collection<{ data: Binary }>("fs.chunks")
         .find({ files_id: new ObjectId(file.id) })
@@ -146,14 +114,14 @@ export class FileStore {
   async markUnreferenced(files: string[]): Promise<void> {
     const ids = [...new Set(files)];
     if (ids.length === 0) return;
-    const { matchedCount } = await this.loose.updateMany(
+    const { matchedCount } = await this.unreferenced.updateMany(
       { _id: { $in: ids } },
       { $currentDate: { at: true } },
     );
     if (matchedCount === ids.length) return;
     const at = await serverTime({ db: this.db });
     await insertNew(
-      this.loose,
+      this.unreferenced,
       ids.map((_id) => ({ _id, at })),
     );
   }

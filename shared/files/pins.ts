@@ -4,19 +4,19 @@ import { serverTime } from "../queue/server-time.js";
 import { OperationalError } from "../runtime/errors.js";
 import { periods } from "../runtime/periods.js";
 
-interface Hold {
+interface Pin {
   _id: string;
   since: Date;
   at: Date;
   lease_ms: number;
 }
 
-const holdsOf = (store: Store) => store.db.collection<Hold>("holds");
+const pinsOf = (store: Store) => store.db.collection<Pin>("holds");
 
-/** Left alone, the hold lasts for one lease. */
+/** A pin keeps the sweep from every file that is listed after it began. Unless it is renewed, it lasts for one lease. */
 export async function openPin(store: Store): Promise<string> {
   const _id = randomUUID();
-  await holdsOf(store).updateOne(
+  await pinsOf(store).updateOne(
     { _id },
     { $set: { lease_ms: store.settings.leaseMs }, $currentDate: { since: true, at: true } },
     { upsert: true },
@@ -25,17 +25,17 @@ export async function openPin(store: Store): Promise<string> {
 }
 
 /**
- * Keeps the sweep off files that `use` uploads or takes over, as a claim does for a worker. `use` calls `confirm`
- * before it writes the record that names them: that throws if the hold ran out.
+ * Keeps the sweep off files that `use` uploads or takes over, as a lease does for a worker. `use` calls `confirm`
+ * before it writes the record that names them: that throws if the pin has expired.
  */
 export async function withPin<T>(
   store: Store,
   use: (confirm: () => Promise<void>) => Promise<T>,
 ): Promise<T> {
-  const holds = holdsOf(store);
+  const pins = pinsOf(store);
   const _id = await openPin(store);
   const confirm = async () => {
-    const { matchedCount } = await holds.updateOne({ _id }, { $currentDate: { at: true } });
+    const { matchedCount } = await pins.updateOne({ _id }, { $currentDate: { at: true } });
     if (matchedCount === 0)
       throw new OperationalError("The database was out of reach for too long. Run the command again.");
   };
@@ -44,14 +44,14 @@ export async function withPin<T>(
     return await use(confirm);
   } finally {
     clearInterval(timer);
-    await holds.deleteOne({ _id }).catch(() => {}); // It runs out by itself.
+    await pins.deleteOne({ _id }).catch(() => {}); // It expires by itself.
   }
 }
 
-/** When the oldest hold began, or else now. Holds that ran out are dropped first. */
+/** When the oldest pin began, or else now. Expired pins are dropped first. */
 export async function oldestPin(store: Store): Promise<Date> {
   const now = await serverTime(store);
-  await holdsOf(store).deleteMany({ $expr: { $lt: [{ $add: ["$at", "$lease_ms"] }, "$$NOW"] } });
-  const oldest = await holdsOf(store).findOne({ since: { $lt: now } }, { sort: { since: 1 } });
+  await pinsOf(store).deleteMany({ $expr: { $lt: [{ $add: ["$at", "$lease_ms"] }, "$$NOW"] } });
+  const oldest = await pinsOf(store).findOne({ since: { $lt: now } }, { sort: { since: 1 } });
   return oldest?.since ?? now;
 }

@@ -16,25 +16,27 @@ export const FILE_NAMERS = [
 /** An upload that never ended is swept again for this long: its worker may be frozen, and write the rest later. */
 const UNFINISHED_MS = 7 * 24 * 3600 * 1000;
 
-/** Removes the loose files that no record names and no live claim or hold could still publish. Returns how many. */
+/** Removes the listed files that no record names, once every lease and pin that could still publish them has ended. Returns how many. */
 export async function sweepFiles(store: Store): Promise<number> {
-  const { loose } = store.files;
-  if (!(await loose.findOne())) return 0;
+  const { unreferenced } = store.files;
+  if (!(await unreferenced.findOne())) return 0;
   const before = await oldestUse(store);
   const settled = { at: { $lt: before } };
   let removed = 0;
-  for await (const batch of inBatches(loose.find(settled), 1000)) {
+  for await (const batch of inBatches(unreferenced.find(settled), 1000)) {
     const ids = batch.map(({ _id }) => _id);
-    // A file that was marked again meanwhile may be changing hands.
-    const doomed = await loose.find({ _id: { $in: await unnamedOf(store, ids) }, ...settled }).toArray();
-    const doomedIds = doomed.map(({ _id }) => _id);
-    const ended = await store.files.whole(doomedIds);
-    const unfinished = doomed
+    // A file that was marked again meanwhile may be passing from one record to another.
+    const unused = await unreferenced
+      .find({ _id: { $in: await unnamedOf(store, ids) }, ...settled })
+      .toArray();
+    const unusedIds = unused.map(({ _id }) => _id);
+    const ended = await store.files.whole(unusedIds);
+    const unfinished = unused
       .filter(({ _id, at, upload }) => upload && !ended.has(_id) && +before - +at < UNFINISHED_MS)
       .map(({ _id }) => _id);
-    if (doomed.length > 0) await store.files.remove(doomedIds);
-    await loose.deleteMany({ _id: { $in: ids, $nin: unfinished }, ...settled });
-    removed += doomed.length - unfinished.length;
+    if (unused.length > 0) await store.files.remove(unusedIds);
+    await unreferenced.deleteMany({ _id: { $in: ids, $nin: unfinished }, ...settled });
+    removed += unused.length - unfinished.length;
   }
   return removed;
 }

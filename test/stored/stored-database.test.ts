@@ -37,18 +37,30 @@ test.each(stored)("%s opens whole: its counts, spectra, files and failure", asyn
   expect(await json("doctor")).toMatchObject({ faults: 0 });
 });
 
-// A changed key makes users compute again. Only new physics in the built-in engine justifies that: leave its grid out then.
-test.each(stored)("the grids of %s, run again, compute nothing", async (file) => {
-  const { cli, json, folder, grids, store } = await open(file);
-  await cli(["status"]); // A migration may add or change records.
+test("status tells that format 1's TLUSTY grid predates the corrections to the physics", async () => {
+  const { cli, json } = await open("format-1.json.gz");
+  const { grids } = await json("status");
+  expect(grids).toMatchObject([
+    { grid: "lte", outdated: null },
+    { grid: "nlte", outdated: expect.any(String) },
+  ]);
+  for (const args of [["status"], ["status", "nlte"]])
+    expect((await cli(args)).stdout).toContain(grids[1].outdated);
+});
+
+// A changed key makes users compute again. Only new physics justifies that, and `status` must then say so.
+test.each(stored)("the grids of %s that are not outdated, run again, compute nothing", async (file) => {
+  const { json, folder, grids, store } = await open(file);
+  const current = (await json("status")).grids.filter(({ outdated }) => !outdated).map(({ grid }) => grid);
+  expect(current).toContain("lte");
   const records = () =>
     Promise.all(
-      [store.points, store.models, store.spectra].map((collection) =>
+      [store.points, store.models, store.requests, store.spectra].map((collection) =>
         collection.find({}, { projection: { _is_enable: 1, _ch001_cnt: 1 }, sort: { _id: 1 } }).toArray(),
       ),
     );
   const before = await records();
-  for (const { text, status } of grids) {
+  for (const { text, status } of grids.filter(({ name }) => current.includes(name))) {
     await writeFile(join(folder, "grid.yaml"), text);
     expect(await json("run", "grid.yaml")).toMatchObject(status);
   }

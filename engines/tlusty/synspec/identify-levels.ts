@@ -43,8 +43,11 @@ export function heliumLevels({ levels }: ModelAtom, lower: State, upper: State):
 
 /** How far a state may lie from its term or its superlevel, as shares of the ionization energy. */
 const TOLERANCE = { term: 0.006, superlevel: 0.025 };
-/** A change of spin counts as this share of a term's tolerance, and a line within one parity as all of it. */
-const SPIN_COST = 0.3;
+/**
+ * A pair's cost is the logarithm of its misfit in units of `wavenumbers`, and more if it breaks a selection rule.
+ * The values were chosen to reproduce the terms that a VALD list gives for C to Ar.
+ */
+const COST = { wavenumbers: 100, withinSuperlevel: 0.3, spin: 0.5, parity: 3 };
 
 interface Candidate {
   level: Level;
@@ -87,6 +90,10 @@ export function metalLevels({
       // A list may give a whole multiplet as one line, with the term's weight as 2J + 1.
       return distance < termTolerance && ((j >= js[0] && j <= js[1]) || 2 * j + 1 === level.weight);
     });
+  const costOf = (offset: number, { js }: Candidate) =>
+    Math.log1p(
+      (js ? Math.abs(offset) : termTolerance + COST.withinSuperlevel * Math.abs(offset)) / COST.wavenumbers,
+    );
   return (lower, upper) => {
     const [lowers, uppers] = [candidatesOf(lower), candidatesOf(upper)];
     const pairs = lowers.flatMap((a) => uppers.filter((b) => b !== a).map((b) => [a, b] as const));
@@ -94,9 +101,12 @@ export function metalLevels({
       const [below, above] = [lower.energy - a.level.energy, upper.energy - b.level.energy];
       const changesSpin = a.multiplicity && b.multiplicity && a.multiplicity !== b.multiplicity;
       const keepsParity = a.parity && a.parity === b.parity;
-      // An atom counts from the mean of its ground term, which shifts both ends alike.
-      const misfit = Math.abs(above - below) + (Math.abs(above) + Math.abs(below)) / 2;
-      return misfit + termTolerance * ((changesSpin ? SPIN_COST : 0) + (keepsParity ? 1 : 0));
+      // An atom counts from the mean of its ground term, which shifts both ends alike but leaves their difference.
+      const misfit =
+        a.js && b.js
+          ? costOf(above - below, a) + (costOf(below, a) + costOf(above, b)) / 2
+          : costOf(below, a) + costOf(above, b);
+      return misfit + (changesSpin ? COST.spin : 0) + (keepsParity ? COST.parity : 0);
     });
     if (best) return [best[0].level, best[1].level];
     return [leastBy(lowers, ({ level }) => Math.abs(level.energy - lower.energy))?.level, undefined];

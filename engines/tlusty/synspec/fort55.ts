@@ -13,8 +13,11 @@ export const DEFAULT_CONTROLS: Controls = {
   profiles: [2, 1, 1],
   // The wings of He I in a helium-rich white dwarf.
   cutoff: 800,
-  threshold: 1e-4,
+  // It also ends the wings of He I lines, whatever their damping (INILIN).
+  threshold: 1e-6,
 };
+/** SYNSPEC 51 stops if over 10,000 lines reach one stretch of 120 samples (MLIN), so a dense list gets this threshold. */
+export const DENSE_LIST = { linesPerAngstrom: 2000, threshold: 1e-4 };
 /** In Å. The lines of a list are taken from no farther outside the range than this. */
 const LIST_REACH = 200;
 /** In Å. The marker lines stand this far outside the range, and must not be seen in it. */

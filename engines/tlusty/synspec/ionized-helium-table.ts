@@ -12,13 +12,18 @@ export const LOG_ELECTRONS = { given: 16, extended: 18 };
 const MOST = { densities: 11, offsets: 36 };
 const HEADING = /^ HEII .*$/gm;
 
+interface Density {
+  logElectrons: number;
+  /** For each temperature, log10 of the profile per Hz at each offset. */
+  profiles: number[][];
+}
+
 interface Line {
   heading: string;
   /** From the line's centre, in Å. */
   offsets: number[];
   logTemperatures: number[];
-  /** For each temperature, log10 of the profile per Hz at each offset. */
-  densities: { logElectrons: number; profiles: number[][] }[];
+  densities: Density[];
 }
 
 export function parseIonizedHeliumTable(text: string): Line[] {
@@ -40,18 +45,34 @@ function profileAt(offsets: number[], profile: number[], offset: number): number
   if (offset <= (offsets[1] as number)) return profile[0] as number;
   const above = offsets.findIndex((other) => other >= offset);
   const i = above < 0 ? offsets.length - 1 : above;
-  const [x0, x1, y0, y1] = [offsets[i - 1], offsets[i], profile[i - 1], profile[i]] as number[] as [
-    number,
-    number,
-    number,
-    number,
-  ];
+  const [x0, x1] = offsets.slice(i - 1) as [number, number];
+  const [y0, y1] = profile.slice(i - 1) as [number, number];
   return y0 + ((y1 - y0) * Math.log(offset / x0)) / Math.log(x1 / x0);
 }
 
 /** At ten times the density a profile is wider as Holtsmark's field is, by 10^⅔ (Griem 1974), and keeps its area. */
 export function tenTimesDenser(offsets: number[], profile: number[]): number[] {
   return offsets.map((offset) => profileAt(offsets, profile, offset / 10 ** (2 / 3)) - 2 / 3);
+}
+
+/**
+ * SYNSPEC interpolates on a parabola through three densities. With this one next, that parabola stays the same within
+ * the given table, so spectra have no step between the models that get our table and those that do not.
+ */
+function onLastParabola(densities: Density[]): Density {
+  const nodes = densities.slice(-3);
+  const last = nodes[2] as Density;
+  const logElectrons = last.logElectrons + 0.15;
+  const weightOf = (node: Density) =>
+    nodes
+      .filter((other) => other !== node)
+      .reduce((product, { logElectrons: x }) => (product * (logElectrons - x)) / (node.logElectrons - x), 1);
+  const profiles = last.profiles.map((profile, t) =>
+    profile.map((_, i) =>
+      nodes.reduce((sum, node) => sum + weightOf(node) * (node.profiles[t]?.[i] as number), 0),
+    ),
+  );
+  return { logElectrons, profiles };
 }
 
 function extended(line: Line): Line {
@@ -62,13 +83,12 @@ function extended(line: Line): Line {
     logElectrons,
     profiles: profiles.map((profile) => offsets.map((offset) => profileAt(line.offsets, profile, offset))),
   }));
-  for (
-    let last = densities.at(-1);
-    last && last.logElectrons < LOG_ELECTRONS.extended;
-    last = densities.at(-1)
-  ) {
+  let last = densities.at(-1) as Density;
+  if (last.logElectrons === LOG_ELECTRONS.given) densities.push(onLastParabola(densities));
+  while (last.logElectrons < LOG_ELECTRONS.extended) {
     const profiles = last.profiles.map((profile) => tenTimesDenser(offsets, profile));
-    densities.push({ logElectrons: last.logElectrons + 1, profiles });
+    last = { logElectrons: last.logElectrons + 1, profiles };
+    densities.push(last);
   }
   // The first density sets SYNSPEC's formula for thinner gas. The next ones, all Doppler core, make room.
   densities.splice(1, Math.max(0, densities.length - MOST.densities));

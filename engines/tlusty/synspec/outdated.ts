@@ -8,6 +8,7 @@ const IN_WORDS: Record<Correction, string> = {
   ionizedHeliumWings: "the wings of ultraviolet He II lines",
   satellites: "the Lyman satellites of white dwarfs",
   standardDepth: "the weak He I lines of late B stars",
+  rayleigh: "Rayleigh scattering in SYNSPEC 54",
 };
 
 /** Names the corrections that a spectrum's recipe lacks, given its settings. Undefined if it has all. */

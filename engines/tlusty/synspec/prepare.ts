@@ -6,11 +6,18 @@ import { beside, readText } from "../input/model-files.js";
 import type { Deck } from "../input/model-settings.js";
 import { SYNSPEC_PROGRAM } from "../installation.js";
 import { elementsOf, explicitTrace } from "./composition.js";
-import { heliumLines } from "./fort19.js";
-import { DEFAULT_CONTROLS, extentOf, parseFort55, parseFort56, widestSafeStep } from "./fort55.js";
+import {
+  DEFAULT_CONTROLS,
+  DENSE_LIST,
+  extentOf,
+  parseFort55,
+  parseFort56,
+  widestSafeStep,
+} from "./fort55.js";
 import { HELIUM_TABLE } from "./helium-table.js";
 import { IONIZED_HELIUM_TABLE } from "./ionized-helium-table.js";
 import { surveyLineList } from "./line-list.js";
+import { heliumLines } from "./own-helium-lines.js";
 import { BALMER_LIMIT, LYMAN_TABLES, SATELLITE_TABLES, satelliteWeight } from "./satellites.js";
 import { type Controls, correctionSchema, LINE_LIST, type SynspecSettings } from "./settings.js";
 
@@ -65,14 +72,19 @@ export async function prepareSpectrum(
     );
   }
 
+  const listed = [...(list?.elements.values() ?? [])].reduce((sum, count) => sum + count, 0);
+  const isDense = listed > DENSE_LIST.linesPerAngstrom * Math.max(1, list?.width ?? 0);
   const satellitesByModel = !template && range[0] < BALMER_LIMIT;
   const synspec: SynspecSettings = {
     corrections: correctionSchema.options,
     ...(satellitesByModel && { satellitesByModel }),
     ...asked,
+    ...(!template && isDense && { controls: { ...controls, threshold: DENSE_LIST.threshold } }),
     ...(lteStep < asked.step && { lteStep }),
     ...additions,
-    helium: controls.listedLines ? heliumLines(window, list?.neutralHelium ?? []) : [],
+    helium: controls.listedLines
+      ? heliumLines(window, list?.neutralHelium ?? [], controls.hydrogenicHelium > 0)
+      : [],
     ...(template?.vturb !== undefined && !bounds.vturb && { vturb: template.vturb }),
     ...(list &&
       list.bytes[1] > 0 && {

@@ -11,12 +11,13 @@ import {
 import { type Deck, levelCount } from "../input/model-settings.js";
 import { writeInput } from "../input/write-input.js";
 import { composition, elementsOf, explicitTrace } from "./composition.js";
-import { fort19, withHeliumWidth } from "./fort19.js";
+import { fort19 } from "./fort19.js";
 import { fittedToLines, formatFort55, formatFort56 } from "./fort55.js";
 import { deepestCoolerThan, lineFormingElectrons } from "./layers.js";
 import { INLTE_OWN_LEVELS, withOwnLevels } from "./line-levels.js";
 import { withLtePopulations } from "./lte-populations.js";
 import { formatSuperlevels, readModelAtoms } from "./model-atoms.js";
+import { withHeliumWidth } from "./own-helium-lines.js";
 import { ownProfileTables } from "./profile-tables.js";
 import { BALMER_LIMIT, LYMAN_TABLES, satelliteWeight } from "./satellites.js";
 import { type Controls, LINE_LIST, type SynspecSettings } from "./settings.js";
@@ -28,6 +29,9 @@ const TLUSTY_ONLY = ["IATREF", "INTRPL", "ICHANG"];
  * a late B star. So that depth is at least this hot, in K, as far as this multiple of Teff allows.
  */
 const STANDARD_DEPTH = { temperature: 14_000, mostOfTeff: 1.3 };
+
+/** In K. By default version 54 lets protons scatter as hydrogen atoms do (OPADD), which dims a hot star's ultraviolet. */
+const HOTTEST_WITH_RAYLEIGH = 8000;
 
 /** What the last run of TLUSTY was given. */
 export interface ModelInput {
@@ -51,9 +55,8 @@ export async function runInputs(
   files: Record<string, string>,
 ): Promise<RunInputs> {
   const { params } = request;
-  const { deck, keywords } = model;
+  const { deck } = model;
   const given = parseAtmosphere(request.atmosphere);
-  const depths = given.mass.length;
   const populations = given.columns - STRUCTURE_COLUMNS;
   if (populations > 0 && populations !== levelCount(deck)) {
     throw new InputError(
@@ -82,14 +85,12 @@ export async function runInputs(
   const atoms = hasOwnLevels ? allAtoms : [];
   const superlevels = formatSuperlevels(atoms);
   const mixture = composition(deck, params, settings.abundances);
-  const kept = Object.fromEntries(Object.entries(keywords).filter(([name]) => !TLUSTY_ONLY.includes(name)));
   const inputs = {
-    // SYNSPEC sets abundances at ND depths, before it reads the model. Only version 54 has molecules by default.
     ...writeInput(
       mixture.deck,
       { ...mixture.params, logg: loggOf(settings, params) },
       { lte, grey: false, lines: true },
-      { ...kept, ND: depths, IFMOL: 0 },
+      keywordsOf(settings, model.keywords, params.teff, given.mass.length),
     ),
     "fort.8": formatAtmosphere(atmosphere),
     "fort.55": formatFort55(settings, settings.vturb ?? params.vturb ?? 0),
@@ -103,6 +104,19 @@ export async function runInputs(
     withLevels(corrections.includes("heliumWidths") ? withHeliumWidth(line, electrons) : line),
   );
   return { inputs, lines };
+}
+
+function keywordsOf(
+  { corrections }: SynspecSettings,
+  ofModel: Keywords,
+  teff: number,
+  depths: number,
+): Keywords {
+  const kept = Object.entries(ofModel).filter(([name]) => !TLUSTY_ONLY.includes(name));
+  const rayleigh: Keywords =
+    corrections.includes("rayleigh") && teff > HOTTEST_WITH_RAYLEIGH ? { IRSCT: 0 } : {};
+  // SYNSPEC sets abundances at ND depths, before it reads the model. Only version 54 has molecules by default.
+  return { ...rayleigh, ...Object.fromEntries(kept), ND: depths, IFMOL: 0 };
 }
 
 /**

@@ -32,6 +32,7 @@ export const correctionSchema = z.enum([
   "ionizedHeliumWings",
   "satellites",
   "standardDepth",
+  "rayleigh",
 ]);
 export type Correction = z.infer<typeof correctionSchema>;
 
@@ -49,7 +50,7 @@ export const synspecSettingsSchema = z.object({
   abundances: z.record(z.string(), z.number()),
   /** The records of the user's `fort.56`: atomic number and ABN. */
   abundanceChanges: z.array(pair),
-  /** Our own He I lines that reach the range and that the user's list lacks. */
+  /** Our own helium lines that reach the range and that the user's list lacks. */
   helium: z.array(z.object({ wavelength: z.number(), species: z.number(), text: z.string() })),
   /** The bytes of the user's list that reach the range. */
   listBytes: pair.optional(),

@@ -2,26 +2,30 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { availableParallelism, cpus, tmpdir } from "node:os";
 import { join } from "node:path";
 import { Command, Option } from "commander";
-import pMap from "p-map";
-import { formatParams } from "../shared/domain/params.js";
-import { type Sample, spectrumErrors } from "./tlusty/accuracy.js";
+import { audit } from "./tlusty/audit.js";
 import { coldChain } from "./tlusty/cold-chain.js";
 import { type BenchGrid, openGrid, type Tally } from "./tlusty/grid.js";
+import { refinement } from "./tlusty/refinement.js";
 import { replay } from "./tlusty/replay.js";
 import { stargridRun } from "./tlusty/stargrid-run.js";
 
-const PARTS = ["stock", "tuned", "stargrid", "replay", "accuracy"] as const;
+const PARTS = ["stock", "stargrid", "replay", "audit", "refinement"] as const;
 const REPLAY_SLOTS = 64;
-const ACCURACY_SAMPLES = 6;
 
 const command = new Command("bench:tlusty")
   .description("stargrid beside the stock cold chain, on the programs in $TLUSTY (Linux, with GNU parallel)")
   .argument("[grids...]", "names in configs/, or grid files", ["sdb"])
-  .addOption(new Option("--parts <parts...>", "what to run").choices(PARTS).default(PARTS))
+  .addOption(new Option("--parts <parts...>", "what to run").choices(PARTS).default(["stock", "stargrid"]))
   .option("--slots <n>", "models at a time", Number, availableParallelism())
-  .option("--every <n>", "run the cold chains on every nth point only, and scale them", Number, 1)
+  .option("--every <n>", "run the stock chain and the refinements on every nth point only", Number, 1)
+  .option("--depths <n>", "also refine to this many depths, which TLUSTY must be built to hold", Number)
   .parse();
-const { parts, slots, every } = command.opts<{ parts: string[]; slots: number; every: number }>();
+const { parts, slots, every, depths } = command.opts<{
+  parts: string[];
+  slots: number;
+  every: number;
+  depths?: number;
+}>();
 
 const scratch = await mkdtemp(join(tmpdir(), "stargrid-bench-"));
 try {
@@ -50,36 +54,20 @@ async function measure(grid: BenchGrid): Promise<void> {
     console.log(`  ${label.padEnd(28)}${figures.filter(Boolean).join(", ")}`);
   };
   if (stock) report("stock cold chain", stock, sample.length);
-  if (parts.includes("tuned"))
-    report("cold chain, our last step", await coldChain(grid, sample, slots, true), sample.length);
-  if (parts.includes("stargrid") || parts.includes("accuracy")) {
-    const { tally, engineCpuS, models } = await stargridRun(grid, slots);
+  if (parts.includes("stargrid")) {
+    const { tally, engineCpuS } = await stargridRun(grid, slots);
     report("stargrid run", tally, all);
     console.log(
       `    of which TLUSTY ${engineCpuS.toFixed(0)} s, stargrid and its servers ${(tally.cpuS - engineCpuS).toFixed(0)} s`,
     );
-    if (parts.includes("accuracy")) await reportAccuracy(grid, models);
   }
   if (parts.includes("replay"))
-    report(`replay at ${REPLAY_SLOTS} slots`, (await replay(grid, REPLAY_SLOTS)).tally, all, false);
-}
-
-/** The samples are spread over the order of the run, from its cold start to its last model. */
-async function reportAccuracy(grid: BenchGrid, models: Sample[]): Promise<void> {
-  const stride = Math.ceil(models.length / ACCURACY_SAMPLES);
-  const percent = (error: number) => `${(100 * error).toFixed(3)}%`;
-  console.log("  largest error of the spectrum, against a model converged to 1e-5");
-  const check = async (model: Sample) => {
-    const errors = await spectrumErrors(grid, model);
-    const ours = model.isSeeded ? "ours, seeded" : "ours, cold";
-    const figures = errors
-      ? `${ours} ${percent(errors.ours)}; stock ${percent(errors.cold)}`
-      : "no reference converged";
-    console.log(`    ${formatParams(model.coords).padEnd(44)}${figures}`);
-  };
-  await pMap(
-    models.filter((_, i) => i % stride === 0),
-    check,
-    { concurrency: slots },
-  );
+    report(
+      `replay at ${REPLAY_SLOTS} slots`,
+      (await replay(grid, grid.points, REPLAY_SLOTS)).tally,
+      all,
+      false,
+    );
+  if (parts.includes("audit") && !(await audit(grid))) process.exitCode = 1;
+  if (parts.includes("refinement")) await refinement(grid, sample, depths);
 }

@@ -1,9 +1,8 @@
 import { readdir, symlink, writeFile } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
 import { execa } from "execa";
-import { ModelFile } from "../../shared/domain/model-result.js";
 import { cpuSecondsOf, openRig, STARGRID } from "../rig.js";
-import { type BenchGrid, type BenchModel, measured, type Tally } from "./grid.js";
+import { type BenchGrid, measured, type Tally } from "./grid.js";
 
 /** `stargrid run` on fresh servers. The CPU time is that of all its processes, and of the servers since their start. */
 export async function stargridRun(grid: BenchGrid, slots: number) {
@@ -15,7 +14,7 @@ export async function stargridRun(grid: BenchGrid, slots: number) {
   await writeFile(path, grid.text);
   const rig = await openRig();
   try {
-    return await rig.withProject(async (store, env) => {
+    return await rig.withProject(async (_, env) => {
       let summary = { models: 0, engine_cpu_s: 0 };
       const { cpuS, wallS } = await measured(async () => {
         const args = [STARGRID, "run", path, "--slots", `${slots}`, "--json"];
@@ -25,12 +24,7 @@ export async function stargridRun(grid: BenchGrid, slots: number) {
       });
       const serversS = rig.serverPids.reduce((sum, pid) => sum + cpuSecondsOf(pid), 0);
       const tally: Tally = { converged: summary.models, cpuS: cpuS + serversS, wallS };
-      const models: BenchModel[] = [];
-      for await (const { coords, user_keywords, files } of store.models.find().sort({ order: 1 })) {
-        const atmosphere = await store.files.read(files.find(({ name }) => name === ModelFile.Atmosphere)!);
-        models.push({ coords, keywords: user_keywords, atmosphere });
-      }
-      return { tally, engineCpuS: summary.engine_cpu_s, models };
+      return { tally, engineCpuS: summary.engine_cpu_s };
     });
   } finally {
     await rig.close();

@@ -49,6 +49,6 @@ function verdictOf({ verdict, convection }: JudgedModel, { settings }: RunContex
   const why = !settings.alwaysRadiative && convection && whyNotRadiative(convection.fluxShare);
   if (!why) return verdict;
   const advice =
-    "The lte engine has no convection: use engine: tlusty, or for the radiative model all the same, set model.convection to false.";
+    "The lte engine has no convection. For the radiative model all the same, set model.convection to false.";
   return { converged: false, symptom: "convective", reason: `${why} ${advice}` };
 }

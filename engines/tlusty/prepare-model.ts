@@ -4,7 +4,7 @@ import { InputError, SettingError } from "../../shared/runtime/errors.js";
 import type { EngineSettings, InputFiles, PreparedGrid } from "../engine.js";
 import { checkHeliumIsStated } from "../stated-helium.js";
 import { checkKeywords, keywordSetsOf } from "./input/keyword-checks.js";
-import { CONVECTION, givenKeywords, keywordValue, microturbulenceOf, spellValue } from "./input/keywords.js";
+import { givenKeywords, keywordValue, microturbulenceOf, spellValue } from "./input/keywords.js";
 import { findFiles, TABLES_OF_208, tablesFor, withNamesInRun } from "./input/model-files.js";
 import {
   type Deck,
@@ -23,6 +23,9 @@ const RYBICKI_WARNING =
 
 /** Without these, TLUSTY drops or narrows each line that is weak in the model that a run happens to start from. */
 const ALL_LINES = { STRL1: 0, STRL2: 0 };
+
+/** Rybicki's scheme takes the temperature gradient in logarithms. Without this, the flux is reported from another. */
+const LOGARITHMIC_GRADIENT = { ILGDER: 1 };
 
 type Bounds = Record<string, [number, number]>;
 export type PreparedModel = PreparedGrid["model"] & { settings: ModelSettings };
@@ -65,8 +68,7 @@ export async function prepareModel(
 
   const final = chain.at(-1);
   const convects = [convection, ...keywordSets].some((set) => keywordValue(set, "HMIX0") > 0);
-  const { ILGDER } = CONVECTION;
-  const keywords = { ...ALL_LINES, ...(convects && { ILGDER }), ...source.keywords, ...convection };
+  const keywords = { ...ALL_LINES, ...(convects && LOGARITHMIC_GRADIENT), ...source.keywords, ...convection };
   const endsOnRybicki = [{}, ...grid.overrides.map((override) => override.keywords)].some(
     (own) =>
       final?.lte &&
@@ -75,7 +77,7 @@ export async function prepareModel(
   const cutAtoms = cutAtomsOf(source.deck);
   const deck = withNamesInRun(source.deck);
   return {
-    settings: { deck, keywords, chain, convectsIfNeeded: model.convection === undefined },
+    settings: { deck, keywords, chain, refusesConvection: model.convection === undefined },
     files: { ...ownTables?.files, ...files, ...(program && { [TLUSTY_PROGRAM]: program }) },
     memoryMb: memoryOf(deck),
     warnings: [
@@ -93,8 +95,8 @@ export async function prepareModel(
 
 /** Why the models of stored settings are less accurate than today's, if they are. Imported ones are the user's own. */
 export function whyModelOutdated(stored: EngineSettings): string | undefined {
-  const { deck, convectsIfNeeded } = modelSettingsSchema.parse(stored);
-  if (convectsIfNeeded !== undefined || "missing" in stored) return undefined;
+  const { deck, refusesConvection } = modelSettingsSchema.parse(stored);
+  if (refusesConvection !== undefined || "missing" in stored) return undefined;
   const atoms = isCut(deck) ? "have cut model atoms, which make He I lines 5-50% too weak; they " : "";
   return `The models ${atoms}can depend on the model that they started from, and were not tested for convection.`;
 }

@@ -54,7 +54,7 @@ const modelSpecSchema = z.strictObject({
     .union([z.boolean(), z.number().positive()], { error: "true, false or a mixing length" })
     .optional()
     .describe(
-      "Mixing-length convection: true, false, or the mixing length in pressure scale heights. Without it, only the points that need convection get it.",
+      "Mixing-length convection: true, false, or the mixing length in pressure scale heights. Without it, a point that needs convection fails.",
     ),
   time_limit_s: z
     .number()

@@ -11,11 +11,6 @@ const VALUE_WIDTH = 6;
 const LINE_WIDTH = 79;
 /** Above this log n(He)/n(H), helium is the reference atom (Hubeny & Lanz 2017, Paper III). */
 const HYDROGEN_POOR = 2;
-/**
- * Mixing-length convection. Rybicki's scheme takes the temperature gradient in logarithms, and TLUSTY reports the flux
- * that it has conserved only if told to do the same.
- */
-export const CONVECTION = { HMIX0: 1, ILGDER: 1 };
 const DEFAULTS: Record<string, number> = { ND: 70, NITER: 30, CHMAX: 1e-3 };
 
 /** A keyword's value as a number, or else TLUSTY's default. */

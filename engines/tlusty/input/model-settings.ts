@@ -47,8 +47,8 @@ export const modelSettingsSchema = z.object({
   /** Our default keywords, the template's, and those of `model.convection`. */
   keywords: keywordsSchema,
   chain: z.array(stepSchema),
-  /** Whether a point that needs convection gets it. Format 1 settings and imports lack the field. */
-  convectsIfNeeded: z.boolean().optional(),
+  /** Whether a point that needs convection fails. Format 1 settings and imports lack the field. */
+  refusesConvection: z.boolean().optional(),
 });
 export type ModelSettings = z.infer<typeof modelSettingsSchema>;
 

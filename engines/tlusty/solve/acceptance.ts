@@ -1,5 +1,5 @@
 /** The tests that a run must pass, beyond TLUSTY's own, for its result to be the model. */
-import type { Step } from "../../../shared/domain/grid-spec.js";
+import type { Keywords, Step } from "../../../shared/domain/grid-spec.js";
 import type { Verdict } from "../../../shared/domain/model-result.js";
 import { type Atmosphere, parseAtmosphere } from "../input/atmosphere-file.js";
 import type { StepResult } from "../run/run-step.js";
@@ -33,8 +33,17 @@ export function remainingError(history: (number | null)[]): number {
 }
 
 /** The share of CHMAX at which a run with this history would have left an error within CHMAX. */
-export function strictnessAfter(history: (number | null)[]): number {
-  return Math.min(USUAL_STRICTNESS, (0.9 * (1 - rateOf(history))) / rateOf(history));
+export function strictnessAfter(
+  { history, keywords }: Pick<StepResult, "history" | "keywords">,
+  step: Step,
+): number {
+  const rate = rateOf(history);
+  return Math.min(USUAL_STRICTNESS, (0.9 * (1 - rate)) / rate) / sensitivityOf(keywords, step);
+}
+
+/** The ratio of the error in a model to that in the quantities whose changes are reported. */
+function sensitivityOf(keywords: Keywords, step: Step): number {
+  return keywords.IFRYB && !step.lte ? POPULATION_SENSITIVITY : 1;
 }
 
 /**
@@ -51,7 +60,7 @@ export function acceptance(
   const distance = step.lines && whyDistant(start && parseAtmosphere(start), parseAtmosphere(atmosphere));
   if (distance)
     return failed("poor_start", `The run converged, but ${distance}, which fixed its line profiles.`);
-  const error = remainingError(history) * (keywords.IFRYB && !step.lte ? POPULATION_SENSITIVITY : 1);
+  const error = remainingError(history) * sensitivityOf(keywords, step);
   if (error <= tolerance) return verdict;
   return failed(
     "slow",

@@ -22,7 +22,7 @@ export interface Linearised {
  * By "element charge". TLUSTY treats all other frequencies by ALI, which creeps where helium is optically thick and
  * scatters. Together these fill the 34 that TLUSTY 205 holds.
  */
-const LINEARISED: Record<string, Linearised> = JSON.parse(process.env.LIN ?? "null") ?? {
+const LINEARISED: Record<string, Linearised> = {
   "1 0": { continuum: 6 },
   "2 0": { continuum: 7 },
   "2 1": { continuum: 11, lines: { "1 2": 5, "1 3": 5 } },

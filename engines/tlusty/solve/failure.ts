@@ -3,7 +3,7 @@ import type { Failure } from "../../../shared/domain/records.js";
 import { scaledDistance } from "../../../shared/domain/scaled-axes.js";
 import { eddingtonGamma } from "../../physics/eddington.js";
 import type { Situation } from "./plan.js";
-import { isRefusedInput } from "./signs.js";
+import { isFatal } from "./signs.js";
 
 /** Further than any two points lie apart, in safe steps. */
 const ANY_DISTANCE = 1e6;
@@ -26,9 +26,7 @@ export function failureOf({ attempts, point, final, neighbours }: Situation): Fa
   const failures = attempts.flatMap((attempt) =>
     attempt.verdict.converged ? [] : [{ ...attempt.verdict, attempt }],
   );
-  const decisive = failures.find(
-    ({ symptom, attempt }) => symptom === "eddington" || symptom === "time_limit" || isRefusedInput(attempt),
-  );
+  const decisive = failures.find(({ attempt }) => isFatal(attempt));
   if (decisive) return { kind: decisive.symptom, reason: decisive.reason };
   const telling =
     failures.find(({ symptom, attempt }) => attempt.step === final.name && symptom !== "poor_start") ??
@@ -45,14 +43,4 @@ export function failureOf({ attempts, point, final, neighbours }: Situation): Fa
     neighbours.length === 0 && "No converged model was there to start from.",
   ];
   return { kind: telling.symptom, reason: sentences.filter(Boolean).join(" "), retry_within };
-}
-
-/** The failure of a point that needs convection, as `why` says, and does not converge with it. */
-export function convectionFailure(why: string, failure: Failure): Failure {
-  const advice = "For the radiative model all the same, set model.convection to false.";
-  return {
-    ...failure,
-    kind: "convective",
-    reason: `${why} With convection it failed. ${failure.reason} ${advice}`,
-  };
 }

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Attempt } from "../../../shared/domain/model-result.js";
 import type { Run, Situation, Strategy } from "./plan.js";
-import { isRefusedInput } from "./signs.js";
+import { isFatal } from "./signs.js";
 
 const MOST_RUNS = 40;
 /** A point fails once it has used this many times the CPU of its slowest iteration. A cold chain takes about 25. */
@@ -52,9 +52,7 @@ function isSpent(attempts: Attempt[]): boolean {
   const cpuS = attempts.reduce((sum, { cpu_s }) => sum + cpu_s, 0);
   const iterationS = Math.max(0, ...attempts.map(({ cpu_s, history }) => cpu_s / (history.length || 1)));
   return (
-    symptoms.includes("eddington") ||
-    symptoms.includes("time_limit") ||
-    attempts.some(isRefusedInput) ||
+    attempts.some(isFatal) ||
     // A hang costs the whole of the allowed silence.
     symptoms.filter((symptom) => symptom === "hung").length > 1 ||
     attempts.length >= MOST_RUNS ||

@@ -27,6 +27,8 @@ export interface Run {
   coarse?: boolean;
   /** By what part of a step the upper depths of the "origin" are moved. */
   shift?: number;
+  /** It starts on the depths of the "origin". */
+  unshifts?: boolean;
   /** It follows up the run before, whose start stays the "origin". */
   keepsOrigin?: boolean;
   /** It is ended at a relapse, because a strategy for that is left. */
@@ -56,7 +58,7 @@ export interface Situation {
   final: Step;
   /** The keywords that the grid gives to the final step. They win over a strategy's. */
   given: Keywords;
-  /** The model has mixing-length convection, because the user asked for it or the point needs it. */
+  /** The user asked for mixing-length convection. */
   convection: boolean;
   /** No metal has levels. */
   isHydrogenHelium: boolean;

@@ -18,9 +18,11 @@ export function hasFailedEarly({ start, final, attempts }: Situation): boolean {
   return start !== "seed" && attempts.some(isEarlyFailure);
 }
 
-/** TLUSTY stopped on its input files, with no starting model to blame. Every other run would stop too. */
-export function isRefusedInput({ verdict, history, start }: Attempt): boolean {
-  return !verdict.converged && verdict.symptom === "stopped" && history.length === 0 && start === GREY_START;
+/** Whether every other run would fail as this one did. A stop before the first iteration of a cold start is about the input. */
+export function isFatal({ verdict, history, start }: Attempt): boolean {
+  if (verdict.converged) return false;
+  if (verdict.symptom === "stopped") return history.length === 0 && start === GREY_START;
+  return ["eddington", "time_limit", "convective"].includes(verdict.symptom);
 }
 
 /** How an attempt describes a cold start. */

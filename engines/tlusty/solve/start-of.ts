@@ -4,7 +4,7 @@ import { formatAtmosphere, parseAtmosphere } from "../input/atmosphere-file.js";
 import type { Journal } from "./journal.js";
 import { isFinalOrCoarse, type Run, type Situation } from "./plan.js";
 import type { Seeder } from "./seeder.js";
-import { onShiftedDepths } from "./shapes.js";
+import { onDepths, onShiftedDepths } from "./shapes.js";
 import { GREY_START } from "./signs.js";
 
 /** A run's starting model, and how its attempt describes that. */
@@ -27,8 +27,12 @@ export async function startOf(
   switch (from) {
     case "grey":
       return { words: GREY_START, seeds: [] };
-    case "latest":
-      return { start: await journal.read(from), words: "the run before", seeds: seedsBefore };
+    case "latest": {
+      const latest = await journal.read(from);
+      const own = run.unshifts && parseAtmosphere(await journal.read("origin")).mass;
+      const start = own ? formatAtmosphere(onDepths(parseAtmosphere(latest), own)) : latest;
+      return { start, words: "the run before", seeds: seedsBefore };
+    }
     case "coarse": {
       const coarse = await journal.read(from);
       const { seeds, toModel } = await seeder.coarseCorrection();

@@ -72,6 +72,24 @@ export const STRATEGIES: Strategy[] = [
     ),
   },
   { ...COLD_CHAIN, when: (now) => now.start === "cold" },
+  {
+    id: "shift-and-return",
+    name: "upper depths moved, and moved back",
+    pastEddington: true,
+    when: (now) => now.has("origin") && mayHaveMaser(now),
+    // Most relapses happen on the way, and the solution itself has no pole.
+    next(now, [shifted, ...more]) {
+      const again = {
+        ...finalRun(now, "origin", keywordsBefore(now)),
+        linearised: true,
+        endsOnRelapse: true,
+      };
+      if (!shifted) return { ...again, shift: SHIFTS[0], preparatory: true, strictness: undefined };
+      return shifted.verdict.converged && more.length === 0
+        ? { ...again, from: "latest", unshifts: true }
+        : undefined;
+    },
+  },
   ...SHIFTS.map(shiftedDepths),
   {
     id: "more-iterations",
@@ -200,7 +218,7 @@ function followUp(now: Situation, tuning: Keywords = {}): Run {
     ...finalRun(now, "latest", { ...keywordsBefore(now), ...tuning }),
     linearised: true,
     keepsOrigin: true,
-    strictness: strictnessAfter(now.attempts.at(-1)?.history ?? []),
+    strictness: strictnessAfter(now.attempts.at(-1)!, now.final),
   };
 }
 

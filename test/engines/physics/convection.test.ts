@@ -1,6 +1,6 @@
 import { expect, test } from "@jest/globals";
 import { BOLTZMANN, ELECTRON_MASS, PLANCK } from "../../../engines/physics/constants.js";
-import { convectionIn, thermodynamicsOf } from "../../../engines/physics/convection.js";
+import { convectionIn, thermodynamicsOf, whyNotRadiative } from "../../../engines/physics/convection.js";
 
 const adiabaticGradient = (...gas) => thermodynamicsOf(...gas).adiabaticGradient;
 const isConvective = (layers) => convectionIn(layers, { teff: 12000, logg: 8, loghe: -1 }).isUnstable;
@@ -33,4 +33,20 @@ test("a gradient is unstable only where ionisation lowers the adiabatic one, and
   expect(isConvective(layers(11000, 0.5))).toBe(true);
   expect(isConvective(layers(4000, 0.5))).toBe(false);
   expect(isConvective(layers(11000, 50))).toBe(false);
+});
+
+/** From TLUSTY 205's radiative LTE model of pure hydrogen at 13,000 K and log g 8. */
+const RADIATIVE = [
+  { massGCm2: 4.924e-3, tauRoss: 0.2914, temperatureK: 11200, gasPressure: 4.924e5 },
+  { massGCm2: 5.815e-3, tauRoss: 0.5002, temperatureK: 12028.1, gasPressure: 5.815e5 },
+  { massGCm2: 7.028e-3, tauRoss: 1.134, temperatureK: 14025.8, gasPressure: 7.028e5 },
+];
+
+test("convection would carry a fifth of the flux of a white dwarf at 13,000 K, as TLUSTY's own theory has it", () => {
+  // With IFMOL=1, which gives TLUSTY the energy of ionisation and adds solar helium, its convective model has 0.17.
+  const { fluxShare } = convectionIn(RADIATIVE, { teff: 13000, logg: 8 });
+  expect(fluxShare).toBeGreaterThan(0.15);
+  expect(fluxShare).toBeLessThan(0.25);
+  expect(whyNotRadiative(fluxShare)).toMatch(/carry 2\d% of the flux/);
+  expect(whyNotRadiative(0.009)).toBeUndefined();
 });

@@ -15,15 +15,15 @@ afterEach(() => rm(root, { recursive: true }));
 
 const handWritten = (flags, ilvlin) => `32000. 5.6
 ${flags}
-''
+'all-lines'
 50
 2
 2 0 0
 2 0.01 0
-1 0 9 0 ${ilvlin} 0 ' H 1' 'data/h1.dat'
+1 0 16 0 ${ilvlin} 0 ' H 1' 'data/h1s16.dat'
 1 1 1 1 0 0 ' H 2' ' '
-2 0 14 0 ${ilvlin} 0 'He 1' 'data/he1.dat'
-2 1 14 0 ${ilvlin} 0 'He 2' 'data/he2.dat'
+2 0 24 0 ${ilvlin} 0 'He 1' 'data/he1.dat'
+2 1 20 0 ${ilvlin} 0 'He 2' 'data/he2.dat'
 2 2 1 1 0 0 'He 3' ' '
 0 0 0 -1 0 0 ' ' ' '
 `;
@@ -33,6 +33,7 @@ test("a model equals the same chain run by hand, byte for byte", async () => {
   expect(model.verdict).toEqual({ converged: true });
   await symlink(join(installation, "data"), join(root, "data"));
   await symlink(join(installation, "tlusty/tlusty.exe"), join(root, "tlusty"));
+  await writeFile(join(root, "all-lines"), "STRL1=0.,STRL2=0.\n");
   for (const [flags, ilvlin] of [
     ["T T", 100],
     ["F F", 100],

@@ -10,6 +10,8 @@ import { stageJobs } from "./stage-jobs.js";
 const at = (teff: number) => ({ teff, logg: 5.5, loghe: -2 });
 const stepsOf = ({ attempts }) => attempts.map(({ step, verdict }) => `${step} ${verdict.symptom ?? "ok"}`);
 
+const massesOf = async (file, { scene }) => parseAtmosphere((await unzipFiles(file(scene)))["fort.8"]).mass;
+
 async function setUp(rules: Rule[] = []) {
   const standIn = await makeStandIn(tempFolder("tlusty"), { rules });
   return { standIn, ...stageJobs(standIn.dir) };
@@ -48,16 +50,26 @@ test("a coarse run that hovers near its solution still starts the last step", as
   expect(attempts.at(-1).start).toBe("the coarse run");
 });
 
-test("a run that relapses is ended, and each repeat shifts the upper depths of its own start", async () => {
+test("a run that relapses is ended, converges on shifted depths, and is then repeated on its own", async () => {
   const { solve } = await setUp([
-    { step: "nl", act: "relapse-then-hang", times: 3 },
+    { step: "nl", act: "relapse-then-hang", times: 2 },
     { step: "nl", act: "hover", times: 1 },
   ]);
   const { attempts, file } = await solve(at(30000));
-  expect(stepsOf({ attempts }).slice(3)).toEqual(["nl runaway", "nl runaway", "nl ok"]);
-  expect(attempts.at(-1).remedy).toBe("upper depths moved down by 0.06 of a step");
-  const archives = await Promise.all(attempts.slice(3).map(({ scene }) => unzipFiles(file(scene))));
-  const [own, up, down] = archives.map((archive) => parseAtmosphere(archive["fort.8"]).mass);
+  expect(stepsOf({ attempts }).slice(3, 5)).toEqual(["nl runaway", "nl ok"]);
+  expect(attempts[5].remedy).toBe("upper depths moved, and moved back");
+  expect(await massesOf(file, attempts.at(-1))).toEqual(await massesOf(file, attempts[3]));
+});
+
+test("a run that relapses again and again has the upper depths of its own start shifted in turn", async () => {
+  const { solve } = await setUp([
+    { step: "nl", act: "relapse-then-hang", times: 5 },
+    { step: "nl", act: "hover", times: 1 },
+  ]);
+  const { attempts, file } = await solve(at(30000));
+  expect(stepsOf({ attempts }).slice(3, 7)).toEqual(new Array(4).fill("nl runaway"));
+  expect(attempts[6].remedy).toBe("upper depths moved down by 0.06 of a step");
+  const [own, up, down] = await Promise.all([3, 5, 6].map((i) => massesOf(file, attempts[i])));
   const stepsMoved = (mass) => Math.log(mass[20] / own[20]) / Math.log(own[21] / own[20]);
   expect(stepsMoved(up)).toBeCloseTo(-0.06, 3);
   expect(stepsMoved(down)).toBeCloseTo(0.06, 3);

@@ -8,7 +8,7 @@ import { scaledDistance } from "../../../../shared/domain/scaled-axes.js";
 import { tempFolder } from "../../../support/servers.js";
 
 export const point = { teff: 20000, logg: 5, loghe: 1 };
-export const CONVERGING = [0.1, 0.01, 0.001, 0.0001];
+export const CONVERGING = [0.1, 0.01, 0.001, 0.00005];
 const scratch = tempFolder("scratch");
 
 export function atmosphereAt(temperature = 20000, deck = PRESETS.hhe) {
@@ -70,7 +70,7 @@ export async function solveWith(script, options = {}) {
     };
   }
   const chain = coldChain({ lte, lines: !lte });
-  const settings = { deck: PRESETS.hhe, keywords: {}, chain, convectsIfNeeded: true, ...more };
+  const settings = { deck: PRESETS.hhe, keywords: {}, chain, refusesConvection: true, ...more };
   const request = {
     params: at,
     userKeywords,

@@ -122,14 +122,15 @@ test("a relapse is met with the same run on shifted depths, the last of which ma
     seeds: around,
   });
   const endsOnRelapse = requests.map(({ isHopeless }) => isHopeless(RELAPSE));
-  expect(attempts.slice(0, 5).map(({ strategy }, i) => [strategy, endsOnRelapse[i]])).toEqual([
+  expect(attempts.slice(0, 6).map(({ strategy }, i) => [strategy, endsOnRelapse[i]])).toEqual([
     [undefined, true],
+    ["shift-and-return", true],
     ["shift-1", true],
     ["shift-2", true],
     ["shift-3", true],
     ["shift-4", false],
   ]);
-  expect(endsOnRelapse.slice(5)).not.toContain(true);
+  expect(endsOnRelapse.slice(6)).not.toContain(true);
   expect(attempts[1]).toMatchObject({
     start: "the start of the run that failed",
     keywords: attempts[0].keywords,
@@ -177,38 +178,35 @@ test("input that TLUSTY refuses at a cold start ends the solve at once, with its
 const whiteDwarf = { teff: 13000, logg: 8, loghe: -5 };
 const needsConvection = ({ keywords }) => !keywords.HMIX0 && { fluxShare: 0.2 };
 
-test("a radiative model that needs convection is computed again with it", async () => {
-  const { attempts, data } = await solveWith(needsConvection, { at: whiteDwarf });
-  expect(attempts.map(({ step, verdict }) => `${step} ${verdict.symptom ?? "ok"}`).slice(3)).toEqual([
-    "nl convective",
-    "lte ok",
-    "nc ok",
-    "nl ok",
-  ]);
-  expect(data.keywords).toMatchObject({ HMIX0: 1, IFRYB: 1 });
-});
-
-test("where even the grey atmosphere needs convection, no radiative model is tried", async () => {
-  const { attempts } = await solveWith(needsConvection, { at: whiteDwarf, greyShare: 0.1 });
-  expect(attempts.map(({ step, keywords }) => [step, keywords.HMIX0])).toEqual([
-    ["grey", undefined],
-    ["lte", 1],
-    ["nc", 1],
-    ["nl", 1],
-  ]);
-});
-
-test("a point that needs convection and does not converge with it fails with that reason", async () => {
-  const { failure } = await solveWith((run) => needsConvection(run) || "runaway", { at: whiteDwarf });
-  expect(failure).toMatchObject({
+test("a radiative model that needs convection fails with that reason, and no other run is tried", async () => {
+  const { attempts, failure } = await solveWith(needsConvection, { at: whiteDwarf });
+  expect(attempts.map(({ step }) => step)).toEqual(["lte", "nc", "nl-sketch", "nl"]);
+  expect(failure).toEqual({
     kind: "convective",
-    reason: expect.stringMatching(/carry 20% .*convection to false/),
+    reason: expect.stringMatching(/carry 20% .*model.convection/),
   });
 });
 
+test("where even the grey atmosphere needs convection, no model is tried", async () => {
+  const { attempts, failure } = await solveWith(needsConvection, { at: whiteDwarf, greyShare: 0.1 });
+  expect([attempts, failure.kind]).toEqual([[], "convective"]);
+});
+
+test("a white dwarf with convection takes Rybicki's scheme throughout, and is held to a tenth of CHMAX", async () => {
+  const script = (_, n) => n === 2 && { history: [0.004, 0.002, 0.001, 0.0005] };
+  const { attempts, failure } = await solveWith(script, { at: whiteDwarf, userKeywords: { HMIX0: 1 } });
+  expect(failure).toBeUndefined();
+  expect(attempts.map(({ step, keywords, verdict }) => [step, keywords.IFRYB, verdict.symptom])).toEqual([
+    ["lte", 1, undefined],
+    ["nc", 1, undefined],
+    ["nl", 1, "slow"],
+    ["nl", 1, undefined],
+  ]);
+});
+
 test.each([
-  { settings: { convectsIfNeeded: false } },
-  { settings: { convectsIfNeeded: undefined } },
+  { settings: { refusesConvection: false } },
+  { settings: { refusesConvection: undefined } },
   { userKeywords: { HMIX0: 0 } },
 ])("with %j the radiative model stands", async (options) => {
   const { data } = await solveWith(needsConvection, { at: whiteDwarf, greyShare: 0.1, ...options });

@@ -4,7 +4,7 @@ import { constants } from "node:os";
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGUSR1", "SIGUSR2"] as const;
 /** A terminal and `npx` both pass one Ctrl-C on, so a signal this soon after the first is the same one. */
 const ECHO_MS = 1000;
-/** Silent servers would hold up each step of a shutdown for a deadline of its own. */
+/** The limit on a whole shutdown. With unresponsive servers, each of its steps would wait for a deadline. */
 const LAST_MS = 28_000;
 
 let controller: AbortController | undefined;

@@ -17,7 +17,7 @@ import { runRoles } from "./roles.js";
 import { countsLine } from "./status-text.js";
 
 const REDRAW_MS = 100;
-/** The share of the time left, at the pace so far, that may pass between two looks. */
+/** The longest wait between two counts of progress, as a share of the grid's estimated time left. */
 const LOOK_SHARE = 0.25;
 
 /** Runs the sniffers and a worker until a grid ends or `signal` aborts. */

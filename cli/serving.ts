@@ -14,7 +14,7 @@ export interface ServeFlags {
   tlsKey?: string;
 }
 
-/** A valid token is never limited, so only its length keeps it from being guessed. */
+/** Requests with a valid token are not rate-limited, so only its length protects a token from guessing. */
 const SHORTEST_PUBLIC_TOKEN = 16;
 
 export function addServeFlags(command: Command): Command {

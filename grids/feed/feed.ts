@@ -31,7 +31,7 @@ export interface FedPoint {
   params: Params;
   /** Where it came from, as a user would look it up: "points.csv, line 7". */
   origin: string;
-  /** With one, nothing is computed but the spectrum, and the point may have axes of its own. */
+  /** An imported model. Only its spectrum is computed, and its axes may differ from the grid's. */
   model?: GivenModel | undefined;
   /** It may be withdrawn, unless it is also fed from elsewhere. */
   provisional?: true | undefined;
@@ -84,7 +84,7 @@ export class Feed {
       {
         $inc: { "fed.batches": 1, points: added },
         $addToSet: { "fed.axes": { $each: axes } },
-        // A repeat may follow a feeder that died with a replaced revision in hand.
+        // An earlier feeder of these points may have died after storing them under a revision that was replaced.
         $max: { "fed.strays": known.size > 0 },
       },
       { returnDocument: "after" },
@@ -121,7 +121,7 @@ export class Feed {
     return true;
   }
 
-  /** Makes the grid's `points` and `axes` exact, also after a feeder that never got this far. */
+  /** Recounts the grid's `points` and `axes`. This also covers an earlier feeder that died before closing. */
   async close(): Promise<void> {
     await settleFed(this.store, this.grid._id);
   }
@@ -155,7 +155,7 @@ export class Feed {
       const model = given.get(point.key);
       return model ? [{ ...point, ...model, ...newChannel(next_recipe) }] : [];
     });
-    // The model goes first, so that a point that is present has it.
+    // Imported models are stored before their points, so that no stored point lacks its model.
     await insertNew(store.models, models);
     if (models.length > 0) await voidTally(store, grid._id);
     if (due.length > 0) await storePoints(store, grid, due);
@@ -163,7 +163,7 @@ export class Feed {
   }
 }
 
-/** The checks that a grid file's points get. The first point that an empty grid takes sets its axes. */
+/** Checks fed points as a grid file's points are checked. The first point that an empty grid takes sets its axes. */
 function judge<Point extends FedPoint>(
   points: Point[],
   grid: GridRecord,

@@ -6,7 +6,7 @@ import { applySchema } from "./schema-mistakes.js";
 import { readYamlFile, type YamlKind } from "./yaml-file.js";
 
 export const MAX_GRID_FILE_BYTES = 2 * 2 ** 20;
-/** The YAML parser takes about a kilobyte for each, however short. */
+/** The YAML parser uses about a kilobyte of memory for each key or value. */
 const MAX_VALUES = 200_000;
 
 const GRID_FILE: YamlKind = {
@@ -19,7 +19,7 @@ const GRID_FILE: YamlKind = {
 
 export interface ParsedGrid {
   spec: GridSpec;
-  /** Gives a mistake that is found later its file and line. */
+  /** Adds the file name and line to a mistake that is found after parsing. */
   explain(error: SettingError): InputError;
 }
 

@@ -17,19 +17,20 @@ const TYPE_WORDS: Record<string, string> = {
   record: "keys and values",
 };
 
-/** The settings that stand at `path`, or what the schema finds wrong with them, in a user's words. */
+/** Parses the settings at `path`. Returns their value, or the schema's complaints reworded for users. */
 export function applySchema<T>(schema: z.ZodType<T>, settings: unknown, path: Path = []) {
   const result = schema.safeParse(settings, { reportInput: true, error: wording });
   if (result.success) return { value: result.data, mistakes: [] };
   return { value: undefined, mistakes: mistakesOf(result.error.issues, path, settings) };
 }
 
-/** For an unknown key this gives the cause. For the rest it gives what was expected, as the schemas' own texts do. */
+/** The text of an issue: the whole cause for an unknown key, and otherwise the value that was expected. */
 function wording(issue: z.core.$ZodRawIssue): string | undefined {
   switch (issue.code) {
     case "unrecognized_keys": {
       const known = issue.inst instanceof z.ZodObject ? Object.keys(issue.inst.shape) : [];
-      const key = issue.keys[0] ?? "";
+      const [key] = issue.keys;
+      if (key === undefined) return undefined;
       if (known.includes("axes") && AXES.includes(key))
         return `unknown key "${key}"; indent it under "axes:"`;
       return unknownKey(key, known);
@@ -56,7 +57,7 @@ function mistakesOf(issues: Issue[], above: Path, settings: unknown): SettingErr
   return issues.slice(0, 100).flatMap((issue) => {
     const path = [...above, ...(issue.path as Path)];
     if (issue.code === "unrecognized_keys")
-      return new SettingError([...path, issue.keys[0] ?? ""], issue.message);
+      return new SettingError([...path, ...issue.keys.slice(0, 1)], issue.message);
     if (issue.code === "custom") return new SettingError(path, issue.message);
     if (issue.code === "invalid_union") {
       const meant = issue.errors.find((form) =>
@@ -66,15 +67,16 @@ function mistakesOf(issues: Issue[], above: Path, settings: unknown): SettingErr
     }
     if (issue.input === undefined) {
       if (misspelt.has(issue.path.slice(0, -1).join())) return [];
-      const stray = path[0] === "points" && strayAxis(settings, Number(path[1]));
-      if (stray) return new SettingError([...path.slice(0, -1), stray], unknownKey(stray, AXES));
+      const misspeltAxis = path[0] === "points" && unknownAxis(settings, Number(path[1]));
+      if (misspeltAxis)
+        return new SettingError([...path.slice(0, -1), misspeltAxis], unknownKey(misspeltAxis, AXES));
       return new SettingError(path.slice(0, -1), `"${path.at(-1)}" is missing; give ${issue.message}`);
     }
     return new SettingError(path, `expected ${issue.message}, but found ${shown(issue.input)}`);
   });
 }
 
-function strayAxis(settings: unknown, pointIndex: number): string | undefined {
+function unknownAxis(settings: unknown, pointIndex: number): string | undefined {
   const point = (settings as { points?: object[] }).points?.[pointIndex];
   return Object.keys(point ?? {}).find((key) => !AXES.includes(key));
 }

@@ -1,6 +1,6 @@
 import { closest } from "fastest-levenshtein";
 
-/** Words that people reach for, which no spelling distance would lead to the right key. */
+/** Common wrong words for a key, which are too far from it for edit distance to find. */
 const MEANT: Record<string, string> = {
   min: "from",
   start: "from",

@@ -39,7 +39,7 @@ function readYaml(text: string, fileName: string, kind: YamlKind) {
   if (text.includes("\0")) throw new InputError(`${fileName} is not UTF-8 text. Save it as UTF-8.`);
   const lineCounter = new LineCounter();
   const place = (offset: number) => `${fileName}, line ${Math.max(1, lineCounter.linePos(offset).line)}`;
-  // Keys are compared later, whatever their letter case.
+  // Duplicate keys are found later, ignoring letter case.
   const document = parseDocument(withPlainSpaces(text), {
     lineCounter,
     prettyErrors: false,
@@ -60,7 +60,7 @@ function withPlainSpaces(text: string): string {
     .replace(/^\uFEFF/, "")
     .replace(/\r\n?/g, "\n")
     .replaceAll("\u00A0", " ");
-  // Beside lines that are indented with spaces, a tab's width is anybody's guess.
+  // Tabs become spaces only if no line is indented with spaces. In a mixed file, a tab's width is unknown.
   return /^ +[^\s#]/m.test(plain) ? plain : plain.replace(/^\t+/gm, (tabs) => "  ".repeat(tabs.length));
 }
 

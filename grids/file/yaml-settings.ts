@@ -4,20 +4,20 @@ import { commaInNumber } from "./comma-in-number.js";
 
 type Path = SettingError["path"];
 
-/** The text that aliases may stand for in all. A few lines of them can stand for gigabytes. */
+/** The limit on the text that YAML aliases expand to. A few lines of nested aliases can expand to gigabytes. */
 const MAX_ALIASED_CHARACTERS = 2_000_000;
 const MAX_DEPTH = 12;
 const TRUTH = new Map(Object.entries({ yes: true, on: true, t: true, no: false, off: false, f: false }));
 
 /** How one kind of file treats the values of some keys. */
 export interface Dialect {
-  /** Text even where it looks like a number: `name: 1.10`. */
+  /** Keys whose value is text even if it looks like a number: `name: 1.10`. */
   texts: unknown[];
-  /** Words in any letter case. */
+  /** Keys whose value is a fixed word, accepted in any letter case. */
   choices: unknown[];
-  /** A heading whose entries are all commented out means the same as none. */
+  /** Sections that count as absent when all their entries are commented out. */
   mayBeEmpty: unknown[];
-  /** Whether what stands here is another program's, whose keys and text must stay as they are written. */
+  /** Whether the value at this path is for another program (a MongoDB query), and so must stay as written. */
   isForeign?: (path: Path) => boolean;
 }
 

@@ -86,7 +86,7 @@ export async function listFiles(paths: string[]): Promise<{ names: string[]; ref
   return { names: [...names], refused };
 }
 
-/** A `.8` that is asked for by name stands in place of the `.7`. */
+/** A file and its partners. If the user names a `.8`, it is used instead of the `.7`. */
 async function namesakes(path: string, stem: string): Promise<string[]> {
   const kinds = MODEL_FILE.exec(path)?.[2] === "8" ? ["5", "8"] : ["5", "7", "8"];
   const candidates = kinds.map((kind) => `${stem}.${kind}`);

@@ -31,7 +31,7 @@ export const importReportSchema = z.object({
 export type ImportReport = z.infer<typeof importReportSchema>;
 
 export interface ImportRequest {
-  /** It is created if there is none of this name. */
+  /** The grid is created if none has this name. */
   grid: string;
   /** The `.5`, `.7` and `.8` files among these are paired, gzipped or not. */
   names: string[];
@@ -42,7 +42,7 @@ export interface ImportRequest {
   onProgress?: (done: number, total: number) => void;
 }
 
-/** Adds users' own models to a grid. A file that cannot be used is reported, and costs no other its place. */
+/** Adds users' own models to a grid. A file that cannot be used is reported, and the others are still imported. */
 export async function importModels(
   store: Store,
   request: ImportRequest,

@@ -42,7 +42,7 @@ export class Importer {
     const { params, file, model } = read;
     if (isExcluded(this.rules.spec, params)) return { reason: `The grid's "exclude:" leaves it out.` };
     const recipe = await this.registrar.draft(this.feed.grid.engine, model, { family: model.family });
-    // No computed model has such a key, so none is ever taken to be done because of an import.
+    // No computed model has such a key, so an import is never reused as the result of a computation.
     const key = keyOf("imported", recipe.physics, read.coords, sha256(read.atmosphere));
     const twin = this.taken.get(keyOf(params));
     if (twin?.key === key) return "unchanged";

@@ -29,7 +29,7 @@ export interface CheckedGrid extends GridSurvey {
   explain: ParsedGrid["explain"];
 }
 
-/** All that can be known of a grid with no server and no computing. Throws `InputError`. */
+/** Checks a grid file without a database and without running a program. Throws `InputError`. */
 export async function checkGrid(text: string, fileName: string, inputs: InputFiles): Promise<CheckedGrid> {
   return checkParsed(parseGridFile(text, fileName), inputs);
 }
@@ -71,7 +71,7 @@ export async function checkParsed({ spec, explain }: ParsedGrid, inputs: InputFi
 function findImpossible(spec: GridSpec, engine: Engine, defaults: Record<string, number>) {
   const impossible: CheckedGrid["impossible"] = { count: 0, examples: [] };
   let example: Params | undefined;
-  // One object serves every point: copying each took longer than all else in a check of a million.
+  // One object is reused for every point, because copies would dominate the check of a million points.
   const coords = { ...defaults } as Params;
   for (const params of paramsOf(spec)) {
     for (const axis in params) coords[axis] = params[axis] as number;

@@ -5,7 +5,7 @@ import { z } from "zod";
 import { engineNameSchema } from "../../shared/domain/grid-spec.js";
 import type { Settings } from "../../shared/runtime/settings.js";
 
-// `check` reaches no server, so commands that do leave the costs that they saw in a file. It is only a cache.
+// `check` has no database, so `run` and `status` save the costs of finished results in a file. It is only a cache.
 
 const GRIDS_KEPT = 50;
 /** A spectrum has a fixed cost too, so it tells little about one whose range is wider or narrower by more than this. */
@@ -27,7 +27,7 @@ export type CostNote = z.infer<typeof noteSchema>;
 type Home = Pick<Settings, "home">;
 const notesPath = ({ home }: Home) => join(home, "costs.json");
 
-/** Replaces the note on a grid. A home that cannot be written costs an estimate, and fails no command. */
+/** Replaces the note on a grid. A failure to write is ignored, since only an estimate is lost. */
 export async function noteCosts(settings: Home, note: CostNote): Promise<void> {
   if (note.models.count === 0 && !note.spectra?.count) return;
   const others = (await readNotes(settings)).filter(

@@ -27,7 +27,8 @@ export async function sampleCosts(store: Store, name: string): Promise<void> {
       .toArray();
     return sum && { count: sum.count, cpuS: sum.cpuS, bytes: sum.bytes, range: sum.range };
   };
-  const family = (await summarizeRecipes(store, [grid.model_recipe])).get(grid.model_recipe)?.family ?? "";
+  const family = (await summarizeRecipes(store, [grid.model_recipe])).get(grid.model_recipe)?.family;
+  if (family === undefined) return; // The grid has just been deleted.
   const { count, cpuS, bytes } = (await sample(store.models)) ?? { count: 0, cpuS: 0, bytes: 0 };
   const spectra = await sample(store.spectra);
   await noteCosts(store.settings, {

@@ -38,7 +38,7 @@ export class Lines {
     return sha256(this.bytesOf(0, count));
   }
 
-  /** Without the last one's line end. */
+  /** The bytes of some lines, without the final line end. */
   private bytesOf(from: number, to: number): Uint8Array {
     const start = this.starts[Math.min(from, this.length)] ?? 0;
     let end = this.starts[Math.min(to, this.length)] ?? 0;

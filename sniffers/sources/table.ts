@@ -14,9 +14,9 @@ const HEADER_WITHIN_LINES = 1000;
 const MOST_LINES_IN_A_ROW = 20;
 /** csv-parse is slow to start, so it is given many lines at once. */
 const LINES_AT_ONCE = 500;
-/** Empty rows, and the rules of a text table. */
+/** Empty rows, and the horizontal lines of a text table. */
 const BLANK = /^[\s,;|"]*$|^[\s|+=-]+$/;
-/** A spreadsheet's #N/A or #REF! in the first column starts none. */
+/** A spreadsheet's #N/A or #REF! in the first column does not start a comment. */
 const COMMENT = /^\s*#(?!N\/A|[A-Z]+(\/0)?[!?])/;
 const SUMMARY = /^\s*((grand |sub)?totals?|sum|mean|average|median):?\s*$/i;
 
@@ -28,7 +28,7 @@ interface Header {
   unread: [heading: string, column: number][];
 }
 
-/** The rows of a table or of JSON Lines. A line that cannot be read is one bad row, and takes no other with it. */
+/** The rows of a table or of JSON Lines. A line that cannot be read gives one bad row, and the rest are still read. */
 export function rowsOf(lines: Lines, fileName: string, fields: Fields): Generator<LineRow> {
   const isJson = lines.slice(0, 10).some((line) => /^\s*(\[\s*)?\{\s*("|$)/.test(line));
   return (isJson ? jsonRows : tableRows)(lines, fileName, fields);
@@ -142,7 +142,7 @@ function recordAt(lines: Lines, i: number, { delimiter, width }: Header) {
 function cellsOf(line: string, delimiter: string): string[] | undefined {
   if (delimiter !== " ") return line.includes('"') ? parseCsv(line, delimiter)?.[0] : line.split(delimiter);
   const cells = line.matchAll(/"((?:[^"\\]|\\.)*)"(?!\S)|'([^']*)'(?!\S)|(\S+)/g);
-  return [...cells].map(([, double, single, bare]) => double ?? single ?? bare ?? "");
+  return [...cells].map(([, double, single, bare]) => (double ?? single ?? bare) as string);
 }
 
 /** Undefined if the quotes do not pair. Only a cell that starts with a quote is quoted, so 5" is text. */
@@ -159,7 +159,7 @@ function parseCsv(text: string, delimiter: string): string[][] | undefined {
 function tableRow(cells: string[] | undefined, header: Header, fields: Fields, origin: string): Row {
   if (!cells) return { origin, cause: "a quote is not closed" };
   const { delimiter, width, places, unread } = header;
-  if (SUMMARY.test(cells[0] ?? ""))
+  if (cells[0] !== undefined && SUMMARY.test(cells[0]))
     return { origin, cause: `the row "${cells[0]}" sums up other rows, so it is no star` };
   // Empty cells at the end may be left out or added, except between blanks, where the others would shift.
   if (delimiter === " " ? cells.length !== width : cells.slice(width).some((cell) => cell.trim() !== "")) {

@@ -191,8 +191,8 @@ test.each(["before", "after"])(
     expect(await compute(grid)).toMatchObject({ points: 1, imported: 1, spectra: 1, failed: 0 });
     expect(await standIn.runs("tlusty")).toEqual([]);
     const record = await store.spectra.findOne({ imported: true });
-    const scene = await readRunArchive(store, fileNamed(record.files, "synspec.zip"));
-    expect(Buffer.from(scene["input.5"]).toString()).toContain("data/my-h1.dat");
+    const archive = await readRunArchive(store, fileNamed(record.files, "synspec.zip"));
+    expect(Buffer.from(archive["input.5"]).toString()).toContain("data/my-h1.dat");
     const provenance = await provenanceOf(store, await findPoint(store, "old", {}));
     const [run] = await writeRunArchives(store, provenance, join(folder, "runs"));
     expect(await readFile(join(run, "data/my-h1.dat"), "utf8")).not.toBe("");

@@ -12,7 +12,7 @@ const STARTER_SECTIONS = `
 # model:
 #   atoms: hhe                 # or h (pure hydrogen) or hhecno; or, in its place, template: my.5
 #   start: auto                # auto: from neighbours; cold: the cold chain first; seed: never cold
-#   convection: false          # without this line, the points that need convection get it
+#   convection: true           # or false for radiative models; unset, a point that needs convection fails
 #   keywords: {ND: 70}         # TLUSTY keywords for every step
 
 # overrides:                   # keywords for part of the grid

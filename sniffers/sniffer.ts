@@ -9,6 +9,8 @@ import { log } from "../shared/runtime/log.js";
 export interface Pass {
   /** For the sniffer log. */
   msg: string;
+  /** It did more than routine work. */
+  notable?: boolean;
   /** The pass left something that another, this much later, would finish. */
   againInMs?: number | undefined;
 }
@@ -51,7 +53,7 @@ export async function sniffForever(store: Store, sniffer: Sniffer, signal: Abort
 
 async function loggedPass(store: Store, sniffer: Sniffer): Promise<Pass> {
   const began = performance.now();
-  const note = (msg: string, fault?: string) =>
+  const note = ({ msg, notable }: Pass, fault?: string) =>
     // An upsert, because an insert cannot take the server's time.
     store.snifferLog.updateOne(
       { _id: new ObjectId() },
@@ -61,6 +63,7 @@ async function loggedPass(store: Store, sniffer: Sniffer): Promise<Pass> {
           duration: Math.round((performance.now() - began) * 10) / 10,
           msg,
           fault,
+          ...(notable && { notable }),
           ...(sniffer.scope && { ...sniffer.scope, redis: store.streams.report }),
         },
         $currentDate: { at: true },
@@ -69,12 +72,12 @@ async function loggedPass(store: Store, sniffer: Sniffer): Promise<Pass> {
     );
   try {
     const pass = await sniffer.pass();
-    await note(pass.msg);
+    await note(pass);
     return pass;
   } catch (error) {
     // With MongoDB out of reach, logging the fault would only wait out a second deadline.
     if (!isConnectionError(error) || error instanceof Unreachable)
-      await note(`fault: ${messageOf(error)}`, messageOf(error)).catch(() => {});
+      await note({ msg: `fault: ${messageOf(error)}`, notable: true }, messageOf(error)).catch(() => {});
     throw error;
   }
 }

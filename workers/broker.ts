@@ -26,8 +26,8 @@ export interface Broker {
   readonly id: string;
   /** Reports the node and renews its leases. Returns the claims that are lost. */
   heartbeat(report: NodeReport, claims: Claim[]): Promise<Claim[]>;
-  /** Says that a node has ended. */
-  leave(node: string): Promise<void>;
+  /** Says that a node has ended: this one, or one of this host that `died`. */
+  leave(node: string, died?: boolean): Promise<void>;
   /** Starts up to `count` records, from the first stages first. With nothing to do it waits a while. */
   take(node: Lessee, stages: StageName[], count: number, signal: AbortSignal): Promise<Assignment[]>;
   /** Starts a record again, for a result whose lease was lost. */

@@ -22,8 +22,8 @@ export function httpBroker(client: ApiClient, onRefused: (error: RefusedToken) =
   return {
     id: keyOf(client.url),
     heartbeat: async (report, claims) => (await call("heartbeat", { report, claims })).lost,
-    async leave(node) {
-      await call("leave", { node, unanswered: interrupted.has(node) });
+    async leave(node, died) {
+      await call("leave", { node, died, unanswered: interrupted.has(node) });
     },
     async take(node, stages, count, signal) {
       const waitMs = periods(node.lease_ms).pollMs;

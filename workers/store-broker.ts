@@ -43,7 +43,7 @@ export function storeBroker(store: Store): Broker {
       );
       return (await Promise.all(lost)).flat();
     },
-    leave: (node) => recordDeparture(store, node),
+    leave: (node, died) => recordDeparture(store, node, died),
     async take(node, stages, count, signal) {
       const notified = notifier.listen(stages.map((stage) => `queued:${stage}` as const));
       for (const stage of stages) {

@@ -145,7 +145,7 @@ async function cleanUpAfterDead(
     const dead = await scratch.deadNodes();
     await uploader.deliverLeft(atStart);
     for (const node of dead) {
-      await broker.leave(node);
+      await broker.leave(node, true);
       await scratch.remove(node);
     }
     await cache.removeLeftovers();

@@ -1,9 +1,9 @@
 import type { ExportOptions } from "../../export/options.js";
 import type { ExportStatus } from "../../server/export-jobs.js";
 import { gridPath } from "./paths.js";
-import { follow, json, request } from "./request.js";
+import { json, request, saveFrom } from "./request.js";
 
-/** Has the server write an export, and hands the browser a link to it, so that no size has to fit in the page. */
+/** Has the server write an export, and has the browser download it from a link, so the page never holds it in memory. */
 export async function exportGrid(
   grid: string,
   options: ExportOptions,
@@ -13,13 +13,13 @@ export async function exportGrid(
   let status = await json<ExportStatus>(gridPath(grid, "exports"), { body: options });
   const path = `exports/${status.id}`;
   try {
-    // The server holds each question for a second.
+    // The server waits up to a second before it answers.
     while (status.state === "running") {
       onProgress(status);
       status = await json<ExportStatus>(path, { signal });
     }
     if (status.state === "failed") throw new Error(status.error);
-    follow((await json<{ url: string }>(`${path}/link`, { method: "POST", signal })).url);
+    saveFrom((await json<{ url: string }>(`${path}/link`, { method: "POST", signal })).url);
     return status;
   } catch (error) {
     request(path, { method: "DELETE" }).catch(() => undefined);

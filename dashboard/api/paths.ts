@@ -2,7 +2,7 @@ import type { ModelFile } from "../../shared/domain/model-result.js";
 import type { SpectrumFile } from "../../shared/domain/records.js";
 import { type Choices, queryOf } from "../shell/address.js";
 
-/** The compiler holds these to the server's names, whose modules cannot run in a browser. */
+/** Copies of the server's names, checked by the compiler. Importing their modules would bundle the schemas. */
 export const MODEL_FILE = { Atmosphere: "model.7", Diagnostics: "diagnostics.json" } satisfies Partial<
   typeof ModelFile
 >;
@@ -18,6 +18,6 @@ export function filePath(point: string, file: string): string {
   return `points/${point}/files/${encodeURIComponent(file)}`;
 }
 
-export function entryPath(point: string, scene: string, entry: string): string {
-  return `${filePath(point, scene)}/entries/${encodeURIComponent(entry)}`;
+export function entryPath(point: string, archive: string, entry: string): string {
+  return `${filePath(point, archive)}/entries/${encodeURIComponent(entry)}`;
 }

@@ -1,9 +1,9 @@
 import type { RefusalBody } from "../../shared/api/schemas.js";
-import { Cell } from "../shell/cell.js";
+import { Observable } from "../shell/observable.js";
 import { signOut, token } from "./token.js";
 
 /** A frozen server or a dropped link gives no error of its own. */
-const PATIENCE_MS = 20_000;
+const TIMEOUT_MS = 20_000;
 
 export class RequestError extends Error {
   /** `status` is 0 where nothing answered. */
@@ -14,31 +14,33 @@ export class RequestError extends Error {
     super(message);
   }
 
-  /** Asking again may help. */
-  get passing(): boolean {
+  /** Trying again may help. */
+  get isTransient(): boolean {
     return this.status === 0 || this.status >= 500;
   }
 }
 
 /** Why the page is out of date, while it is. */
-export const outage = new Cell<string | undefined>(undefined);
+export const outage = new Observable<string | undefined>(undefined);
 
 export interface RequestOptions {
   method?: string;
-  /** A file goes as it is, and all else as JSON. */
+  /** A file is sent as it is, and anything else as JSON. */
   body?: object;
   signal?: AbortSignal;
-  /** The answer may be long in coming. */
-  patient?: boolean;
+  /** For an answer that may take long. */
+  noTimeout?: boolean;
+  /** Sent in place of the session's token. */
+  token?: string;
 }
 
 /** Asks the API. Throws `RequestError` with the server's own message. */
 export async function request(path: string, options: RequestOptions = {}): Promise<Response> {
-  const { body, signal, method = body ? "POST" : "GET", patient = method !== "GET" } = options;
-  const sent = token.value;
+  const { body, signal, method = body ? "POST" : "GET", noTimeout = method !== "GET" } = options;
+  const sent = options.token ?? token.value;
   const isFile = body instanceof Blob;
-  const silence = new AbortController();
-  const timer = patient ? undefined : setTimeout(() => silence.abort(), PATIENCE_MS);
+  const timeout = new AbortController();
+  const timer = noTimeout ? undefined : setTimeout(() => timeout.abort(), TIMEOUT_MS);
   const response = await fetch(`api/${path}`, {
     method,
     headers: {
@@ -46,7 +48,7 @@ export async function request(path: string, options: RequestOptions = {}): Promi
       ...(body && { "content-type": isFile ? "application/octet-stream" : "application/json" }),
     },
     body: isFile ? body : JSON.stringify(body),
-    signal: AbortSignal.any(signal ? [signal, silence.signal] : [silence.signal]),
+    signal: AbortSignal.any(signal ? [signal, timeout.signal] : [timeout.signal]),
   }).catch(() => undefined);
   clearTimeout(timer);
   signal?.throwIfAborted();
@@ -61,7 +63,7 @@ export async function request(path: string, options: RequestOptions = {}): Promi
     (response ? `The server answered with status ${status}.` : "The server does not answer.");
   outage.set([0, 502, 503, 504].includes(status) ? message : undefined);
   const refused = status === 401 || refusal.kind === "too_many_sign_ins";
-  if (refused && sent === token.value) signOut(message);
+  if (refused && sent !== null && sent === token.value) signOut(message);
   throw new RequestError(message, status);
 }
 
@@ -75,15 +77,15 @@ export async function bytes(path: string, options?: RequestOptions): Promise<Uin
 
 /** A link cannot carry the token, so a file is fetched first and then handed to the browser. */
 export async function download(path: string, name?: string, signal?: AbortSignal): Promise<void> {
-  const response = await request(path, { patient: true, signal });
-  const offered = /filename="([^"]+)"/.exec(response.headers.get("content-disposition") ?? "")?.[1];
+  const response = await request(path, { noTimeout: true, signal });
+  const offered = /filename="?([^";]+)/.exec(response.headers.get("content-disposition") ?? "")?.[1];
   const content = new Blob([await response.blob()], { type: "application/octet-stream" });
   const href = URL.createObjectURL(content);
-  follow(href, name ?? offered);
+  saveFrom(href, name ?? offered);
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
 /** Has the browser save what is at an address. */
-export function follow(href: string, name = ""): void {
+export function saveFrom(href: string, name = ""): void {
   Object.assign(document.createElement("a"), { href, download: name }).click();
 }

@@ -1,27 +1,27 @@
-import { Cell } from "../shell/cell.js";
+import { Observable } from "../shell/observable.js";
 
-// Kept by the browser for this origin alone, so that a view opens in a new tab. A cookie would reach every port.
+// Local storage belongs to this origin alone and lets a view open in a new tab. A cookie would reach every port.
 const KEY = "stargrid.token";
 
-export const token = new Cell(localStorage.getItem(KEY));
-/** Why the reader was signed out, unless by choice. */
-export const refusal = new Cell<string | undefined>(undefined);
+export const token = new Observable(localStorage.getItem(KEY));
+/** Why the user has to sign in again; undefined after signing out by choice. */
+export const signInError = new Observable<string | undefined>(undefined);
 
 addEventListener("storage", () => token.set(localStorage.getItem(KEY)));
 
 export function signIn(given: string): void {
-  // Nothing else can travel in a header.
+  // A header can hold only printable ASCII.
   if (!/^[!-~]+$/.test(given)) {
     signOut("That is not a token. Copy it again from the server's link.");
     return;
   }
   localStorage.setItem(KEY, given);
-  refusal.set(undefined);
+  signInError.set(undefined);
   token.set(given);
 }
 
 export function signOut(reason?: string): void {
   localStorage.removeItem(KEY);
-  refusal.set(reason);
+  signInError.set(reason);
   token.set(null);
 }

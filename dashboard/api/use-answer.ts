@@ -1,15 +1,15 @@
 import { useEffect, useState } from "preact/hooks";
 import type { Json } from "../../shared/api/schemas.js";
 import { messageOf } from "../../shared/runtime/errors.js";
-import { Cell, useCell } from "../shell/cell.js";
+import { Observable, useObservable } from "../shell/observable.js";
 import { json, RequestError } from "./request.js";
 
 const EVERY_MS = 2000;
-/** A slow question is asked less often, so that an open page takes at most a tenth of the server's time. */
-const REST_PER_WORK = 9;
-const LONGEST_REST_MS = 30_000;
+/** A slow request is repeated less often, so that an open page takes at most a tenth of the server's time. */
+const PAUSE_PER_WORK = 9;
+const LONGEST_PAUSE_MS = 30_000;
 
-const changes = new Cell(0);
+const changes = new Observable(0);
 
 /** Has every live view ask again now. */
 export function refresh(): void {
@@ -23,39 +23,39 @@ export interface Answer<Value> {
 }
 
 /**
- * The answer to the question that `key` names, or none while `key` is undefined. A live one is asked again for as
- * long as the tab is in sight. Through an outage the last answer stands.
+ * Calls `ask` whenever `key` changes, unless it is undefined. With `live`, the call is repeated while the tab is
+ * visible. During an outage the last answer is kept.
  */
 export function useAnswer<Value>(
   key: string | undefined,
-  ask: (signal: AbortSignal) => Promise<Value>,
+  ask: (signal: AbortSignal, key: string) => Promise<Value>,
   { live = false } = {},
 ): Answer<Value> {
   const [answer, setAnswer] = useState<Answer<Value> & { key?: string }>({});
-  const change = useCell(changes);
+  const change = useObservable(changes);
   useEffect(() => {
     if (key === undefined) return;
     const controller = new AbortController();
     const { signal } = controller;
     let timer: number | undefined;
-    async function round() {
+    const round = async () => {
       const start = performance.now();
-      let restMs: number | undefined;
+      let pauseMs: number | undefined;
       try {
-        const value = await ask(signal);
+        const value = await ask(signal, key);
         if (signal.aborted) return;
         setAnswer({ key, value });
-        if (live && !document.hidden) restMs = REST_PER_WORK * (performance.now() - start);
+        if (live && !document.hidden) pauseMs = PAUSE_PER_WORK * (performance.now() - start);
       } catch (error) {
         if (signal.aborted) return;
         // A TypeError is a download that broke off.
-        const passing = error instanceof RequestError ? error.passing : error instanceof TypeError;
-        setAnswer((last) => ({ ...(passing && last.key === key && last), key, error: messageOf(error) }));
-        if (live || passing) restMs = 0;
+        const isTransient = error instanceof RequestError ? error.isTransient : error instanceof TypeError;
+        setAnswer((last) => ({ ...(isTransient && last.key === key && last), key, error: messageOf(error) }));
+        if (live || isTransient) pauseMs = 0;
       }
-      if (restMs !== undefined)
-        timer = window.setTimeout(round, Math.min(LONGEST_REST_MS, Math.max(EVERY_MS, restMs)));
-    }
+      if (pauseMs !== undefined)
+        timer = window.setTimeout(round, Math.min(LONGEST_PAUSE_MS, Math.max(EVERY_MS, pauseMs)));
+    };
     void round();
     return () => {
       controller.abort();
@@ -66,11 +66,11 @@ export function useAnswer<Value>(
 }
 
 /** What the API says at a path, kept up to date. */
-export function useLive<Value>(path: string): Answer<Json<Value>> {
-  return useAnswer(path, (signal) => json<Json<Value>>(path, { signal }), { live: true });
+export function useLive<Value>(path: string | undefined): Answer<Json<Value>> {
+  return useAnswer(path, (signal, key) => json<Json<Value>>(key, { signal }), { live: true });
 }
 
 /** What the API says at a path whose answer does not change. */
 export function useOnce<Value>(path: string | undefined): Answer<Json<Value>> {
-  return useAnswer(path, (signal) => json<Json<Value>>(path ?? "", { signal }));
+  return useAnswer(path, (signal, key) => json<Json<Value>>(key, { signal }));
 }

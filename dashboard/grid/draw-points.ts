@@ -4,18 +4,16 @@ import { rampColour } from "../plots/ramp.js";
 import { extent, type Range } from "../plots/ranges.js";
 import { colour } from "../shell/theme.js";
 import { MARKS } from "../widgets/marks.js";
-import type { Slice } from "./slice.js";
+import { type PointState, type Slice, stateAt } from "./slice.js";
 
-type PointState = GridMap["states"][number];
-
-/** Where points share a place, the later state covers the earlier. */
-export const LAYERS: PointState[] = ["done", "waiting", "queued", "running", "failed"];
+/** Where points overlap, a later state covers an earlier one. */
+const LAYERS: PointState[] = ["done", "waiting", "queued", "running", "failed"];
 
 const SHADES = 32;
 const LARGEST_PX = 16;
-/** Below this no shape can be told, and plain cells are drawn. */
+/** Below this size the shapes look alike, so plain cells are drawn. */
 const SMALLEST_SHAPE_PX = 5;
-/** Running and failed cells are at least this large, so that a crowd does not hide them. */
+/** Running and failed cells are at least this large, so that they stay visible among many points. */
 const NOTABLE_PX = 3;
 
 /** Finished points are coloured by the logarithm of a value. */
@@ -38,9 +36,22 @@ export function shadingOf(values: (number | null)[], rows: Int32Array): Shading 
   return range && { values, range };
 }
 
+/**
+ * Ranks the points that share a position. A failed point is always on top. Next comes the largest value when
+ * points are coloured by one, and otherwise the order of the layers.
+ */
+export function rankOf(map: GridMap, values: Shading["values"] | undefined): (row: number) => number {
+  return (row) => {
+    const state = stateAt(map, row);
+    if (state === "failed") return Infinity;
+    const value = state === "done" && values?.[row];
+    return value || LAYERS.indexOf(state) - LAYERS.length;
+  };
+}
+
 export function drawPoints(surface: Surface, map: GridMap, slice: Slice, shading: Shading | undefined): void {
   const { context, width, height } = surface;
-  const groups = groupInSight(surface, map, slice, shading);
+  const groups = visibleGroups(surface, map, slice, shading);
   const across = spacingOf(
     groups.map(({ lefts }) => lefts),
     width,
@@ -67,7 +78,7 @@ export function drawPoints(surface: Surface, map: GridMap, slice: Slice, shading
 }
 
 /** In the order of drawing. */
-function groupInSight(
+function visibleGroups(
   { width, height, toX, toY }: Surface,
   map: GridMap,
   slice: Slice,
@@ -96,10 +107,10 @@ function shadeOf(value: number, [low, high]: Range): number {
 
 /** The mean step between the pixels that hold points, along a side of this length. */
 function spacingOf(positions: number[][], length: number): number {
-  const held = new Uint8Array(Math.ceil(length) + 1);
-  for (const group of positions) for (const position of group) held[Math.round(position)] = 1;
+  const occupied = new Uint8Array(Math.ceil(length) + 1);
+  for (const group of positions) for (const position of group) occupied[Math.round(position)] = 1;
   const [low = 0, high = 0] = extent(positions) ?? [];
-  const steps = held.reduce((sum, one) => sum + one, -1);
+  const steps = occupied.reduce((sum, one) => sum + one, -1);
   return steps > 0 ? (high - low) / steps : length;
 }
 

@@ -1,5 +1,6 @@
 import { useState } from "preact/hooks";
 import type { FailureKind } from "../../grids/status/failure-kinds.js";
+import type { GridProgress } from "../../server/grid-progress.js";
 import { counted } from "../../shared/domain/counted.js";
 import { gridPath } from "../api/paths.js";
 import { useLive } from "../api/use-answer.js";
@@ -12,8 +13,8 @@ import { Retry } from "./controls.js";
 
 const SHOWN_AT_FIRST = 2;
 
-export function Failures({ grid }: { grid: string }) {
-  const answer = useLive<{ kinds: FailureKind[] }>(gridPath(grid, "failures"));
+export function Failures({ grid }: { grid: GridProgress }) {
+  const answer = useLive<{ kinds: FailureKind[] }>(gridPath(grid.grid, "failures"));
   const kinds = answer.value?.kinds;
   return (
     <Card title="Failures" tools={kinds?.[1] && <Retry grid={grid} which={{}} label="Retry all" />}>
@@ -25,7 +26,7 @@ export function Failures({ grid }: { grid: string }) {
   );
 }
 
-function Kind({ grid, stage, kind, count, examples }: FailureKind & { grid: string }) {
+function Kind({ grid, stage, kind, count, examples }: FailureKind & { grid: GridProgress }) {
   const [open, setOpen] = useState(false);
   return (
     <div class="failure">
@@ -45,7 +46,7 @@ function Kind({ grid, stage, kind, count, examples }: FailureKind & { grid: stri
       <ul class="plain">
         {(open ? examples : examples.slice(0, SHOWN_AT_FIRST)).map(({ rec_id, params, reason }) => (
           <li key={rec_id}>
-            <a href={pointAddress(grid, params)}>
+            <a href={pointAddress(grid.grid, params)}>
               <Point params={params} />
             </a>
             <p class="muted">{reason}</p>

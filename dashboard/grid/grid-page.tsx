@@ -1,8 +1,9 @@
+import type { GridMap } from "../../grids/status/grid-map.js";
 import type { GridProgress } from "../../server/grid-progress.js";
 import { counted } from "../../shared/domain/counted.js";
 import { formatDuration } from "../../shared/domain/durations.js";
 import { gridPath } from "../api/paths.js";
-import { useLive } from "../api/use-answer.js";
+import { type Answer, useLive } from "../api/use-answer.js";
 import { GridState, ProgressBar, rateText, timeLeftText } from "../grids/progress.js";
 import { useTitle } from "../shell/address.js";
 import { Awaited, Card, Facts, Notice } from "../widgets/card.js";
@@ -10,11 +11,13 @@ import { plural } from "../widgets/quantities.js";
 import { Controls } from "./controls.js";
 import { Failures } from "./failures.js";
 import { MapCard } from "./map-card.js";
+import { useMap } from "./use-map.js";
 
 export function GridPage({ name }: { name: string }) {
   useTitle(name);
   const answer = useLive<GridProgress>(gridPath(name));
   const grid = answer.value;
+  const map = useMap(grid);
   return (
     <>
       <div>
@@ -29,11 +32,11 @@ export function GridPage({ name }: { name: string }) {
               {grid.engine} engine{grid.priority !== 0 && `, priority ${grid.priority}`}
             </span>
           )}
-          {grid && <Controls grid={grid} />}
+          {grid && <Controls grid={grid} map={map.value} />}
         </div>
       </div>
       {grid ? (
-        <Overview grid={grid} />
+        <Sections grid={grid} map={map} />
       ) : (
         <Card>
           <Awaited answer={answer} what="this grid" />
@@ -43,7 +46,7 @@ export function GridPage({ name }: { name: string }) {
   );
 }
 
-function Overview({ grid }: { grid: GridProgress }) {
+function Sections({ grid, map }: { grid: GridProgress; map: Answer<GridMap> }) {
   return (
     <>
       {grid.blocked && <Notice tone={grid.state === "failed" ? "error" : "warning"}>{grid.blocked}</Notice>}
@@ -69,8 +72,8 @@ function Overview({ grid }: { grid: GridProgress }) {
         <ProgressBar grid={grid} />
       </Card>
       <div class={grid.failed > 0 ? "columns" : "stack"}>
-        <MapCard grid={grid} />
-        {grid.failed > 0 && <Failures grid={grid.grid} />}
+        <MapCard grid={grid.grid} answer={map} />
+        {grid.failed > 0 && <Failures grid={grid} />}
       </div>
     </>
   );

@@ -1,13 +1,14 @@
-import { useCallback, useMemo, useRef, useState } from "preact/hooks";
+import { useCallback, useRef, useState } from "preact/hooks";
 import type { GridMap } from "../../grids/status/grid-map.js";
 import { formatDuration } from "../../shared/domain/durations.js";
 import { Frame, type Pointer, type Surface } from "../plots/frame.js";
-import { extent, moved, padded, type Range } from "../plots/ranges.js";
-import { choose, chosenRange, go, pointAddress, rangeChoice, useChoices } from "../shell/address.js";
+import type { Range } from "../plots/ranges.js";
+import { go, pointAddress } from "../shell/address.js";
 import { State } from "../widgets/marks.js";
 import { Point, percent } from "../widgets/quantities.js";
-import { drawPoints, LAYERS, type Shading } from "./draw-points.js";
-import { cheapest, paramsAt, type Slice } from "./slice.js";
+import { drawPoints, type Shading } from "./draw-points.js";
+import { type MapView, zoomMap } from "./map-view.js";
+import { leastCostly, paramsAt, type Slice, stateAt } from "./slice.js";
 
 const REACH_PX = 20;
 /** The way that each arrow leads, in Teff and in log g. */
@@ -18,22 +19,18 @@ const ARROWS: Record<string, [number, number]> = {
   ArrowDown: [0, 1],
 };
 
-export function zoomMap(teff?: Range, logg?: Range): void {
-  choose({ teff: rangeChoice(teff), logg: rangeChoice(logg) });
-}
-
 interface Props {
   grid: string;
   map: GridMap;
+  /** With one point at each position. */
   slice: Slice;
+  view: MapView;
   shading: Shading | undefined;
 }
 
-export function KielDiagram({ grid, map, slice, shading }: Props) {
-  const choices = useChoices();
-  const [wholeX, wholeY] = useMemo(() => [wholeRange(map, "teff"), wholeRange(map, "logg")], [map]);
-  const [x, y] = [chosenRange(choices, "teff") ?? wholeX, chosenRange(choices, "logg") ?? wholeY];
-  // Held by position, since the rows of a fresh map come in any order.
+export function KielDiagram({ grid, map, slice, view, shading }: Props) {
+  const { x, y } = view;
+  // The marked point is remembered by position, since the rows of a fresh map come in any order.
   const [spot, setSpot] = useState<[teff: number, logg: number]>();
   const drawn = useRef<Surface>(null);
   const draw = useCallback(
@@ -44,9 +41,7 @@ export function KielDiagram({ grid, map, slice, shading }: Props) {
     [map, slice, shading],
   );
 
-  const stateAt = (row: number) => map.states[map.state[row] as number] ?? "waiting";
-  const find = (cost: (teff: number, logg: number) => number) =>
-    cheapest(slice, cost, (place) => LAYERS.indexOf(stateAt(slice.rows[place] as number)));
+  const find = (cost: (teff: number, logg: number) => number) => leastCostly(slice, cost);
   const spotOf = (place: number | undefined): typeof spot =>
     place === undefined ? undefined : [slice.teff[place] as number, slice.logg[place] as number];
   const open = (place: number | undefined) =>
@@ -66,7 +61,7 @@ export function KielDiagram({ grid, map, slice, shading }: Props) {
     (x[1] - teff) / (x[1] - x[0]),
     (logg - y[0]) / (y[1] - y[0]),
   ];
-  const inSight = (teff: number, logg: number) =>
+  const isVisible = (teff: number, logg: number) =>
     shares(teff, logg).every((share) => share >= 0 && share <= 1);
 
   function step([alongX, alongY]: [number, number]) {
@@ -80,13 +75,7 @@ export function KielDiagram({ grid, map, slice, shading }: Props) {
     });
     const to = spotOf(next);
     if (to) setSpot(to);
-    if (to && !inSight(...to)) zoomAbout(to, 1);
-  }
-
-  function zoomAbout(centre: typeof spot, factor: number) {
-    const about = ([low, high]: Range, whole: Range, at = (low + high) / 2) =>
-      moved([at - (high - low) / 2, at + (high - low) / 2], whole, factor);
-    zoomMap(about(x, wholeX, centre?.[0]), about(y, wholeY, centre?.[1]));
+    if (to && !isVisible(...to)) view.zoom(1, to);
   }
 
   function onKey(key: string) {
@@ -94,7 +83,7 @@ export function KielDiagram({ grid, map, slice, shading }: Props) {
     if (arrow) step(arrow);
     else if (key === "Enter") open(marked);
     else if (key === "Escape") setSpot(undefined);
-    else if (key === "+" || key === "=" || key === "-") zoomAbout(spot, key === "-" ? 2 : 0.5);
+    else if (key === "+" || key === "=" || key === "-") view.zoom(key === "-" ? 2 : 0.5, spot);
     else if (key === "0") zoomMap();
     else return false;
     return true;
@@ -112,28 +101,19 @@ export function KielDiagram({ grid, map, slice, shading }: Props) {
       onPointer={(pointer) => setSpot(spotOf(under(pointer)))}
       onPick={(pointer) => open(under(pointer))}
       onKey={onKey}
+      onTouchDrag={view.isZoomed ? view.pan : undefined}
     >
       <div aria-live="polite">
-        {spot && row !== undefined && inSight(...spot) && <Tip map={map} row={row} at={shares(...spot)} />}
+        {spot && row !== undefined && isVisible(...spot) && <Tip map={map} row={row} at={shares(...spot)} />}
       </div>
     </Frame>
   );
 }
 
-/** The same for every slice, so that the axes stand still when a selector changes. */
-function wholeRange(map: GridMap, axis: string): Range {
-  const values = map.axes.find(({ name }) => name === axis)?.values ?? [];
-  return padded(extent([values]), Math.max(0.02, Math.min(0.2, 0.6 / values.length)));
-}
-
 function Tip({ map, row, at: [across, down] }: { map: GridMap; row: number; at: Range }) {
   const place = { left: `${100 * across}%`, top: `${100 * down}%` };
   const translate = `${-100 * across}% ${down > 0.5 ? "calc(-100% - 18px)" : "18px"}`;
-  const [state = "waiting", cpuS, fluxError] = [
-    map.states[map.state[row] as number],
-    map.cpu_s[row],
-    map.flux_error[row],
-  ];
+  const [state, cpuS, fluxError] = [stateAt(map, row), map.cpu_s[row], map.flux_error[row]];
   return (
     <>
       <div class="plot-ring" style={place} />

@@ -1,22 +1,28 @@
-import { useMemo, useRef } from "preact/hooks";
+import { useMemo } from "preact/hooks";
 import type { GridMap } from "../../grids/status/grid-map.js";
-import type { GridProgress } from "../../server/grid-progress.js";
 import { counted } from "../../shared/domain/counted.js";
 import { formatDuration } from "../../shared/domain/durations.js";
-import { gridPath } from "../api/paths.js";
-import { json } from "../api/request.js";
-import { useAnswer } from "../api/use-answer.js";
+import type { Answer } from "../api/use-answer.js";
 import { RampKey } from "../plots/ramp.js";
 import { choose, useChoices } from "../shell/address.js";
 import { Awaited, Card, Empty } from "../widgets/card.js";
 import { State } from "../widgets/marks.js";
-import { AxisName, axisValue, brief, percent } from "../widgets/quantities.js";
-import { shadingOf } from "./draw-points.js";
-import { KielDiagram, zoomMap } from "./kiel-diagram.js";
-import { type MapAxis, MOST_CHOICES, otherAxes, settle, sliceAt } from "./slice.js";
+import { AxisName, axisValue, brief, mainAxes, percent } from "../widgets/quantities.js";
+import { rankOf, shadingOf } from "./draw-points.js";
+import { KielDiagram } from "./kiel-diagram.js";
+import { useMapView, zoomMap } from "./map-view.js";
+import {
+  countStates,
+  type MapAxis,
+  MOST_CHOICES,
+  otherAxes,
+  shownValues,
+  sliceAt,
+  stateAt,
+  topmost,
+} from "./slice.js";
 
 const TITLE = "Kiel diagram";
-const RESTING_MAP_MS = 60_000;
 const MEASURES = [
   {
     column: "cpu_s",
@@ -26,9 +32,8 @@ const MEASURES = [
   { column: "flux_error", label: "Flux error", format: percent },
 ] as const;
 
-export function MapCard({ grid }: { grid: GridProgress }) {
-  const answer = useMap(grid);
-  if (answer.value?.points) return <Explorer grid={grid.grid} map={answer.value} />;
+export function MapCard({ grid, answer }: { grid: string; answer: Answer<GridMap> }) {
+  if (answer.value?.points) return <LoadedMap grid={grid} map={answer.value} />;
   return (
     <Card title={TITLE}>
       {answer.value ? (
@@ -40,62 +45,33 @@ export function MapCard({ grid }: { grid: GridProgress }) {
   );
 }
 
-/** A map is costly, so one of a resting grid is seldom asked for again while it agrees with the grid's counts. */
-function useMap(grid: GridProgress) {
-  const latest = useRef(grid);
-  latest.current = grid;
-  const held = useRef<{ map: GridMap; at: number }>(null);
-  async function ask(signal: AbortSignal) {
-    const { current } = held;
-    if (current && Date.now() - current.at < RESTING_MAP_MS && rests(current.map, latest.current))
-      return current.map;
-    const map = await json<GridMap>(gridPath(grid.grid, "map"), { signal, patient: true });
-    held.current = { map, at: Date.now() };
-    return map;
-  }
-  return useAnswer(grid.grid, ask, { live: true });
-}
-
-function rests(map: GridMap, grid: GridProgress): boolean {
-  const { done, failed, queued, running } = tally(map, map.state.keys());
-  const open = queued + running + grid.queued + grid.running;
-  return (
-    open === 0 && map.points === grid.points && failed === grid.failed && done + failed === grid.finished
-  );
-}
-
-function tally({ states, state }: GridMap, rows: Iterable<number>) {
-  const counts = { waiting: 0, queued: 0, running: 0, done: 0, failed: 0 };
-  for (const row of rows) counts[states[state[row] as number] ?? "waiting"]++;
-  return counts;
-}
-
-function Explorer({ grid, map }: { grid: string; map: GridMap }) {
+function LoadedMap({ grid, map }: { grid: string; map: GridMap }) {
   const choices = useChoices();
   const axes = otherAxes(map);
   const chosen = axes.map(({ name }) => choices.get(name)).join();
   const { places, slice, counts } = useMemo(() => {
-    const places = settle(map, (axis) => choices.get(axis));
+    const places = shownValues(map, (axis) => choices.get(axis));
     const slice = sliceAt(map, places);
-    return { places, slice, counts: tally(map, slice.rows) };
+    return { places, slice, counts: countStates(map, slice.rows) };
   }, [map, chosen]);
   const measure = MEASURES.find(({ column }) => column === choices.get("colour"));
-  const shading = useMemo(() => {
-    const done = map.states.indexOf("done");
-    return (
-      measure &&
-      shadingOf(
-        map[measure.column],
-        slice.rows.filter((row) => map.state[row] === done),
-      )
-    );
+  const { drawn, shading } = useMemo(() => {
+    const values = measure && map[measure.column];
+    const drawn = topmost(map, slice, rankOf(map, values));
+    const done = drawn.rows.filter((row) => stateAt(map, row) === "done");
+    return { drawn, shading: values && shadingOf(values, done) };
   }, [map, slice, measure]);
+  const view = useMapView(map);
+  const named = mainAxes(map.axes.map(({ name }) => name));
 
   const tools = (
     <>
-      {axes.map((axis, i) => (
-        <Selector key={axis.name} axis={axis} place={places[i]} />
-      ))}
+      {axes.map(
+        (axis, i) =>
+          (axis.values.length > 1 || named.includes(axis.name)) && (
+            <Selector key={axis.name} axis={axis} place={places[i]} />
+          ),
+      )}
       <label>
         Colour
         <select
@@ -110,18 +86,22 @@ function Explorer({ grid, map }: { grid: string; map: GridMap }) {
           ))}
         </select>
       </label>
-      <button type="button" disabled={!choices.has("teff")} onClick={() => zoomMap()}>
-        Reset zoom
-      </button>
+      <span class="row tight">
+        <button type="button" aria-label="Zoom in" onClick={() => view.zoom(0.5)}>
+          +
+        </button>
+        <button type="button" aria-label="Zoom out" disabled={!view.isZoomed} onClick={() => view.zoom(2)}>
+          −
+        </button>
+        <button type="button" disabled={!view.isZoomed} onClick={() => zoomMap()}>
+          Reset zoom
+        </button>
+      </span>
     </>
   );
+  const overlaps = drawn.rows.length < slice.rows.length;
   return (
     <Card title={TITLE} tools={tools}>
-      {slice.rows.length === 0 ? (
-        <Empty title="No points have these values">Choose another value of an axis.</Empty>
-      ) : (
-        <KielDiagram grid={grid} map={map} slice={slice} shading={shading} />
-      )}
       <div class="row legend">
         {measure && shading && (
           <RampKey
@@ -142,6 +122,17 @@ function Explorer({ grid, map }: { grid: string; map: GridMap }) {
           Click a point to open it, or drag to zoom. Keys: arrows, Enter, + − 0
         </span>
       </div>
+      {slice.rows.length === 0 ? (
+        <Empty title="No points have these values">Choose another value of an axis.</Empty>
+      ) : (
+        <KielDiagram grid={grid} map={map} slice={drawn} view={view} shading={shading} />
+      )}
+      {overlaps && (
+        <p class="hint">
+          Where points share a position, one is shown: a failed one, or else{" "}
+          {measure ? "the one with the largest value" : "one that is not done yet"}.
+        </p>
+      )}
     </Card>
   );
 }

@@ -1,9 +1,10 @@
 import type { GridMap } from "../../grids/status/grid-map.js";
 import type { Params } from "../../shared/domain/params.js";
 
+export type PointState = GridMap["states"][number];
 export type MapAxis = GridMap["axes"][number];
 
-/** An axis with more values than this is taken for scattered, and gets no selector. */
+/** An axis with more values than this counts as scattered, and gets no selector. */
 export const MOST_CHOICES = 200;
 
 /** The points of a map that share values on the axes other than Teff and log g. */
@@ -22,7 +23,7 @@ export function otherAxes(map: GridMap): MapAxis[] {
  * For each of the other axes, the place of the value to show, or undefined for all values. An axis that the reader
  * has not chosen takes its lowest value that leaves some points; if its values are scattered, all of them.
  */
-export function settle(map: GridMap, chosen: (axis: string) => string | null): (number | undefined)[] {
+export function shownValues(map: GridMap, chosen: (axis: string) => string | null): (number | undefined)[] {
   const axes = otherAxes(map);
   const places = axes.map(({ name, values }) => {
     const place = values.indexOf(Number(chosen(name) || Number.NaN));
@@ -48,12 +49,38 @@ function rowsAt(map: GridMap, places: (number | undefined)[]): Int32Array {
 }
 
 export function sliceAt(map: GridMap, places: (number | undefined)[]): Slice {
-  const rows = rowsAt(map, places);
+  return sliceOf(map, rowsAt(map, places));
+}
+
+function sliceOf(map: GridMap, rows: Int32Array): Slice {
   const column = (wanted: string) => {
     const { values = [], index = [] } = map.axes.find(({ name }) => name === wanted) ?? {};
     return new Float64Array(rows).map((row) => values[index[row] as number] as number);
   };
   return { rows, teff: column("teff"), logg: column("logg") };
+}
+
+/** Of the points that share a Teff and a log g, only the one of highest rank. It alone is drawn and can be picked. */
+export function topmost(map: GridMap, { rows }: Slice, rank: (row: number) => number): Slice {
+  const [teff, logg] = ["teff", "logg"].map((wanted) => map.axes.find(({ name }) => name === wanted));
+  if (!teff || !logg) return sliceOf(map, rows);
+  const tops = new Map<number, number>();
+  for (const row of rows) {
+    const position = (teff.index[row] as number) * logg.values.length + (logg.index[row] as number);
+    const top = tops.get(position);
+    if (top === undefined || rank(row) > rank(top)) tops.set(position, row);
+  }
+  return sliceOf(map, Int32Array.from(tops.values()));
+}
+
+export function stateAt({ states, state }: GridMap, row: number): PointState {
+  return states[state[row] as number] ?? "waiting";
+}
+
+export function countStates(map: GridMap, rows: Iterable<number>): Record<PointState, number> {
+  const counts = { waiting: 0, queued: 0, running: 0, done: 0, failed: 0 };
+  for (const row of rows) counts[stateAt(map, row)]++;
+  return counts;
 }
 
 export function paramsAt({ axes }: GridMap, row: number): Params {
@@ -63,16 +90,15 @@ export function paramsAt({ axes }: GridMap, row: number): Params {
   ) as Params;
 }
 
-/** The place in the slice of the point of least finite cost; of equals, the one that ranks highest. */
-export function cheapest(
+/** The place in the slice of the point of least finite cost. */
+export function leastCostly(
   { teff, logg }: Slice,
   cost: (teff: number, logg: number) => number,
-  rank: (place: number) => number,
 ): number | undefined {
   let [best, least] = [-1, Infinity];
   for (let place = 0; place < teff.length; place++) {
     const own = cost(teff[place] as number, logg[place] as number);
-    if (own < least || (own === least && best >= 0 && rank(place) > rank(best))) [best, least] = [place, own];
+    if (own < least) [best, least] = [place, own];
   }
   return best < 0 ? undefined : best;
 }

@@ -6,8 +6,14 @@ import { gridAddress, useTitle } from "../shell/address.js";
 import { useMayControl } from "../shell/session.js";
 import { Awaited, Card, Empty } from "../widgets/card.js";
 import { State } from "../widgets/marks.js";
+import { mainAxes } from "../widgets/quantities.js";
 import { type Column, Table } from "../widgets/table.js";
 import { GridState, ProgressBar, rateText, timeLeftText } from "./progress.js";
+
+function axesText(axes: string[]): string {
+  const named = mainAxes(axes);
+  return named.join(" × ") + (named.length < axes.length ? ` and ${axes.length - named.length} more` : "");
+}
 
 const COLUMNS: Column<GridProgress>[] = [
   {
@@ -18,7 +24,7 @@ const COLUMNS: Column<GridProgress>[] = [
         <a href={gridAddress(grid)}>
           <b>{grid}</b>
         </a>
-        <div class="hint">{[engine, axes.join(" × ")].filter(Boolean).join(" · ")}</div>
+        <div class="hint">{[engine, axesText(axes)].filter(Boolean).join(" · ")}</div>
       </>
     ),
   },
@@ -31,6 +37,7 @@ const COLUMNS: Column<GridProgress>[] = [
         <ProgressBar grid={grid} />
         <div class="hint">
           {counted(grid.finished)} of {counted(grid.points)}
+          {grid.failed > 0 && <span class="narrow-only">, {counted(grid.failed)} failed</span>}
           {grid.running > 0 && `, ${counted(grid.running)} running`}
           {grid.blocked && <span class="wide-only">. {grid.blocked}</span>}
         </div>

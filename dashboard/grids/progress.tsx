@@ -4,7 +4,14 @@ import { formatDuration } from "../../shared/domain/durations.js";
 import { State } from "../widgets/marks.js";
 import { brief } from "../widgets/quantities.js";
 
-export function GridState({ grid: { state, blocked }, pill }: { grid: GridProgress; pill?: boolean }) {
+export function GridState({ grid, pill }: { grid: GridProgress; pill?: boolean }) {
+  const { state, blocked, failed, points } = grid;
+  if (state === "done" && failed > 0 && failed >= points)
+    return (
+      <State mark="failed" pill={pill}>
+        all failed
+      </State>
+    );
   if (blocked && state !== "failed")
     return (
       <State mark="waiting" pill={pill}>

@@ -25,7 +25,8 @@ const COLUMNS: Column<Node>[] = [
   },
   {
     title: "State",
-    cell({ online, left, out_of_service }) {
+    cell({ online, left, died, out_of_service }) {
+      if (died) return <State mark="failed">died</State>;
       if (!online) return <State mark={left ? "stopped" : "failed"}>{left ? "left" : "offline"}</State>;
       return out_of_service ? <State mark="paused">out of service</State> : <State mark="done">online</State>;
     },

@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import uPlot from "uplot";
-import { useCell } from "../shell/cell.js";
+import { useObservable } from "../shell/observable.js";
 import { colour, theme } from "../shell/theme.js";
 import type { Range } from "./ranges.js";
 
@@ -43,6 +43,8 @@ interface Props {
   zoom?: { box?: boolean; to(x?: Range, y?: Range): void };
   onPointer?(pointer: Pointer | undefined): void;
   onPick?(pointer: Pointer): void;
+  /** A finger moved by these shares of the area. With this, dragging over the plot no longer scrolls the page. */
+  onTouchDrag?: ((right: number, down: number) => void) | undefined;
   /** Returns whether it used the key. */
   onKey?(key: string): boolean;
   /** Laid over the area within the axes. */
@@ -55,12 +57,12 @@ const LEAST_DRAG_PX = 6;
 
 /** Axes, grid lines and pointer handling around a canvas that the caller draws on. */
 export function Frame(props: Props) {
-  const { label, x, y, draw, onKey } = props;
+  const { label, x, y, draw, onKey, onTouchDrag } = props;
   const holder = useRef<HTMLDivElement>(null);
   const plot = useRef<uPlot>(null);
   const latest = useRef(props);
   latest.current = props;
-  const shade = useCell(theme);
+  const themeName = useObservable(theme);
 
   useLayoutEffect(() => {
     const element = holder.current as HTMLDivElement;
@@ -80,7 +82,7 @@ export function Frame(props: Props) {
       observer.disconnect();
       made.destroy();
     };
-  }, [shade]);
+  }, [themeName]);
 
   useLayoutEffect(
     () =>
@@ -98,10 +100,24 @@ export function Frame(props: Props) {
       if (!event.ctrlKey && !event.metaKey && !event.altKey && onKey(event.key)) event.preventDefault();
     },
   };
+  const finger = useRef({ clientX: 0, clientY: 0 });
+  const touches = onTouchDrag && {
+    style: { touchAction: "pinch-zoom" },
+    onPointerDown({ clientX, clientY }: PointerEvent) {
+      finger.current = { clientX, clientY };
+    },
+    onPointerMove({ clientX, clientY, pointerType, isPrimary }: PointerEvent) {
+      const area = plot.current?.over;
+      if (pointerType !== "touch" || !isPrimary || !area) return;
+      const from = finger.current;
+      finger.current = { clientX, clientY };
+      onTouchDrag((clientX - from.clientX) / area.clientWidth, (clientY - from.clientY) / area.clientHeight);
+    },
+  };
   const inset = `${MARGIN.top}px ${MARGIN.right}px ${MARGIN.bottom}px ${MARGIN.left}px`;
   return (
-    <div class={`plot ${props.class ?? ""}`}>
-      <div ref={holder} class="plot-canvas" role="img" aria-label={label} {...keys} />
+    <div class={props.class ? `plot ${props.class}` : "plot"}>
+      <div ref={holder} class="plot-canvas" role="img" aria-label={label} {...keys} {...touches} />
       <div class="plot-overlay" style={{ inset }}>
         {props.children}
       </div>

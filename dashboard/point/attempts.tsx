@@ -10,7 +10,7 @@ import { Point, percent, signed } from "../widgets/quantities.js";
 import { type Column, Table } from "../widgets/table.js";
 import { Convergence } from "./convergence.js";
 
-const SEEDS_IN_SIGHT = 4;
+const SEEDS_SHOWN = 4;
 
 /** The place of the attempt that the address names; by default, the last. */
 export function useChosenAttempt(attempts: Attempt[]): number {
@@ -39,7 +39,7 @@ export function Attempts({ provenance }: { provenance: Json<Provenance> }) {
             type="radio"
             name="attempt"
             checked={i === chosen}
-            onChange={() => choose({ attempt: i + 1, scene: undefined })}
+            onChange={() => choose({ attempt: i + 1, log: undefined })}
           />
           {i + 1}. {step}
         </label>
@@ -116,11 +116,11 @@ function Seeds({ provenance, seeds }: { provenance: Json<Provenance>; seeds: Att
     });
   return (
     <>
-      <ul class="plain">{items.slice(0, SEEDS_IN_SIGHT)}</ul>
-      {items.length > SEEDS_IN_SIGHT && (
+      <ul class="plain">{items.slice(0, SEEDS_SHOWN)}</ul>
+      {items.length > SEEDS_SHOWN && (
         <details>
-          <summary class="muted">{items.length - SEEDS_IN_SIGHT} of less weight</summary>
-          <ul class="plain">{items.slice(SEEDS_IN_SIGHT)}</ul>
+          <summary class="muted">{items.length - SEEDS_SHOWN} of less weight</summary>
+          <ul class="plain">{items.slice(SEEDS_SHOWN)}</ul>
         </details>
       )}
     </>

@@ -5,7 +5,7 @@ import { entryPath, filePath, MODEL_FILE } from "../api/paths.js";
 import { useOnce } from "../api/use-answer.js";
 import { Curves } from "../plots/curves.js";
 import { RampKey, rampColour } from "../plots/ramp.js";
-import { useCell } from "../shell/cell.js";
+import { useObservable } from "../shell/observable.js";
 import { colour, theme } from "../shell/theme.js";
 
 const DEPTH = "log τ (Rosseland)";
@@ -14,9 +14,9 @@ const CHANGE = "log |relative change|";
 const logs = (values: (number | null)[]) => values.map((value) => Math.log10(Math.abs(value ?? Number.NaN)));
 
 export function Convergence({ provenance, attempt }: { provenance: Json<Provenance>; attempt: Attempt }) {
-  useCell(theme);
+  useObservable(theme);
   const { attempts, result } = provenance.model;
-  // A model keeps the diagnostics of its final run; those of a failed run are in its scene.
+  // A model keeps the diagnostics of its final run; those of a failed run are in its run archive.
   const isFinal = result && attempt === attempts.at(-1);
   const path = isFinal
     ? filePath(provenance.rec_id, MODEL_FILE.Diagnostics)
@@ -55,7 +55,7 @@ function ByDepth({ tau_ross, temperature_k, flux_error, changes }: Diagnostics) 
   const single = (y: number[]) => [{ x, y, colour: colour("curve-1") }];
   const last = changes.length - 1;
   // The last iteration takes the end of the ramp that stands out from the page.
-  const reversed = useCell(theme) === "light";
+  const reversed = useObservable(theme) === "light";
   const iterations = changes.map((change, i) => ({
     x,
     y: logs(change),

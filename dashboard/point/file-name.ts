@@ -1,7 +1,8 @@
-import { formatParams } from "../../shared/domain/axes.js";
 import type { Params } from "../../shared/domain/params.js";
+import { mainAxes } from "../widgets/quantities.js";
 
-/** Names a download for its point, so that those of two points are not confused. */
+/** Names a download after its point. */
 export function fileNameOf(params: Params, ending: string): string {
-  return formatParams(params).replaceAll("=", "").replaceAll(" ", "_") + ending;
+  const values = mainAxes(Object.keys(params)).map((axis) => `${axis}${params[axis]}`);
+  return values.join("_") + ending;
 }

@@ -3,56 +3,69 @@ import type { Json } from "../../shared/api/schemas.js";
 import { entryPath, filePath, SPECTRUM_FILE } from "../api/paths.js";
 import { download, request } from "../api/request.js";
 import { useAnswer, useOnce } from "../api/use-answer.js";
-import { choose, useChoices } from "../shell/address.js";
+import { choose, queryOf, useChoices } from "../shell/address.js";
 import { Action } from "../widgets/action.js";
-import { Awaited, Card } from "../widgets/card.js";
+import { Awaited, Card, Empty } from "../widgets/card.js";
 import { useChosenAttempt } from "./attempts.js";
 import { fileNameOf } from "./file-name.js";
 
 /** A browser takes seconds to lay out more. */
 const SHOWN_CHARACTERS = 200_000;
-/** The built-in engine has no inputs or logs, and its scenes are empty. */
+/** The built-in engine has no inputs or logs, and its run archives are empty. */
 const EMPTY_ZIP_BYTES = 22;
+const SPECTRUM_RUN = "spectrum";
+
+/** Every run of the point, each with its archive if that was kept. */
+function runsOf({ model, spectrum }: Json<Provenance>) {
+  const stored = [...model.files, ...(spectrum?.files ?? [])].filter(
+    ({ length }) => length > EMPTY_ZIP_BYTES,
+  );
+  const run = (id: string, title: string, name: string | undefined) => ({
+    id,
+    title,
+    archive: stored.find((file) => file.name === name),
+  });
+  return [
+    ...model.attempts.map(({ scene, step }, i) => run(`${i + 1}`, `Run ${i + 1}: ${step}`, scene)),
+    ...(spectrum?.result || spectrum?.failure ? [run(SPECTRUM_RUN, "Spectrum", SPECTRUM_FILE.Archive)] : []),
+  ];
+}
 
 export function Logs({ provenance }: { provenance: Json<Provenance> }) {
   const { rec_id, params, model, spectrum } = provenance;
   const choices = useChoices();
-  const stored = [...model.files, ...(spectrum?.files ?? [])].filter(
-    ({ length }) => length > EMPTY_ZIP_BYTES,
-  );
-  const scenes = [
-    ...model.attempts.map(({ scene, step }, i) => ({ name: scene, title: `Run ${i + 1}: ${step}` })),
-    { name: SPECTRUM_FILE.Archive, title: "Spectrum" },
-  ].flatMap(({ name, title }) =>
-    stored.filter((file) => file.name === name).map((file) => ({ ...file, title })),
-  );
-  const ofAttempt = model.attempts[useChosenAttempt(model.attempts)]?.scene;
-  const wanted = choices.get("scene") ?? (spectrum?.failure ? SPECTRUM_FILE.Archive : ofAttempt);
-  const scene = scenes.find(({ name }) => name === wanted) ?? scenes.at(-1);
+  const runs = runsOf(provenance);
+  const attempt = `${useChosenAttempt(model.attempts) + 1}`;
+  const wanted =
+    choices.get("log") ?? (spectrum?.failure && !choices.has("attempt") ? SPECTRUM_RUN : attempt);
+  const run = runs.find(({ id }) => id === wanted) ?? runs.at(-1);
+  const archive = run?.archive;
 
   const listing = useOnce<{ entries: { name: string }[] }>(
-    scene && `${filePath(rec_id, scene.name)}/entries`,
+    archive && `${filePath(rec_id, archive.name)}/entries`,
   );
   const names = listing.value?.entries.map(({ name }) => name) ?? [];
   const entry =
     names.find((name) => name === choices.get("file")) ??
     names.find((name) => name.endsWith(".6")) ??
     names[0];
-  const path = scene && entry && entryPath(rec_id, scene.name, entry);
-  const text = useAnswer(path && scene.id + path, async (signal) =>
-    (await request(path ?? "", { signal })).text(),
+  // A retried point has a new archive under the same name, so the key holds the file's id.
+  const text = useAnswer(archive && entry && `${archive.id} ${entry}`, async (signal) =>
+    archive && entry ? (await request(entryPath(rec_id, archive.name, entry), { signal })).text() : undefined,
   );
-  if (!scene) return null;
+  if (!run || !runs.some((each) => each.archive)) return null;
 
+  const downloadRuns = (ending: string, only?: string) => () =>
+    download(`points/${rec_id}/runs${queryOf({ archive: only })}`, fileNameOf(params, ending));
   const tools = (
     <>
       <select
         aria-label="Run"
-        value={scene.name}
-        onChange={(event) => choose({ scene: event.currentTarget.value })}
+        value={run.id}
+        onChange={(event) => choose({ log: event.currentTarget.value })}
       >
-        {scenes.map(({ name, title }) => (
-          <option key={name} value={name}>
+        {runs.map(({ id, title }) => (
+          <option key={id} value={id}>
             {title}
           </option>
         ))}
@@ -70,15 +83,12 @@ export function Logs({ provenance }: { provenance: Json<Provenance> }) {
           ))}
         </select>
       )}
-      <Action act={() => download(filePath(rec_id, scene.name), fileNameOf(params, `_${scene.name}`))}>
-        Download run
-      </Action>
-      <Action act={() => download(`points/${rec_id}/runs`, fileNameOf(params, "_runs.zip"))}>
-        All, with programs
-      </Action>
+      {archive && <Action act={downloadRuns(`_${archive.name}`, archive.name)}>Download run</Action>}
+      <Action act={downloadRuns("_runs.zip")}>Download all runs</Action>
     </>
   );
   function content() {
+    if (!archive) return <Empty title="The inputs and logs of this run were not kept" />;
     if (text.value === undefined) return <Awaited answer={listing.value ? text : listing} what="the log" />;
     return <pre class="log">{shortened(text.value) || "(The file is empty.)"}</pre>;
   }

@@ -1,27 +1,40 @@
-import type { PointSummary } from "../../grids/status/points.js";
+import type { PointPage as PointList, PointSummary } from "../../grids/status/points.js";
 import type { Provenance } from "../../grids/status/provenance.js";
+import type { GridProgress } from "../../server/grid-progress.js";
 import type { Json } from "../../shared/api/schemas.js";
 import { formatParams } from "../../shared/domain/axes.js";
-import { counted } from "../../shared/domain/counted.js";
-import { formatDuration } from "../../shared/domain/durations.js";
 import { filePath, gridPath, MODEL_FILE } from "../api/paths.js";
 import { download } from "../api/request.js";
-import { useLive } from "../api/use-answer.js";
+import { useLive, useOnce } from "../api/use-answer.js";
+import { ExportSpectrumButton } from "../export/export-button.js";
 import { Retry } from "../grid/controls.js";
-import { ExportButton } from "../grid/export-button.js";
 import { type Choices, gridAddress, pointAddress, useChoices, useTitle } from "../shell/address.js";
 import { Action } from "../widgets/action.js";
-import { Awaited, Card, Facts, Notice } from "../widgets/card.js";
+import { Awaited, Card, Notice } from "../widgets/card.js";
 import { State } from "../widgets/marks.js";
-import { moment, Point, percent } from "../widgets/quantities.js";
+import { Point } from "../widgets/quantities.js";
 import { Attempts } from "./attempts.js";
 import { fileNameOf } from "./file-name.js";
 import { Logs } from "./logs.js";
+import { RecordCard } from "./record-card.js";
 import { SpectrumCard } from "./spectrum-card.js";
+import { whyWaiting } from "./why-waiting.js";
+
+interface Props {
+  provenance: Json<Provenance>;
+  /** Only while the point is not done. */
+  progress: GridProgress | undefined;
+}
 
 export function PointPage({ grid, point }: { grid: string; point: Choices }) {
-  const answer = useLive<Provenance>(gridPath(grid, "point", point));
+  // An imported model may have the parameters of a computed one. The address then names it by its id.
+  const id = useChoices().get("id");
+  const answer = useLive<Provenance>(
+    id ? `points/${encodeURIComponent(id)}` : gridPath(grid, "point", point),
+  );
   const provenance = answer.value;
+  const isOpen = provenance && (provenance.spectrum ?? provenance.model).state !== "done";
+  const progress = useLive<GridProgress>(isOpen ? gridPath(grid) : undefined).value;
   useTitle(provenance ? `${formatParams(provenance.params)} · ${grid}` : grid);
   const { teff, logg, ...others } = provenance?.params ?? {};
   return (
@@ -30,10 +43,10 @@ export function PointPage({ grid, point }: { grid: string; point: Choices }) {
         <div class="crumbs">
           <a href="#/">Grids</a> / <a href={gridAddress(grid, others)}>{grid}</a> /
         </div>
-        {provenance && <Heading provenance={provenance} />}
+        {provenance && <Heading provenance={provenance} progress={progress} />}
       </div>
       {provenance ? (
-        <Sections provenance={provenance} />
+        <Sections provenance={provenance} progress={progress} />
       ) : (
         <Card>
           <Awaited answer={answer} what="this point" />
@@ -43,12 +56,13 @@ export function PointPage({ grid, point }: { grid: string; point: Choices }) {
   );
 }
 
-function Heading({ provenance }: { provenance: Json<Provenance> }) {
-  const { grid, rec_id, params, model, spectrum } = provenance;
+function Heading({ provenance, progress }: Props) {
+  const { rec_id, params, model, spectrum } = provenance;
   const atmosphere = () => download(filePath(rec_id, MODEL_FILE.Atmosphere), fileNameOf(params, ".7"));
   return (
     <div class="row">
       <h1>
+        {model.result?.imported_from && `${model.result.imported_from}: `}
         <Point params={params} />
       </h1>
       <State mark={model.state} pill>
@@ -60,17 +74,17 @@ function Heading({ provenance }: { provenance: Json<Provenance> }) {
         </State>
       )}
       <div class="row tight push">
-        {(spectrum ?? model).state === "failed" && <Retry grid={grid} which={params} />}
+        {(spectrum ?? model).state === "failed" && progress && <Retry grid={progress} which={params} />}
         {model.result && <Action act={atmosphere}>Download atmosphere</Action>}
-        {spectrum?.result && <ExportButton grid={grid} point={params} hasSpectra />}
+        {spectrum?.result && <ExportSpectrumButton point={rec_id} />}
       </div>
     </div>
   );
 }
 
-function Sections({ provenance }: { provenance: Json<Provenance> }) {
+function Sections({ provenance, progress }: Props) {
   const { rec_id, model, spectrum } = provenance;
-  const { failure } = spectrum ?? model;
+  const { failure, state, crashes } = spectrum ?? model;
   const neighbours = useLive<{ points: PointSummary[] }>(`points/${rec_id}/neighbours`).value?.points ?? [];
   return (
     <>
@@ -79,9 +93,15 @@ function Sections({ provenance }: { provenance: Json<Provenance> }) {
           <b>No {spectrum ? "spectrum" : "model"}.</b> {failure.reason}
         </Notice>
       )}
+      {progress && (state === "waiting" || state === "queued") && (
+        <Notice tone="warning">
+          <b>The {spectrum ? "spectrum" : "model"} is waiting.</b> {whyWaiting(progress, crashes)}
+        </Notice>
+      )}
+      <SameParameters provenance={provenance} />
       {model.result?.convective && <Notice tone="warning">The photosphere is unstable to convection.</Notice>}
       {model.result?.imported && (
-        <Notice tone="warning">This model was imported, and stargrid has not judged it.</Notice>
+        <Notice tone="warning">This model was imported, and stargrid has not checked its convergence.</Notice>
       )}
       {spectrum?.result && (
         <SpectrumCard provenance={provenance} medium={spectrum.result.medium} neighbours={neighbours} />
@@ -92,7 +112,7 @@ function Sections({ provenance }: { provenance: Json<Provenance> }) {
           <Logs provenance={provenance} />
         </div>
         <div class="stack">
-          <Record provenance={provenance} />
+          <RecordCard provenance={provenance} />
           {neighbours.length > 0 && <Neighbours provenance={provenance} neighbours={neighbours} />}
         </div>
       </div>
@@ -100,28 +120,20 @@ function Sections({ provenance }: { provenance: Json<Provenance> }) {
   );
 }
 
-function Record({ provenance: { rec_id, model, spectrum } }: { provenance: Json<Provenance> }) {
-  const { result } = model;
-  const made = spectrum?.result;
+/** Links a computed point and an imported model that have the same parameters. */
+function SameParameters({ provenance: { grid, rec_id, params, model } }: { provenance: Json<Provenance> }) {
+  const twin = useOnce<PointList>(gridPath(grid, "points", params)).value?.points.find(
+    (other) => other.rec_id !== rec_id && formatParams(other.params) === formatParams(params),
+  );
+  if (!twin) return null;
   return (
-    <Card title="Record">
-      <Facts
-        entries={[
-          ["Running on", (spectrum ?? model).node],
-          ["Engine", result?.engine],
-          ["Flux error", result && percent(result.flux_error)],
-          ["Model CPU", formatDuration(model.cpu_s)],
-          ["Spectrum CPU", spectrum && formatDuration(spectrum.cpu_s)],
-          ["Spectrum", made && `${made.range.join("–")} Å, ${counted(made.samples)} samples`],
-          ["Crashes", model.crashes + (spectrum?.crashes ?? 0) || undefined],
-          ["Reused from", result?.reused_from],
-          ["Node", result?.node],
-          ["Finished", result && moment((made ?? result).finished_at)],
-          ["Runtime", result && <code key="runtime">{result.runtime}</code>],
-          ["Record", <code key="record">{rec_id}</code>],
-        ]}
-      />
-    </Card>
+    <p class="muted">
+      The grid also has{" "}
+      <a href={pointAddress(grid, params, { id: twin.rec_id })}>
+        {model.result?.imported ? "a computed point" : "an imported model"}
+      </a>{" "}
+      at these parameters.
+    </p>
   );
 }
 

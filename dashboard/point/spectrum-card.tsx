@@ -29,7 +29,7 @@ async function fetchTrace(point: string, signal: AbortSignal) {
   const spectrum = decodeSpectrum(await bytes(filePath(point, SPECTRUM_FILE.Spectrum), { signal }));
   const normalised = new Float64Array(spectrum.flux);
   for (let i = 0; i < normalised.length; i++) (normalised[i] as number) /= spectrum.continuum[i] as number;
-  return { ...spectrum, normalised };
+  return { ...spectrum, normalised, point };
 }
 
 interface Props {
@@ -52,10 +52,13 @@ export function SpectrumCard({ provenance, medium, neighbours }: Props) {
     overlaid ? [version, ...ready.map(({ rec_id }) => rec_id)].join() : undefined,
     (signal) => Promise.all(ready.map(({ rec_id }) => fetchTrace(rec_id, signal))),
   );
-  const hidden = choices.get("neighbours")?.split("_").filter(Boolean).map(Number) ?? [];
+  // The address names the hidden neighbours by id, since their order changes as more of them finish.
+  const hidden = choices.get("neighbours")?.split("_").filter(Boolean) ?? [];
   const traces = useMemo(
     (): Trace[] => [
-      ...(others.value ?? []).flatMap((trace, i) => (hidden.includes(i) ? [] : [{ ...trace, ...penOf(i) }])),
+      ...(others.value ?? []).flatMap((trace, i) =>
+        hidden.includes(trace.point) ? [] : [{ ...trace, ...penOf(i) }],
+      ),
       ...(own.value ? [{ ...own.value, ...OWN }] : []),
     ],
     [own.value, others.value, hidden.join()],
@@ -69,9 +72,9 @@ export function SpectrumCard({ provenance, medium, neighbours }: Props) {
       </Card>
     );
 
-  const toggle = (i: number) =>
+  const toggle = (id: string) =>
     choose({
-      neighbours: (hidden.includes(i) ? hidden.filter((each) => each !== i) : [...hidden, i]).join("_"),
+      neighbours: (hidden.includes(id) ? hidden.filter((each) => each !== id) : [...hidden, id]).join("_"),
     });
   const whole: Range = [own.value.wavelength[0] ?? 0, own.value.wavelength.at(-1) ?? 1];
   const view = chosenRange(choices, "range") ?? whole;
@@ -98,7 +101,7 @@ export function SpectrumCard({ provenance, medium, neighbours }: Props) {
       }}
       onChange={({ currentTarget: { valueAsNumber: given } }) => {
         const next = view.with(i, given) as Range;
-        // An end typed past the other takes the view along.
+        // If the typed end passes the other one, the view moves and keeps its width.
         const width = (view[1] - view[0]) * (i === 0 ? 1 : -1);
         if (Number.isFinite(given))
           zoomSpectrum(next[0] < next[1] ? next : (next.with(1 - i, given + width) as Range));
@@ -152,7 +155,7 @@ export function SpectrumCard({ provenance, medium, neighbours }: Props) {
         {others.value &&
           ready.map(({ rec_id, params }, i) => (
             <label key={rec_id}>
-              <input type="checkbox" checked={!hidden.includes(i)} onChange={() => toggle(i)} />
+              <input type="checkbox" checked={!hidden.includes(rec_id)} onChange={() => toggle(rec_id)} />
               <Swatch {...penOf(i)} />
               <Point params={params} unlike={provenance.params} />
             </label>

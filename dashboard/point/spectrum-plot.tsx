@@ -70,7 +70,7 @@ export function SpectrumPlot({ traces, whole, view, medium, normalised, labelled
       if (labelled) drawLabels(surface, view, medium);
       const scaled = { ...surface, toY: (value: number) => surface.toY(value / 10 ** power) };
       for (const curve of curves) {
-        // Dashes mean nothing on a forest of lines, and are very slow to draw there.
+        // Among many narrow lines, dashes cannot be seen and are very slow to draw.
         const dash = travelOf(curve.y) > MOST_DASHED_TRAVEL * (high - low) ? [] : curve.dash;
         drawCurve(scaled, { ...curve, dash, colour: colour(curve.colour), width: 1 });
       }

@@ -1,21 +1,21 @@
 import { useEffect } from "preact/hooks";
 import { sortAxes } from "../../shared/domain/axes.js";
 import type { Params } from "../../shared/domain/params.js";
-import { signIn } from "../api/token.js";
-import { Cell, useCell } from "./cell.js";
+import { signInByLink } from "../api/link-token.js";
+import { Observable, useObservable } from "./observable.js";
 
 // Every view, with its choices, is named by the fragment: #/grids/NAME/teff=30000,logg=5.4?from=4000&to=4500
 
 export type Choices = Record<string, string | number | undefined>;
 
-const fragment = new Cell("");
+const fragment = new Observable("");
 
 /** A token is taken out of the address before anything is drawn. */
 function readFragment(): void {
   const given = /^#token=(.*)/.exec(location.hash)?.[1];
   if (given !== undefined) {
     history.replaceState(null, "", "#/");
-    signIn(decode(given));
+    void signInByLink(decode(given));
   }
   fragment.set(location.hash.slice(1));
 }
@@ -36,11 +36,11 @@ function split(text: string) {
 }
 
 export function usePath(): string[] {
-  return split(useCell(fragment)).path.split("/").filter(Boolean).map(decode);
+  return split(useObservable(fragment)).path.split("/").filter(Boolean).map(decode);
 }
 
 export function useChoices(): URLSearchParams {
-  return split(useCell(fragment)).choices;
+  return split(useObservable(fragment)).choices;
 }
 
 export function queryOf(choices: Choices): string {
@@ -69,7 +69,7 @@ export function pointAddress(grid: string, params: Params, choices: Choices = {}
   return `${gridAddress(grid)}/${point.join(",")}${queryOf(choices)}`;
 }
 
-/** The axes of a point's address, as typed. The server judges them. */
+/** The axes of a point's address, as typed. The server validates them. */
 export function pointOf(segment: string): Choices {
   return Object.fromEntries(new URLSearchParams(segment.replaceAll(",", "&")));
 }

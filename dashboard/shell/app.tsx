@@ -12,15 +12,15 @@ import { SubmitPage } from "../submit/submit-page.js";
 import { Toast } from "../widgets/action.js";
 import { Awaited, Card, Empty, Notice } from "../widgets/card.js";
 import { pointOf, usePath } from "./address.js";
-import { useCell } from "./cell.js";
 import { Masthead } from "./masthead.js";
+import { useObservable } from "./observable.js";
 import { MayControl } from "./session.js";
 import { SignIn } from "./sign-in.js";
 
 export function App() {
-  const held = useCell(token);
-  const trouble = useCell(outage);
-  const session = useAnswer(held ?? undefined, (signal) => json<Session>("session", { signal }));
+  const currentToken = useObservable(token);
+  const outageReason = useObservable(outage);
+  const session = useAnswer(currentToken ?? undefined, (signal) => json<Session>("session", { signal }));
   const path = usePath();
   const place = path.join("/");
   const main = useRef<HTMLElement>(null);
@@ -30,7 +30,7 @@ export function App() {
   }, [place]);
 
   function content() {
-    if (held === null) return <SignIn />;
+    if (currentToken === null) return <SignIn />;
     if (!session.value) return <Awaited answer={session} what="the project" />;
     if (session.value.role === "worker")
       return (
@@ -42,23 +42,23 @@ export function App() {
     <MayControl.Provider value={session.value?.role === "control"}>
       <Masthead session={session.value} section={path[0] ?? "grids"} />
       <main ref={main} tabIndex={-1}>
-        {trouble && session.value && (
+        {outageReason && session.value && (
           <div class="outage">
             <Notice tone="error">
-              <b>Disconnected.</b> {trouble} What you see may be out of date; the page keeps trying.
+              <b>Disconnected.</b> {outageReason} What you see may be out of date; the page keeps trying.
             </Notice>
           </div>
         )}
         {content()}
       </main>
-      <Toast />
+      <Toast view={`${place} ${currentToken}`} />
     </MayControl.Provider>
   );
 }
 
 function Page({ path: [section = "grids", grid, point] }: { path: string[] }) {
-  const [fault] = useErrorBoundary();
-  if (fault) return <Awaited answer={{ error: messageOf(fault) }} what="this view" />;
+  const [error] = useErrorBoundary();
+  if (error) return <Awaited answer={{ error: messageOf(error) }} what="this view" />;
   if (section === "grids" && grid && point) return <PointPage grid={grid} point={pointOf(point)} />;
   if (section === "grids") return grid ? <GridPage name={grid} /> : <GridsPage />;
   if (section === "pipeline") return <PipelinePage />;

@@ -1,16 +1,16 @@
 import type { Session } from "../../shared/api/schemas.js";
 import { signOut } from "../api/token.js";
-import { useCell } from "./cell.js";
+import { useObservable } from "./observable.js";
 import { switchTheme, theme } from "./theme.js";
 
 export function Masthead({ session, section }: { session: Session | undefined; section: string }) {
-  const shade = useCell(theme);
+  const themeName = useObservable(theme);
   const link = (name: string, text: string) => (
     <a href={`#/${name}`} aria-current={name === section ? "page" : undefined}>
       {text}
     </a>
   );
-  const other = shade === "dark" ? "light" : "dark";
+  const other = themeName === "dark" ? "light" : "dark";
   return (
     <header class="masthead">
       <div>

@@ -1,14 +1,15 @@
-import { refusal, signIn } from "../api/token.js";
+import { signIn, signInError } from "../api/token.js";
 import { Card, Notice } from "../widgets/card.js";
 import { useTitle } from "./address.js";
-import { useCell } from "./cell.js";
+import { useObservable } from "./observable.js";
 
 export function SignIn({ reason }: { reason?: string }) {
   useTitle("Sign in");
-  const why = useCell(refusal) ?? reason;
+  const why = useObservable(signInError) ?? reason;
   return (
     <form
       class="sign-in"
+      onInput={() => signInError.set(undefined)}
       onSubmit={(event) => {
         event.preventDefault();
         signIn(`${new FormData(event.currentTarget).get("token")}`.trim().replace(/.*#token=/, ""));

@@ -1,10 +1,10 @@
-import { Cell } from "./cell.js";
+import { Observable } from "./observable.js";
 
 const KEY = "stargrid.theme";
 const system = matchMedia("(prefers-color-scheme: dark)");
 const systemTheme = () => (system.matches ? "dark" : "light");
 
-export const theme = new Cell("light");
+export const theme = new Observable("light");
 
 function apply(): void {
   const chosen = localStorage.getItem(KEY) ?? systemTheme();

@@ -1,9 +1,12 @@
-import { Cell } from "../shell/cell.js";
+import type { GridInputs } from "../../grids/submit/revisions.js";
+import { signInError, token } from "../api/token.js";
+import { Observable } from "../shell/observable.js";
 
-export interface Draft {
-  text: string;
-  /** The hash of each uploaded file, by its own name. */
-  uploads: Record<string, string>;
+/** A grid file as it is being edited. `revision` and `files` are those of the grid that it began as. */
+export interface Draft extends Omit<GridInputs, "revision"> {
+  revision?: number;
+  /** The hash of each attached file, by its name. */
+  attachments: Record<string, string>;
 }
 
 export const STARTER = `name: my-grid
@@ -24,10 +27,17 @@ spectrum:
   medium: vacuum             # or air
 `;
 
-const KEY = "stargrid.drafts";
+const KEY = "stargrid.edits";
 
-/** Unsent work by the grid that it edits ("" for a new one). It outlasts a reload and a look at another view. */
-export const drafts = new Cell(new Map<string, Draft>(JSON.parse(sessionStorage.getItem(KEY) ?? "[]")));
+/** Unsent drafts, by the grid that they edit ("" for a new one). They survive a reload and a change of view. */
+export const drafts = new Observable(new Map<string, Draft>(JSON.parse(sessionStorage.getItem(KEY) ?? "[]")));
+
+// Signing out discards the drafts. A token that the server refuses also ends the session, but keeps them.
+token.listen(() => {
+  if (token.value !== null || signInError.value) return;
+  drafts.set(new Map());
+  sessionStorage.removeItem(KEY);
+});
 
 export function keepDraft(grid: string, draft: Draft | undefined): void {
   const next = new Map(drafts.value);
@@ -37,17 +47,6 @@ export function keepDraft(grid: string, draft: Draft | undefined): void {
   try {
     sessionStorage.setItem(KEY, JSON.stringify([...next]));
   } catch {
-    // A draft past the browser's quota lasts as long as the page.
+    // A draft that exceeds the browser's quota is kept until the page is reloaded.
   }
-}
-
-/** A browser tells a file's name but not its folder, so an upload also stands for each path that ends in its name. */
-export function filesOf({ text, uploads }: Draft): Record<string, string> {
-  const paths = text.split(/[\s"',[\]{}]+/).filter((word) => word.includes("/"));
-  const known = new Map(Object.entries(uploads));
-  const aliases = paths.flatMap((path) => {
-    const hash = known.get(path.slice(path.lastIndexOf("/") + 1));
-    return hash ? [[path, hash]] : [];
-  });
-  return { ...uploads, ...Object.fromEntries(aliases) };
 }

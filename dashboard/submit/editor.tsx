@@ -4,7 +4,8 @@ interface Props {
   text: string;
   /** The numbers of the lines that have mistakes. */
   marked: number[];
-  onText(text: string): void;
+  /** Without it the text is read-only. */
+  onText?(text: string): void;
 }
 
 export function Editor({ text, marked, onText }: Props) {
@@ -28,8 +29,9 @@ export function Editor({ text, marked, onText }: Props) {
         spellcheck={false}
         autocapitalize="off"
         wrap="off"
+        readOnly={!onText}
         value={text}
-        onInput={(event) => onText(event.currentTarget.value)}
+        onInput={(event) => onText?.(event.currentTarget.value)}
         onScroll={(event) => gutter.current?.scrollTo(0, event.currentTarget.scrollTop)}
       />
     </div>

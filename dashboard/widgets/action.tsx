@@ -1,43 +1,45 @@
 import type { ComponentChildren } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import { messageOf } from "../../shared/runtime/errors.js";
+import { outage } from "../api/request.js";
 import { refresh } from "../api/use-answer.js";
-import { Cell, useCell } from "../shell/cell.js";
-import { Notice, type Tone } from "./card.js";
+import { useObservable } from "../shell/observable.js";
+import { toast } from "../shell/toast.js";
+import { Notice } from "./card.js";
 import { Dialog } from "./dialog.js";
 
 const SHOWN_MS = 5000;
 
-export const report = new Cell<{ tone: Tone; text: string } | undefined>(undefined);
-
 interface Props {
   /** Text that it returns is shown as its outcome. */
-  act(): Promise<unknown>;
-  /** Asked first, of an action that is hard to undo. */
-  confirm?: { title: string; text: string };
+  act(): unknown;
+  /** A question to ask first, for an action that is hard to undo. */
+  confirm?: { title: string; text: string } | undefined | false;
   class?: string;
   disabled?: boolean;
   children: ComponentChildren;
 }
 
-/** A button that asks something of the server and reports how it went. */
+/** A button that runs an action and reports its outcome. */
 export function Action({ act, confirm, class: style, disabled, children }: Props) {
   const [phase, setPhase] = useState<"idle" | "asking" | "busy">("idle");
   async function run() {
     setPhase("busy");
     try {
       const text = await act();
-      report.set(typeof text === "string" ? { tone: "good", text } : undefined);
+      toast.set(typeof text === "string" ? { tone: "good", text } : undefined);
     } catch (error) {
-      report.set({ tone: "error", text: messageOf(error) });
+      toast.set({ tone: "error", text: messageOf(error), isOutage: outage.value !== undefined });
     }
     setPhase("idle");
     refresh();
   }
-  // A busy button is not disabled outright, which would drop the keyboard's focus.
-  const press = () => phase === "idle" && (confirm ? setPhase("asking") : run());
+  // By the second click of a double click, Pause may already have become Resume.
+  const press = ({ detail: clicks }: MouseEvent) =>
+    phase === "idle" && clicks < 2 && (confirm ? setPhase("asking") : run());
   return (
     <>
+      {/* A disabled button would lose the keyboard's focus, so a busy one is only marked. */}
       <button
         type="button"
         class={style}
@@ -56,14 +58,22 @@ export function Action({ act, confirm, class: style, disabled, children }: Props
   );
 }
 
-/** The outcome of the last action. Bad news stays until it is dismissed. */
-export function Toast() {
-  const shown = useCell(report);
+/**
+ * Shows the outcome of the last action. A success goes after a few seconds. An error stays until it is dismissed,
+ * the `view` changes or, if it was an outage, the server answers again.
+ */
+export function Toast({ view }: { view: string }) {
+  const shown = useObservable(toast);
+  const isDisconnected = useObservable(outage) !== undefined;
   useEffect(() => {
+    if (shown?.isOutage && !isDisconnected) toast.set(undefined);
     if (shown?.tone !== "good") return;
-    const timer = setTimeout(() => report.set(undefined), SHOWN_MS);
+    const timer = setTimeout(() => toast.set(undefined), SHOWN_MS);
     return () => clearTimeout(timer);
-  }, [shown]);
+  }, [shown, isDisconnected]);
+  useLayoutEffect(() => {
+    if (toast.value?.tone === "error") toast.set(undefined);
+  }, [view]);
   return (
     <div class="toast">
       {shown && (
@@ -71,7 +81,7 @@ export function Toast() {
           <div class="row">
             {shown.text}
             {shown.tone !== "good" && (
-              <button type="button" onClick={() => report.set(undefined)}>
+              <button type="button" onClick={() => toast.set(undefined)}>
                 Dismiss
               </button>
             )}

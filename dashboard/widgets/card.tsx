@@ -1,5 +1,6 @@
 import type { ComponentChildren } from "preact";
 import type { Answer } from "../api/use-answer.js";
+import type { Tone } from "../shell/toast.js";
 
 interface CardProps {
   title?: ComponentChildren;
@@ -32,8 +33,6 @@ export function Empty({ title, children }: { title: string; children?: Component
   );
 }
 
-export type Tone = "good" | "warning" | "error";
-
 export function Notice({ tone, children }: { tone: Tone; children: ComponentChildren }) {
   return (
     <div class={`notice ${tone}`} role={tone === "error" ? "alert" : "status"}>
@@ -42,7 +41,7 @@ export function Notice({ tone, children }: { tone: Tone; children: ComponentChil
   );
 }
 
-/** Stands in for an answer that has not come. */
+/** Shown while an answer is loading, or if it failed. */
 export function Awaited({ answer, what }: { answer: Answer<unknown>; what: string }) {
   if (answer.error === undefined) return <p class="empty">Loading {what}…</p>;
   return (

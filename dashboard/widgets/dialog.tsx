@@ -6,12 +6,14 @@ interface Props {
   verb: ComponentChildren;
   busy?: boolean;
   onAccept(form: FormData): void;
+  /** Called when a field changes. */
+  onEdit?(): void;
   onClose(): void;
   children: ComponentChildren;
 }
 
 /** A modal form, open for as long as it is rendered. */
-export function Dialog({ title, verb, busy, onAccept, onClose, children }: Props) {
+export function Dialog({ title, verb, busy, onAccept, onEdit, onClose, children }: Props) {
   const dialog = useRef<HTMLDialogElement>(null);
   const titleId = useId();
   useLayoutEffect(() => {
@@ -23,6 +25,7 @@ export function Dialog({ title, verb, busy, onAccept, onClose, children }: Props
     <dialog ref={dialog} aria-labelledby={titleId} onClose={onClose}>
       <form
         class="stack"
+        onInput={onEdit}
         onSubmit={(event) => {
           event.preventDefault();
           onAccept(new FormData(event.currentTarget));

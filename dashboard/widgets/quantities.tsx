@@ -37,9 +37,26 @@ export function AxisName({ axis }: { axis: string }) {
   return <span>log {ELEMENTS.find((_, i) => abundanceAxis(i + 1) === axis)}/H</span>;
 }
 
+const MOST_AXES_NAMED = 8;
+
+/** An imported model may have an axis for every element. Of so many, a name has no metals. */
+export function mainAxes(axes: string[]): string[] {
+  const main = ["teff", "logg", "loghe", "vturb"];
+  return sortAxes(axes).filter((axis) => axes.length <= MOST_AXES_NAMED || main.includes(axis));
+}
+
 /** A point's parameters; with `unlike`, only those that differ from another's. */
 export function Point({ params, unlike }: { params: Params; unlike?: Params }) {
-  const axes = sortAxes(Object.keys(params)).filter((axis) => params[axis] !== unlike?.[axis]);
+  const differing = Object.keys(params).filter((axis) => params[axis] !== unlike?.[axis]);
+  const named = mainAxes(differing);
+  return named.length > 0 ? (
+    <AxisList axes={named} params={params} />
+  ) : (
+    <span>{differing.length > 0 ? "Other abundances" : "The same parameters"}</span>
+  );
+}
+
+export function AxisList({ axes, params }: { axes: string[]; params: Params }) {
   return (
     <span>
       {axes.map((axis, i) => (

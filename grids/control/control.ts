@@ -10,13 +10,15 @@ import { idsOf, inBatches } from "../../shared/runtime/batches.js";
 import { InputError } from "../../shared/runtime/errors.js";
 import { findGrid, recordQuery } from "../query.js";
 
+const RESUMED = { $currentDate: { resumed_at: true } } as const;
+
 /** Queued work is taken back; running work finishes and is recorded. The grid waits for `resumeGrid`. */
 export async function pauseGrid(store: Store, name: string): Promise<void> {
   await setState(store, name, GridState.Paused);
   await takeBackQueued(store, name);
 }
 
-/** Like a pause, but the grid has ended until it is submitted again. */
+/** Like a pause, but the grid has ended until it is restarted or submitted again. */
 export async function stopGrid(store: Store, name: string): Promise<void> {
   await setState(store, name, GridState.Stopped);
   await takeBackQueued(store, name);
@@ -24,6 +26,15 @@ export async function stopGrid(store: Store, name: string): Promise<void> {
 
 export function resumeGrid(store: Store, name: string): Promise<void> {
   return setState(store, name, GridState.Active);
+}
+
+/** Goes on with a stopped grid, as submitting its unchanged file does. Any other grid stays as it is. */
+export async function restartGrid(store: Store, name: string): Promise<void> {
+  await store.grids.updateOne(
+    { _id: name, state: GridState.Stopped },
+    { $set: { state: GridState.Active }, ...RESUMED },
+  );
+  store.streams.notifier.notify("ready:grid", "ready:model", "ready:spectrum", "progress");
 }
 
 /** Makes the failed points that pass the filter, and fail in this way, ready again. Returns how many. */
@@ -46,6 +57,7 @@ export async function retryGrid(
         { $unset: { revivals: "", revived_for: "", seeds_checked: "" } },
       );
   }
+  if (count > 0) await store.grids.updateOne({ _id: name }, RESUMED);
   return count;
 }
 
@@ -56,7 +68,10 @@ export async function takeBackQueued(store: Store, grid: string): Promise<void> 
 async function setState(store: Store, name: string, state: GridRecord["state"]): Promise<void> {
   await findGrid(store, name);
   const allowed = state === GridState.Stopped ? {} : { state: { $ne: GridState.Stopped } };
-  const { matchedCount } = await store.grids.updateOne({ _id: name, ...allowed }, { $set: { state } });
+  const { matchedCount } = await store.grids.updateOne(
+    { _id: name, ...allowed },
+    { $set: { state }, ...(state === GridState.Active && RESUMED) },
+  );
   if (matchedCount === 0)
     throw new InputError(`The grid "${name}" is stopped. Submit or run its file to go on with it.`);
   store.streams.notifier.notify("ready:grid", "ready:model", "ready:spectrum", "progress");

@@ -7,14 +7,15 @@ const MOST = 5000;
 const FEWEST = 20;
 const WINDOW_MS = 120_000;
 
-/** How many of its points a grid finishes in an hour, of late; null until it has finished one. */
+/** How many points a grid finishes in an hour; null until it has finished one since it was submitted or resumed. */
 export async function pointsPerHour(store: Store, name: string): Promise<number | null> {
-  const { spectrum_recipe, submitted_at } = await findGrid(store, name);
+  const { spectrum_recipe, submitted_at, resumed_at } = await findGrid(store, name);
+  const since = resumed_at && resumed_at > submitted_at ? resumed_at : submitted_at;
   const results: Store["models"] | Store["spectra"] = spectrum_recipe ? store.spectra : store.models;
   const latest = await results
     .aggregate<{ at: Date }>(
       [
-        { $match: { grid: name, _is_enable: 1, finished_at: { $gte: submitted_at } } },
+        { $match: { grid: name, _is_enable: 1, finished_at: { $gte: since } } },
         { $sort: { finished_at: -1 } },
         { $limit: MOST + 1 },
         { $project: { _id: 0, at: "$finished_at" } },
@@ -25,7 +26,7 @@ export async function pointsPerHour(store: Store, name: string): Promise<number 
   const now = Number(await serverTime(store));
   return hourlyRate(
     latest.map(({ at }) => now - Number(at)),
-    now - Number(submitted_at),
+    now - Number(since),
   );
 }
 

@@ -3,8 +3,9 @@ import { z } from "zod";
 import { ONLINE } from "../../shared/db/nodes.js";
 import type { Store } from "../../shared/db/store.js";
 import { nodeRecordSchema, type SnifferLog } from "../../shared/domain/records.js";
-import { ROUTES, STAGES, stageNameSchema } from "../../shared/domain/stages.js";
-import { IS } from "../../shared/queue/channel.js";
+import { ROUTES, STAGES, type StageName, stageNameSchema } from "../../shared/domain/stages.js";
+import { FIELD, IS } from "../../shared/queue/channel.js";
+import { groupBy } from "../../shared/runtime/batches.js";
 import { stepStateSchema } from "./provenance.js";
 
 const MOST_NODES = 2000;
@@ -42,20 +43,55 @@ export function stageOverviews(store: Store): Promise<StageOverview[]> {
 }
 
 /** Those online first, then the last seen. */
-export function listNodes(store: Store): Promise<NodeStatus[]> {
-  return store.nodes
-    .aggregate<NodeStatus>([
-      { $set: { online: ONLINE } },
-      { $sort: { online: -1, seen_at: -1 } },
-      { $limit: MOST_NODES },
+export async function listNodes(store: Store): Promise<NodeStatus[]> {
+  const [nodes, ...claims] = await Promise.all([
+    store.nodes
+      .aggregate<NodeStatus>([
+        { $set: { online: ONLINE } },
+        { $sort: { online: -1, seen_at: -1 } },
+        { $limit: MOST_NODES },
+      ])
+      .toArray(),
+    ...STAGES.map((stage) => runningWork(store, stage)),
+  ]);
+  // A node's own list is as old as its last heartbeat, and most runs are shorter than that.
+  const work = groupBy(claims.flat(), ({ node }) => node);
+  return nodes.map((node) => ({
+    ...node,
+    running: work.get(node._id)?.map(({ node: _node, ...job }) => job) ?? [],
+  }));
+}
+
+function runningWork(store: Store, stage: StageName) {
+  return store.queues[stage].collection
+    .aggregate<NodeStatus["running"][number] & { node: string }>([
+      { $match: IS.running },
+      { $project: { _id: 0, stage, grid: 1, rec_id: 1, params: 1, node: `$${FIELD.node}` } },
     ])
     .toArray();
 }
 
+export interface LogQuery {
+  limit: number;
+  sniffer?: string | undefined;
+  /** Leaves out the routine passes. */
+  notable?: boolean | undefined;
+  /** Leaves out the passes after this time. */
+  until?: Date | undefined;
+}
+
 /** The latest passes, newest first. */
-export function readSnifferLog(store: Store, limit: number, sniffer?: string): Promise<SnifferLog[]> {
+export function readSnifferLog(
+  store: Store,
+  { limit, sniffer, notable, until }: LogQuery,
+): Promise<SnifferLog[]> {
+  const filter = {
+    ...(sniffer !== undefined && { sniffer }),
+    ...(notable && { notable }),
+    ...(until && { at: { $lte: until } }),
+  };
   return store.snifferLog
-    .find(sniffer === undefined ? {} : { sniffer }, { projection: { _id: 0 } })
+    .find(filter, { projection: { _id: 0 } })
     .sort({ $natural: -1 })
     .limit(limit)
     .toArray();

@@ -6,6 +6,7 @@ import {
   type ChannelRecord,
   failureSchema,
   fileRefSchema,
+  type GridRecord,
   type ModelRecord,
   modelRecordSchema,
   type PointRecord,
@@ -60,10 +61,24 @@ export async function findPoint(store: Store, name: string, filter: ParamFilter)
     throw new NotFoundError(`The grid "${name}" has no such point. ${hint}`);
   }
   if (others.length > 0) {
+    const exact = await pointWithOnly(store, grid, filter);
+    if (exact) return exact;
     const matches = [point, ...others].map(({ params }) => `\n  ${formatParams(params)}`);
     throw new InputError(`Several points of "${name}" match. Give every axis, as in:${matches.join("")}`);
   }
   return point;
+}
+
+/** The point that has just these values and no other axis. A computed one goes before a model imported there. */
+async function pointWithOnly(store: Store, grid: GridRecord, filter: ParamFilter) {
+  if (!Object.values(filter).every((wanted) => typeof wanted === "number")) return undefined;
+  const absent = grid.axes
+    .filter((axis) => !(axis in filter))
+    .map((axis) => [`params.${axis}`, { $exists: false }]);
+  const points = await store.points
+    .find({ ...recordQuery(grid, filter), ...Object.fromEntries(absent) })
+    .toArray();
+  return points.find(({ next_recipe }) => next_recipe !== null) ?? points[0];
 }
 
 export async function provenanceOf(store: Store, point: PointRecord): Promise<Provenance> {

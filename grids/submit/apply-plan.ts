@@ -7,6 +7,7 @@ import { withPin } from "../../shared/files/pins.js";
 import { newChannel } from "../../shared/queue/channel.js";
 import { withNextRecipe } from "../../shared/queue/reopen.js";
 import { settleFed } from "../../stages/grid/fed-points.js";
+import { restartGrid } from "../control/control.js";
 import { purgeGrid } from "../control/delete.js";
 import { fileNamed } from "../query.js";
 import type { Submitted } from "./change-schema.js";
@@ -55,11 +56,7 @@ export async function applyPlan(store: Store, plan: Plan): Promise<Submitted> {
         );
     }
     await store.grids.updateOne({ _id: name }, { $set: { priority } });
-    await store.grids.updateOne(
-      { _id: name, state: GridState.Stopped },
-      { $set: { state: GridState.Active } },
-    );
-    store.streams.notifier.notify("ready:grid", "ready:model", "ready:spectrum", "progress");
+    await restartGrid(store, name);
     const points = before?.fed ? await settleFed(store, name, { force: !unchanged }) : undefined;
     return {
       grid: name,

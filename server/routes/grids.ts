@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { pauseGrid, resumeGrid, retryGrid, stopGrid } from "../../grids/control/control.js";
+import { pauseGrid, restartGrid, resumeGrid, retryGrid, stopGrid } from "../../grids/control/control.js";
 import { deleteGrid } from "../../grids/control/delete.js";
 import { findGrid } from "../../grids/query.js";
 import { failureKindSchema, failureKinds } from "../../grids/status/failure-kinds.js";
@@ -108,6 +108,9 @@ export const gridRoutes = [
   control("pause", "Start no more of a grid's work", pauseGrid),
   control("resume", "Go on with a paused grid", resumeGrid),
   control("stop", "End a grid, keeping its results", stopGrid),
+  control("restart", "Go on with a stopped grid", async (store, name) =>
+    restartGrid(store, (await findGrid(store, name))._id),
+  ),
   control("delete", "Delete a grid and its results", deleteGrid),
   route({
     method: "post",

@@ -39,9 +39,18 @@ export const pipelineRoutes = [
     path: "/api/sniffer-log",
     role: "read",
     summary: "The sniffers' latest passes, newest first",
-    query: z.strictObject({ limit: limitSchema(100, 5000), sniffer: z.string().optional() }),
+    query: z.strictObject({
+      limit: limitSchema(100, 5000),
+      sniffer: z.string().optional(),
+      notable: z.stringbool().optional().describe("Only passes that failed or recovered work."),
+      until: z.iso
+        .datetime()
+        .transform((text) => new Date(text))
+        .optional()
+        .describe("Only passes up to this time."),
+    }),
     answer: z.object({ passes: z.array(snifferLogSchema) }),
-    handle: async ({ store, query }) => ({ passes: await readSnifferLog(store, query.limit, query.sniffer) }),
+    handle: async ({ store, query }) => ({ passes: await readSnifferLog(store, query) }),
   }),
   route({
     method: "get",

@@ -29,10 +29,10 @@ type Handlers = {
 
 const HANDLERS: Handlers = {
   heartbeat: async ({ broker, body }) => ({ lost: await broker.heartbeat(body.report, body.claims) }),
-  async leave({ store, broker, body: { node, unanswered } }) {
+  async leave({ store, broker, body: { node, unanswered, died } }) {
     // The node has handed back all that it knew of. The patrol would charge the rest with a crash.
     for (const stage of unanswered ? STAGES : []) await releaseClaims(store.queues[stage], leasedTo([node]));
-    await broker.leave(node);
+    await broker.leave(node, died);
     return {};
   },
   async take(call) {

@@ -47,7 +47,11 @@ export const WORKER_CALLS = {
     body: z.object({ report: nodeReportSchema.extend(lessee.shape), claims: z.array(claim) }),
     answer: z.object({ lost: z.array(claim) }),
   },
-  leave: { summary: "Say that a node has ended", body: z.object({ node: id, unanswered }), answer: nothing },
+  leave: {
+    summary: "Say that a node has ended",
+    body: z.object({ node: id, unanswered, died: z.boolean().optional() }),
+    answer: nothing,
+  },
   take: {
     summary: "Start queued work, waiting a while if there is none",
     body: z.object({

@@ -8,14 +8,17 @@ export const ONLINE = { $and: [{ $not: "$left" }, { $gt: [{ $add: ["$seen_at", "
 export async function recordHeartbeat(store: Store, { _id, ...report }: NodeReport): Promise<void> {
   await store.nodes.updateOne(
     { _id },
-    { $set: { ...report, left: false, redis: store.streams.report }, $currentDate: { seen_at: true } },
+    {
+      $set: { ...report, left: false, died: false, redis: store.streams.report },
+      $currentDate: { seen_at: true },
+    },
     { upsert: true },
   );
 }
 
 /** The patrol takes back at once whatever the node still holds. */
-export async function recordDeparture(store: Store, node: string): Promise<void> {
-  await store.nodes.updateOne({ _id: node }, { $set: { left: true, running: [] } });
+export async function recordDeparture(store: Store, node: string, died = false): Promise<void> {
+  await store.nodes.updateOne({ _id: node, left: false }, { $set: { left: true, died, running: [] } });
   store.streams.notifier.notify("patrol");
 }
 

@@ -81,6 +81,8 @@ const gridRecordSchema = z.object({
   tally: tallySchema.optional(),
   edits: z.number().optional(),
   submitted_at: z.date(),
+  /** When it was last resumed, restarted or retried. Its rate is measured from then. */
+  resumed_at: z.date().optional(),
 });
 export type GridRecord = z.infer<typeof gridRecordSchema>;
 /** The files of a grid's own recipe. */
@@ -225,6 +227,8 @@ export type RedisReport = z.infer<typeof redisReportSchema>;
 export const nodeRecordSchema = nodeReportSchema.extend({
   seen_at: z.date(),
   left: z.boolean(),
+  /** It did not leave by itself: another worker of its host found its process gone. */
+  died: z.boolean().optional(),
   redis: redisReportSchema.optional(),
 });
 export type NodeRecord = z.infer<typeof nodeRecordSchema>;
@@ -235,6 +239,8 @@ export const snifferLogSchema = z.object({
   duration: z.number(),
   msg: z.string(),
   fault: z.string().optional(),
+  /** The pass failed, or recovered work. Other passes are routine. */
+  notable: z.literal(true).optional(),
   /** Only for the pipeline's own sniffers: what it serves, whether for one grid alone or with a filter, and its Redis. */
   serves: z.enum([...stageNameSchema.options, "patrol"]).optional(),
   grid: z.string().optional(),

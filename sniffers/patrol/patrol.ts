@@ -50,13 +50,16 @@ async function patrol(store: Store): Promise<Pass> {
     revived: 0,
     "files swept": 0,
   };
+  const takenBack: string[] = [];
   const busy: StageName[] = [];
   for (const stage of STAGES) {
     const queue = store.queues[stage];
     if (!(await queue.collection.findOne(IS.claimed, { projection: { _id: 1 } }))) continue;
     busy.push(stage);
     counts.published += await publishLeft(queue, new Date(now - pollMs), resultsOf(store, stage));
-    counts["leases taken back"] += await takeBackLeases(store, queue, new Date(now - overdueMs));
+    const { count, named } = await takeBackLeases(store, queue, new Date(now - overdueMs));
+    counts["leases taken back"] += count;
+    takenBack.push(...named);
     counts.overdue += await markOverdue(queue);
   }
   await finishDeletions(store);
@@ -76,8 +79,11 @@ async function patrol(store: Store): Promise<Pass> {
       counts["lost entries"] += await releaseUnqueued(store.queues[stage], new Date(now - pollMs));
   }
   const done = Object.entries(counts).filter(([, count]) => count > 0);
+  const which = (what: string) =>
+    what === "leases taken back" && takenBack.length > 0 ? ` (${takenBack.join(", ")})` : "";
   return {
-    msg: done.map(([what, count]) => `${what} ${count}`).join("; ") || "all is well",
+    msg: done.map(([what, count]) => `${what} ${count}${which(what)}`).join("; ") || "all is well",
+    notable: done.some(([what]) => what !== "files swept"),
     againInMs: counts.overdue > 0 ? overdueMs + 50 : undefined,
   };
 }

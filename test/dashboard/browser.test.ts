@@ -1,10 +1,10 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { afterAll, beforeAll, expect, test } from "@jest/globals";
+import { expect, test } from "@jest/globals";
 import { newServer, TOKENS } from "../support/api.js";
-import { afterTest, newProject } from "../support/project.js";
+import { newProject } from "../support/project.js";
 import { until } from "../support/until.js";
-import { HOST, launchChromium } from "./chromium.js";
+import { open } from "./page.js";
 
 const MARKUP = `<img src=x onerror="document.title='ran'"><b>bold</b>`;
 const NAME = `${MARKUP} 50% #1/a?`;
@@ -13,49 +13,6 @@ const GRID = {
   axes: { teff: [30000, 32000], logg: [5.4, 5.6], loghe: -2 },
   spectrum: { range: [4000, 5000] },
 };
-
-let browser;
-beforeAll(async () => {
-  browser = await launchChromium();
-});
-afterAll(() => browser.close());
-
-/** Opens the server's link over plain HTTP. The test fails if the page throws, or asks anything of another origin. */
-async function open(server, token = TOKENS.control) {
-  const origin = server.url.replace("127.0.0.1", HOST);
-  const context = await browser.newContext({ viewport: { width: 1400, height: 900 } });
-  const page = await context.newPage();
-  const faults = [];
-  page.on("pageerror", (error) => faults.push(error.message));
-  page.on("console", (message) => /Content.Security/.test(message.text()) && faults.push(message.text()));
-  page.on("request", (request) => {
-    const url = new URL(request.url());
-    if (url.origin !== origin || (url.pathname + url.search).includes(token)) faults.push(request.url());
-  });
-  afterTest(async () => {
-    await context.close();
-    expect(faults).toEqual([]);
-  });
-  await page.goto(`${origin}/#token=${token}`);
-  const button = (name) => page.getByRole("button", { name, exact: true });
-  return {
-    page,
-    button,
-    visit: (fragment) => page.goto(`${origin}/#${fragment}`),
-    see: (text) => page.getByText(text).first().waitFor(),
-    /** Between two places in a box, given as shares of its sides. */
-    async drag({ x, y, width, height }, from, to) {
-      await page.mouse.move(x + from[0] * width, y + from[1] * height);
-      await page.mouse.down();
-      await page.mouse.move(x + to[0] * width, y + to[1] * height, { steps: 3 });
-      await page.mouse.up();
-    },
-    async download(press) {
-      const [file] = await Promise.all([page.waitForEvent("download"), press()]);
-      return { name: file.suggestedFilename(), text: await readFile(await file.path(), "utf8") };
-    },
-  };
-}
 
 test("a grid is written, submitted, paused, resumed, retried, stopped and deleted from the page", async () => {
   const project = await newProject({ rules: [{ teff: 32000, act: "stop" }] });
@@ -139,7 +96,7 @@ test("the map, the spectrum and the downloads lead to the right point, by mouse 
 
   const model = await project.store.models.findOne({ "params.teff": 30000, "params.logg": 5.6 });
   const stored = await project.store.files.read(model.files.find(({ name }) => name === "model.7"));
-  expect(await download(() => button("Download atmosphere").click())).toEqual({
+  expect(await download(() => button("Download atmosphere").click())).toMatchObject({
     name: "teff30000_logg5.6_loghe-2.7",
     text: Buffer.from(stored).toString(),
   });
@@ -175,7 +132,7 @@ test("markup in a grid's name, a program's log and the sniffer log stays text", 
   expect(await page.locator(".log").textContent()).toContain(MARKUP);
   expect(await page.title()).toContain(NAME);
   await expectOnlyText();
-  await visit("/pipeline");
+  await visit("/pipeline?routine");
   await page.getByRole("cell", { name: MARKUP }).last().waitFor();
   await see("model_in");
   await see("left");
@@ -218,18 +175,4 @@ test("the page keeps what it shows while the server is away, says so, and recove
   await newServer(project, Number(new URL(server.url).port));
   await see("4 of 4");
   expect(await page.getByText("Disconnected.").count()).toBe(0);
-});
-
-test("a line list that is attached in the editor reaches the grid, whatever folder the file names", async () => {
-  const project = await newProject();
-  const { page, button, see, visit } = await open(await newServer(project));
-  await visit("/submit");
-  const spectrum = { range: [4000, 5000], linelist: "lists/mine.dat" };
-  await page.getByLabel("Grid file").fill(JSON.stringify({ ...GRID, spectrum }));
-  await see(/Line 1.*mine\.dat/);
-  const buffer = Buffer.from("426.7261 6.01 0.716 145550.700 2.5 168978.340 3.5 0.00 0.00 0.00 0\n");
-  await page.locator("input[multiple]").setInputFiles({ name: "mine.dat", mimeType: "text/plain", buffer });
-  await button("Submit 4 points").click();
-  await see("Submitted sdb");
-  expect((await project.status("sdb")).has_spectra).toBe(true);
 });

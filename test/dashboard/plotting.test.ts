@@ -1,6 +1,6 @@
 import { expect, test } from "@jest/globals";
 import fc from "fast-check";
-import { paramsAt, settle, sliceAt } from "../../dashboard/grid/slice.js";
+import { paramsAt, shownValues, sliceAt } from "../../dashboard/grid/slice.js";
 import { decimate } from "../../dashboard/plots/decimate.js";
 import { extent, moved } from "../../dashboard/plots/ranges.js";
 import { lineLabels } from "../../dashboard/point/line-labels.js";
@@ -69,7 +69,7 @@ function shown(points, choices) {
   const map = mapOf(points);
   const { rows } = sliceAt(
     map,
-    settle(map, (axis) => choices[axis] ?? null),
+    shownValues(map, (axis) => choices[axis] ?? null),
   );
   return [...rows].map((row) => paramsAt(map, row));
 }

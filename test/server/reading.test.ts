@@ -1,5 +1,6 @@
 import { expect, test } from "@jest/globals";
-import { hourlyRate } from "../../grids/status/pace.js";
+import { pauseGrid, resumeGrid } from "../../grids/control/control.js";
+import { hourlyRate, pointsPerHour } from "../../grids/status/pace.js";
 import { Recent } from "../../server/recent.js";
 import { decodeSpectrum } from "../../shared/domain/spectrum.js";
 import { newServer } from "../support/api.js";
@@ -128,4 +129,17 @@ test("the rate follows the latest results, of quick grids and slow ones", () => 
   expect(hourlyRate(every(1, 5001), day) / 3_600_000).toBeCloseTo(1);
   expect(hourlyRate(every(3_600_000, 100), 9 * day)).toBeCloseTo(1, 1);
   expect(hourlyRate([1000], 7_200_000)).toBe(0.5);
+});
+
+test("the rate leaves out the time for which a grid was paused", async () => {
+  const { store, compute } = await newProject();
+  await compute({ name: "g", axes: { teff: [30000, 32000], logg: 5.4 } });
+  const yesterday = new Date(Date.now() - 86_400_000);
+  await store.grids.updateOne({}, { $set: { submitted_at: yesterday } });
+  await store.models.updateMany({}, { $set: { finished_at: yesterday } });
+  await pauseGrid(store, "g");
+  await resumeGrid(store, "g");
+  expect(await pointsPerHour(store, "g")).toBeNull();
+  await store.models.updateOne({}, { $currentDate: { finished_at: true } });
+  expect(await until(() => pointsPerHour(store, "g"))).toBeGreaterThan(1);
 });

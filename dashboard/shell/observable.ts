@@ -1,7 +1,7 @@
 import { useLayoutEffect, useState } from "preact/hooks";
 
-/** A value of the whole page, which components follow through `useCell`. */
-export class Cell<Value> {
+/** A value that the whole page shares. Components subscribe to it with `useObservable`. */
+export class Observable<Value> {
   private readonly listeners = new Set<() => void>();
   constructor(public value: Value) {}
 
@@ -17,8 +17,8 @@ export class Cell<Value> {
   }
 }
 
-export function useCell<Value>(cell: Cell<Value>): Value {
-  const [, setSeen] = useState(cell.value);
-  useLayoutEffect(() => cell.listen(() => setSeen(cell.value)), [cell]);
-  return cell.value;
+export function useObservable<Value>(observable: Observable<Value>): Value {
+  const [, setSeen] = useState(observable.value);
+  useLayoutEffect(() => observable.listen(() => setSeen(observable.value)), [observable]);
+  return observable.value;
 }

@@ -1,0 +1,104 @@
+import type { ComponentChildren } from "preact";
+import { useLayoutEffect, useMemo, useState } from "preact/hooks";
+import type { FormatName } from "../../export/options.js";
+import { messageOf } from "../../shared/runtime/errors.js";
+import { Notice } from "../widgets/card.js";
+import { Dialog } from "../widgets/dialog.js";
+import { FORMATS, inFormWords, NUMBER_LABELS, observationOf } from "./fields.js";
+
+export interface ExportRequest {
+  options: ReturnType<typeof observationOf> & { format: FormatName };
+  /** Aborts when the dialog is closed. */
+  signal: AbortSignal;
+  showProgress(text: string): void;
+}
+
+interface Props {
+  title: string;
+  formats: FormatName[];
+  start(request: ExportRequest): Promise<void>;
+  onClose(): void;
+  /** Further fields, given the chosen format. */
+  children?(format: FormatName): ComponentChildren;
+}
+
+/** The dialog that asks for a format and for the broadening and sampling of spectra. */
+export function ExportForm({ title, formats, start, onClose, children }: Props) {
+  const [format, setFormat] = useState(formats[0] ?? "csv");
+  const [{ busy, error }, setProgress] = useState<{ busy?: string; error?: string }>({});
+  const closed = useMemo(() => new AbortController(), []);
+  useLayoutEffect(() => () => closed.abort(), [closed]);
+
+  async function accept(form: FormData) {
+    setProgress({ busy: "Exporting…" });
+    try {
+      const options = { ...observationOf(form), format };
+      await start({ options, signal: closed.signal, showProgress: (text) => setProgress({ busy: text }) });
+      onClose();
+    } catch (error) {
+      setProgress({ error: inFormWords(messageOf(error)) });
+    }
+  }
+  return (
+    <Dialog
+      title={title}
+      verb={busy ?? "Download"}
+      busy={busy !== undefined}
+      onAccept={accept}
+      onEdit={() => error && setProgress({})}
+      onClose={onClose}
+    >
+      <div class="fields">
+        <label>
+          Format
+          <select value={format} onInput={(event) => setFormat(event.currentTarget.value as FormatName)}>
+            {formats.map((name) => (
+              <option key={name} value={name}>
+                {FORMATS[name].label}
+              </option>
+            ))}
+          </select>
+        </label>
+      </div>
+      {children?.(format)}
+      {FORMATS[format].holds === "spectra" && <ObservationFields />}
+      {error && <Notice tone="error">{error}</Notice>}
+    </Dialog>
+  );
+}
+
+function ObservationFields() {
+  const number = { type: "number", min: 0, step: "any" } as const;
+  return (
+    <fieldset class="stack">
+      <legend>Spectra</legend>
+      <div class="fields">
+        {Object.entries(NUMBER_LABELS).map(([name, label]) => (
+          <label key={name}>
+            {label}
+            <input name={name} {...number} placeholder={name === "limb_darkening" ? "0.6" : "none"} />
+          </label>
+        ))}
+        <div>
+          Wavelengths (Å)
+          <div class="ends">
+            <input name="first" aria-label="Wavelengths from" {...number} placeholder="first" />–
+            <input name="last" aria-label="Wavelengths to" {...number} placeholder="last" />
+          </div>
+        </div>
+        <label>
+          Medium
+          <select name="medium">
+            <option value="">As in the grid</option>
+            <option value="vacuum">Vacuum</option>
+            <option value="air">Air</option>
+          </select>
+        </label>
+      </div>
+      <label>
+        <input name="normalize" type="checkbox" />
+        Divide by the continuum
+      </label>
+    </fieldset>
+  );
+}

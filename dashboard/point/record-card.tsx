@@ -1,0 +1,43 @@
+import type { Provenance } from "../../grids/status/provenance.js";
+import type { Json } from "../../shared/api/schemas.js";
+import { counted } from "../../shared/domain/counted.js";
+import { formatDuration } from "../../shared/domain/durations.js";
+import { Card, Facts } from "../widgets/card.js";
+import { AxisList, mainAxes, moment, percent } from "../widgets/quantities.js";
+
+export function RecordCard({
+  provenance: { rec_id, params, model, spectrum },
+}: {
+  provenance: Json<Provenance>;
+}) {
+  const { result } = model;
+  const made = spectrum?.result;
+  const named = mainAxes(Object.keys(params));
+  const unnamed = Object.keys(params).filter((axis) => !named.includes(axis));
+  return (
+    <Card title="Record">
+      <Facts
+        entries={[
+          ["Running on", (spectrum ?? model).node],
+          ["Engine", result?.engine],
+          ["Flux error", typeof result?.flux_error === "number" && percent(result.flux_error)],
+          ["Model CPU", !result?.imported && formatDuration(model.cpu_s)],
+          ["Spectrum CPU", spectrum && formatDuration(spectrum.cpu_s)],
+          ["Spectrum", made && `${made.range.join("–")} Å, ${counted(made.samples)} samples`],
+          ["Crashes", model.crashes + (spectrum?.crashes ?? 0) || undefined],
+          ["Reused from", result?.reused_from],
+          ["Node", result?.node],
+          ["Finished", result && moment((made ?? result).finished_at)],
+          ["Runtime", result && <code key="runtime">{result.runtime}</code>],
+          ["Record", <code key="record">{rec_id}</code>],
+        ]}
+      />
+      {unnamed.length > 0 && (
+        <details>
+          <summary class="muted">{unnamed.length} more abundances</summary>
+          <AxisList axes={unnamed} params={params} />
+        </details>
+      )}
+    </Card>
+  );
+}

@@ -26,6 +26,11 @@ withCompose("the compose file", () => {
     ]);
   });
 
+  test("gives MongoDB the glibc setting with which it runs on every kernel", async () => {
+    const { environment } = (await composeConfig()).services.mongo;
+    expect(environment.GLIBC_TUNABLES).toBe("glibc.pthread.rseq=1");
+  });
+
   test("keeps workers off the stores' network, and mounts TLUSTY read-only when it is set", async () => {
     const { services } = await composeConfig({ TLUSTY: "/home/me/tlusty" });
     expect(Object.keys(services).filter((name) => "workers" in (services[name].networks ?? {}))).toEqual([

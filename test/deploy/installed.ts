@@ -19,20 +19,30 @@ export async function copyOfSources(): Promise<string> {
   return copy;
 }
 
+export async function gitUrlOfSources(): Promise<string> {
+  const cwd = await copyOfSources();
+  const git = execa({ cwd });
+  await git`git init -q`;
+  await git`git add -A`;
+  await git`git -c user.name=test -c user.email=test@localhost -c commit.gpgsign=false commit -qm sources`;
+  return `git+file://${cwd}`;
+}
+
 /** Installs the package in an empty folder, and there runs a grid, exports it and serves the dashboard. */
-export async function expectToWorkInstalled(source: string): Promise<void> {
+export async function expectToWorkInstalled(source: string, { global = false } = {}): Promise<void> {
   const cwd = tempFolder("user");
   await writeFile(join(cwd, "package.json"), "{}");
-  await npm(cwd, "install", source);
+  await npm(cwd, "install", ...(global ? ["-g", "--prefix", cwd] : []), source);
+  const [bin, modules] = global ? ["bin", "lib/node_modules"] : ["node_modules/.bin", "node_modules"];
   const env = testEnv({ TLUSTY: "" });
-  const stargrid = (...args: string[]) => execa(join(cwd, "node_modules/.bin/stargrid"), args, { cwd, env });
+  const stargrid = (...args: string[]) => execa(join(cwd, bin, "stargrid"), args, { cwd, env });
 
   const grid = "{name: one, engine: lte, axes: {teff: 30000, logg: 5.5}, spectrum: {range: [4300, 4400]}}";
   await writeFile(join(cwd, "one.yaml"), grid);
   expect(JSON.parse((await stargrid("run", "one.yaml", "--json")).stdout)).toMatchObject({ spectra: 1 });
   await stargrid("export", "one", "--format", "hdf5", "--out", "one.h5");
   expect((await readFile(join(cwd, "one.h5"), "latin1")).slice(1, 4)).toBe("HDF");
-  await execa(join(cwd, "node_modules/stargrid/sniffers/patrol.sh"), { cwd, env });
+  await execa(join(cwd, modules, "stargrid/sniffers/patrol.sh"), { cwd, env });
 
   const server = stargrid("serve", "--port", "0");
   afterTest(() => (server.kill() ? server : undefined));

@@ -1,12 +1,13 @@
+import { join } from "node:path";
 import { test } from "@jest/globals";
-import { execa } from "execa";
-import { copyOfSources, expectToWorkInstalled } from "./installed.js";
+import { copyOfSources, expectToWorkInstalled, gitUrlOfSources, npm } from "./installed.js";
 
-test("installed from a git URL, stargrid runs a grid and serves its dashboard", async () => {
-  const cwd = await copyOfSources();
-  const git = execa({ cwd });
-  await git`git init -q`;
-  await git`git add -A`;
-  await git`git -c user.name=test -c user.email=test@localhost -c commit.gpgsign=false commit -qm sources`;
-  await expectToWorkInstalled(`git+file://${cwd}`);
+test("installed from npm pack, stargrid runs a grid and serves its dashboard", async () => {
+  const sources = await copyOfSources();
+  const { stdout } = await npm(sources, "pack", "--silent");
+  await expectToWorkInstalled(join(sources, stdout.split("\n").at(-1)));
+}, 900_000);
+
+test("installed into a project from a git URL, stargrid runs a grid and serves its dashboard", async () => {
+  await expectToWorkInstalled(await gitUrlOfSources());
 }, 900_000);

@@ -1,12 +1,6 @@
-import { symlink } from "node:fs/promises";
-import { join } from "node:path";
 import { test } from "@jest/globals";
-import { packagePath } from "../../shared/runtime/package-root.js";
-import { copyOfSources, expectToWorkInstalled, npm } from "./installed.js";
+import { expectToWorkInstalled, gitUrlOfSources } from "./installed.js";
 
-test("installed from npm pack, stargrid runs a grid and serves its dashboard", async () => {
-  const sources = await copyOfSources();
-  await symlink(packagePath("node_modules"), join(sources, "node_modules"));
-  const { stdout } = await npm(sources, "pack", "--silent");
-  await expectToWorkInstalled(join(sources, stdout.split("\n").at(-1)));
+test("installed globally from a git URL, stargrid runs a grid and serves its dashboard", async () => {
+  await expectToWorkInstalled(await gitUrlOfSources(), { global: true });
 }, 600_000);

@@ -1,7 +1,8 @@
 import { modelSettingsSchema } from "../../engines/tlusty/input/model-settings.js";
 import { runStep } from "../../engines/tlusty/run/run-step.js";
+import type { Attempt } from "../../shared/domain/model-result.js";
 import { formatParams } from "../../shared/domain/params.js";
-import type { BenchGrid, BenchModel } from "./grid.js";
+import type { BenchGrid, BenchModel, BenchPoint } from "./grid.js";
 import { replay } from "./replay.js";
 import { largestDifference, spectrumOf } from "./spectra.js";
 
@@ -22,18 +23,16 @@ interface Difference {
  */
 export async function audit(grid: BenchGrid): Promise<boolean> {
   const [forward, reverse] = [
-    await replay(grid, grid.points, 1),
-    await replay(grid, grid.points.toReversed(), 1),
+    await computed(grid, grid.points),
+    await computed(grid, grid.points.toReversed()),
   ];
-  for (const { tally } of [forward, reverse])
-    console.log(`  ${tally.converged} of ${grid.points.length} converged in ${tally.cpuS.toFixed(0)} s CPU`);
-  const stride = Math.ceil(forward.models.length / REFERENCES);
+  const stride = Math.ceil(forward.length / REFERENCES);
   const orders: Difference[] = [];
   const references: Difference[] = [];
-  for (const [i, model] of forward.models.entries()) {
+  for (const [i, model] of forward.entries()) {
     const point = formatParams(model.coords);
     const spectrum = await spectrumOf(grid, model);
-    const twin = reverse.models.find(({ coords }) => coords === model.coords);
+    const twin = reverse.find(({ coords }) => coords === model.coords);
     if (twin) orders.push({ point, ...largestDifference(spectrum, await spectrumOf(grid, twin)) });
     if (i % stride !== 0) continue;
     const reference = await converged(grid, model);
@@ -43,6 +42,19 @@ export async function audit(grid: BenchGrid): Promise<boolean> {
   }
   const agree = [report("two orders", orders), report("converged to 1e-5", references)];
   return agree.every(Boolean) && orders.length === grid.points.length;
+}
+
+/** Prints each point that failed, or needed more than another run from its own result. */
+async function computed(grid: BenchGrid, points: BenchPoint[]): Promise<BenchModel[]> {
+  const { tally, models } = await replay(grid, points, 1, {
+    report({ coords }, { data, failure }) {
+      const strategies = (data.attempts as Attempt[]).flatMap(({ strategy }) => strategy ?? []);
+      if (failure || strategies.some((id) => id !== "restart" && id !== "more-iterations"))
+        console.log(`    ${formatParams(coords)}: ${failure?.reason ?? strategies.join(", ")}`);
+    },
+  });
+  console.log(`  ${tally.converged} of ${points.length} converged in ${tally.cpuS.toFixed(0)} s CPU`);
+  return models;
 }
 
 async function converged(grid: BenchGrid, model: BenchModel): Promise<BenchModel | undefined> {

@@ -1,7 +1,7 @@
 import { modelSettingsSchema } from "../../engines/tlusty/input/model-settings.js";
 import type { Keywords } from "../../shared/domain/grid-spec.js";
 import { formatParams } from "../../shared/domain/params.js";
-import type { BenchGrid, BenchPoint } from "./grid.js";
+import type { BenchGrid, BenchModel, BenchPoint } from "./grid.js";
 import { replay } from "./replay.js";
 import { largestWidthChange, spectrumOf } from "./spectra.js";
 
@@ -22,11 +22,13 @@ export async function refinement(grid: BenchGrid, points: BenchPoint[], depths?:
     }),
   };
   for (const point of points) {
-    const usual = await spectrumWith(grid, point, {});
-    console.log(`  ${formatParams(point.coords)}${usual ? "" : ": no model"}`);
-    for (const [name, choice] of usual ? Object.entries(refinements) : []) {
-      const refined = await spectrumWith(grid, point, choice);
-      const change = usual && refined && largestWidthChange(usual, refined);
+    const model = await modelWith(grid, point, {}, []);
+    console.log(`  ${formatParams(point.coords)}${model ? "" : ": no model"}`);
+    if (!model) continue;
+    const usual = await spectrumOf(grid, model);
+    for (const [name, choice] of Object.entries(refinements)) {
+      const refined = await modelWith(grid, point, choice, [model]);
+      const change = refined && largestWidthChange(usual, await spectrumOf(grid, refined));
       console.log(
         `    ${name.padEnd(24)}${change ? `${(100 * change.share).toFixed(2)}% in ${change.where}` : "no model"}`,
       );
@@ -34,10 +36,15 @@ export async function refinement(grid: BenchGrid, points: BenchPoint[], depths?:
   }
 }
 
-async function spectrumWith(grid: BenchGrid, point: BenchPoint, { keywords, frequencies }: Refinement) {
+async function modelWith(
+  grid: BenchGrid,
+  point: BenchPoint,
+  { keywords, frequencies }: Refinement,
+  seeds: BenchModel[],
+) {
   const settings = modelSettingsSchema.parse(grid.context.settings);
   settings.deck.frequencies = frequencies ?? settings.deck.frequencies;
   const refined = { ...point, keywords: { ...point.keywords, ...keywords } };
-  const [model] = (await replay({ ...grid, context: { ...grid.context, settings } }, [refined], 1)).models;
-  return model && spectrumOf(grid, model);
+  return (await replay({ ...grid, context: { ...grid.context, settings } }, [refined], 1, { seeds }))
+    .models[0];
 }

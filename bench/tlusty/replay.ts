@@ -2,12 +2,18 @@ import type { Solution, SolveFile } from "../../engines/engine.js";
 import { engine } from "../../engines/tlusty/engine.js";
 import { sha256 } from "../../shared/domain/digest.js";
 import { ModelFile } from "../../shared/domain/model-result.js";
-import { formatParams } from "../../shared/domain/params.js";
+import { formatParams, type Params } from "../../shared/domain/params.js";
 import type { FileRef, Neighbour } from "../../shared/domain/records.js";
 import { scaledDistance } from "../../shared/domain/scaled-axes.js";
 import type { BenchGrid, BenchModel, BenchPoint, Tally } from "./grid.js";
 
 const REVIVALS = 3;
+
+interface ReplayOptions {
+  /** Models that exist at the start. */
+  seeds?: BenchModel[];
+  report?(point: BenchPoint, solution: Solution): void;
+}
 
 /**
  * Computes points with the real solver, one after another, on the clock of a machine with `slots` cores: a point sees
@@ -17,7 +23,7 @@ export async function replay(
   grid: BenchGrid,
   points: BenchPoint[],
   slots: number,
-  report: (point: BenchPoint, solution: Solution) => void = () => {},
+  { seeds = [], report }: ReplayOptions = {},
 ) {
   const contents = new Map<string, Uint8Array>();
   const finished: (Omit<Neighbour, "distance"> & { finishS: number })[] = [];
@@ -35,6 +41,12 @@ export async function replay(
       .filter(({ finishS }) => finishS <= nowS)
       .map((model) => ({ ...model, distance: scaledDistance(coords, model.coords) }))
       .sort((a, b) => a.distance - b.distance);
+  const finish = (coords: Params, files: SolveFile[], finishS: number) => {
+    const named = { rec_id: formatParams(coords), grid: grid.name, physics: grid.name };
+    finished.push({ ...named, coords, imported: false, files: files.map(store), finishS });
+  };
+  for (const { coords, atmosphere } of seeds)
+    finish(coords, [{ name: ModelFile.Atmosphere, content: atmosphere }], 0);
   let cpuS = 0;
 
   /** Returns the distance within which a new model makes the point worth another try. */
@@ -59,12 +71,12 @@ export async function replay(
     );
     cpuS += solution.cpu_s;
     freeAtS[slot] = startS + solution.cpu_s;
-    report(point, solution);
+    report?.(point, solution);
     if (solution.failure) return solution.failure.retry_within ?? 0;
-    const files = solution.files.map(store);
-    const named = { rec_id: formatParams(coords), grid: grid.name, physics: grid.name };
-    finished.push({ ...named, coords, imported: false, files, finishS: freeAtS[slot] });
-    const atmosphere = contents.get(files.find(({ name }) => name === ModelFile.Atmosphere)!.id)!;
+    finish(coords, solution.files, freeAtS[slot]);
+    const atmosphere = contents.get(
+      store(solution.files.find(({ name }) => name === ModelFile.Atmosphere)!).id,
+    )!;
     models.push({ ...point, atmosphere });
     return 0;
   }

@@ -9,6 +9,7 @@ const IN_WORDS: Record<Correction, string> = {
   satellites: "the Lyman satellites of white dwarfs",
   standardDepth: "the weak He I lines of late B stars",
   rayleigh: "Rayleigh scattering in SYNSPEC 54",
+  depths: "the number of depths in the transfer",
 };
 
 /** Names the corrections that a spectrum's recipe lacks, given its settings. Undefined if it has all. */

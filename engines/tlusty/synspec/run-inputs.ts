@@ -11,6 +11,7 @@ import {
 import { type Deck, levelCount } from "../input/model-settings.js";
 import { writeInput } from "../input/write-input.js";
 import { composition, elementsOf, explicitTrace } from "./composition.js";
+import { withFinerDepths } from "./finer-depths.js";
 import { fort19 } from "./fort19.js";
 import { fittedToLines, formatFort55, formatFort56 } from "./fort55.js";
 import { deepestCoolerThan, lineFormingElectrons } from "./layers.js";
@@ -66,6 +67,8 @@ export async function runInputs(
   const lte = model.lte || populations === 0;
   const allAtoms = await readModelAtoms(deck, files);
   const atmosphere = populations > 0 ? given : withLtePopulations(given, deck, allAtoms, params);
+  const finer = asked.corrections.includes("depths") ? withFinerDepths(atmosphere) : atmosphere;
+  const standardMass = atmosphere.mass[standardDepthOf(asked, atmosphere, params.teff) - 1];
   const explicit = explicitTrace(deck, asked.abundances);
   if (explicit)
     throw new InputError(`${explicit} has levels in this model, so spectrum.abundances cannot change it.`);
@@ -77,7 +80,7 @@ export async function runInputs(
     ...fitted.controls,
     transfer,
     lyman: lymanOf(fitted, params, files),
-    standardDepth: standardDepthOf(fitted, atmosphere, params.teff),
+    standardDepth: finer.mass.indexOf(Number(standardMass)) + 1,
   };
   const settings = { ...fitted, controls };
   const { corrections, abundanceChanges } = settings;
@@ -90,9 +93,9 @@ export async function runInputs(
       mixture.deck,
       { ...mixture.params, logg: loggOf(settings, params) },
       { lte, grey: false, lines: true },
-      keywordsOf(settings, model.keywords, params.teff, given.mass.length),
+      keywordsOf(settings, model.keywords, params.teff, finer.mass.length),
     ),
-    "fort.8": formatAtmosphere(atmosphere),
+    "fort.8": formatAtmosphere(finer),
     "fort.55": formatFort55(settings, settings.vturb ?? params.vturb ?? 0),
     ...(abundanceChanges.length > 0 && { "fort.56": formatFort56(abundanceChanges) }),
     ...(superlevels && { "fort.13": superlevels }),

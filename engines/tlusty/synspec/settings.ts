@@ -33,6 +33,7 @@ export const correctionSchema = z.enum([
   "satellites",
   "standardDepth",
   "rayleigh",
+  "depths",
 ]);
 export type Correction = z.infer<typeof correctionSchema>;
 

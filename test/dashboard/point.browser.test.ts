@@ -1,4 +1,4 @@
-import { readFile, writeFile } from "node:fs/promises";
+import { copyFile, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, test } from "@jest/globals";
 import { execa } from "execa";
@@ -25,16 +25,17 @@ async function computed(grid = GRID) {
 /** Imports the model at `STAR` as mine.7, with its `.5` changed by `edit`. */
 async function importAgain({ store, folder, standIn }, grid, edit = (input) => input) {
   const { path } = await exportGrid(store, "sdb", { format: "tlusty" }, join(folder, "models"));
-  await writeFile(join(folder, "mine.7"), await readFile(join(path, STEM, "model.7")));
-  await writeFile(join(folder, "mine.5"), edit(await readFile(join(path, STEM, "input.5"), "utf8")));
-  const inputs = localInputs(join(folder, "any"), standIn.dir);
+  const inModel = (name) => join(path, STEM, name);
+  await copyFile(inModel("model.7"), inModel("mine.7"));
+  await writeFile(inModel("mine.5"), edit(await readFile(inModel("input.5"), "utf8")));
+  const inputs = localInputs(inModel("any"), standIn.dir);
   await importModels(store, { grid, names: ["mine.5", "mine.7"], inputs });
 }
 
 test("a computed point and an import at its parameters each open, and each downloads its own spectrum", async () => {
   const { project, page, button, see, visit, download } = await computed();
   await importAgain(project, "sdb");
-  await project.compute(GRID);
+  expect(await project.compute(GRID)).toMatchObject({ spectra: 2, failed: 0 });
   async function expectOwnSpectrum(imported) {
     const record = await project.store.spectra.findOne({ imported: imported || { $ne: true } });
     await button("Download spectrum").click();

@@ -1,5 +1,5 @@
 import type { Store } from "../shared/db/store.js";
-import { ROUTES, STAGES } from "../shared/domain/stages.js";
+import { STAGE_COLLECTIONS, STAGES } from "../shared/domain/stages.js";
 import { InputError } from "../shared/runtime/errors.js";
 import type { Declaration } from "./declarations.js";
 import { forwardSniffer } from "./forward.js";
@@ -44,7 +44,7 @@ function snifferOf(
   if (declared.source === "file") return feedingSniffer(store, declared, readFiles, signal);
   if (declared.source === "collection") return feedingSniffer(store, declared, readCollection, signal);
   if (declared.source === "channel") return feedingSniffer(store, declared, readChannel, signal);
-  const stage = STAGES.find((each) => ROUTES[each].source === declared.source);
+  const stage = STAGES.find((each) => STAGE_COLLECTIONS[each].source === declared.source);
   const sniffer =
     stage && declared.source !== "patrol"
       ? forwardSniffer(store, stage, {

@@ -2,8 +2,8 @@ import { BSON } from "mongodb";
 import { z } from "zod";
 import { gridNameSchema } from "../shared/domain/grid-spec.js";
 import { paramFilterSchema } from "../shared/domain/params.js";
-import { ROUTES, STAGES } from "../shared/domain/stages.js";
-import { FIELD, MAX_ATTEMPTS } from "../shared/queue/channel.js";
+import { STAGE_COLLECTIONS, STAGES } from "../shared/domain/stages.js";
+import { FIELD, MAX_CRASHES } from "../shared/queue/channel.js";
 import { BATCH } from "../shared/runtime/batches.js";
 import { BATCH_LIMIT, STREAM_LIMIT } from "./forward.js";
 
@@ -31,7 +31,7 @@ const query = z
 const common = { enabled: z.boolean().default(true), timeout_s: seconds.default(300) };
 
 const stageSchema = z.strictObject({
-  source: z.enum(STAGES.map((stage) => ROUTES[stage].source)),
+  source: z.enum(STAGES.map((stage) => STAGE_COLLECTIONS[stage].source)),
   ...common,
   filter: query,
   batch_size: count.max(BATCH_LIMIT).default(BATCH_LIMIT),
@@ -96,7 +96,7 @@ const channelSchema = z.strictObject({
   ...mongo,
   channel: z.string().refine((name) => /^_ch\d{3}$/.test(name), { error: "give a channel such as _ch002" }),
   key: fieldName.default("rec_id"),
-  max_attempts: count.default(MAX_ATTEMPTS),
+  max_attempts: count.default(MAX_CRASHES),
 });
 
 export type StageDeclaration = z.infer<typeof stageSchema>;
@@ -112,6 +112,6 @@ export const SOURCES: Record<string, z.ZodType<Declaration>> = {
   file: fileSchema,
   collection: collectionSchema,
   channel: channelSchema,
-  ...Object.fromEntries(STAGES.map((stage) => [ROUTES[stage].source, stageSchema])),
+  ...Object.fromEntries(STAGES.map((stage) => [STAGE_COLLECTIONS[stage].source, stageSchema])),
   patrol: patrolSchema,
 };

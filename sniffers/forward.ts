@@ -15,7 +15,7 @@ export const BATCH_LIMIT = 10_000;
 const ENTRIES_PER_SLOT = 2;
 
 export interface ForwardOptions {
-  /** A one-pass sniffer fills the stream up to the ceilings, since it must last until the next. */
+  /** A one-pass sniffer fills the stream up to its limit, because the entries must last until the next pass. */
   daemon: boolean;
   streamLimit?: number | undefined;
   batchSize?: number | undefined;
@@ -41,7 +41,7 @@ export function forwardSniffer(store: Store, stage: StageName, options: ForwardO
     const grids = (await gridsWithWork()).filter((grid) => whyNoneFits(nodes, stage, grid._id) === undefined);
     let queued = 0;
     for (const peers of groupBy(grids, ({ priority }) => priority).values()) {
-      // Grids of one priority share the room, in turns that differ from pass to pass.
+      // Grids of one priority share the room equally. A random one goes first, in case there is not enough for all.
       for (let open: GridRecord[] = rotate(peers); open.length > 0 && queued < room; ) {
         const share = Math.ceil((room - queued) / open.length);
         const filled: GridRecord[] = [];

@@ -9,7 +9,7 @@ import { unknownKey } from "../grids/file/unknown-key.js";
 import { readYamlFile, type YamlKind } from "../grids/file/yaml-file.js";
 import { keyOf } from "../shared/domain/digest.js";
 import { AXES } from "../shared/domain/params.js";
-import { ROUTES, STAGES } from "../shared/domain/stages.js";
+import { STAGE_COLLECTIONS, STAGES } from "../shared/domain/stages.js";
 import { InputError, messageOf, SettingError } from "../shared/runtime/errors.js";
 import { packagePath } from "../shared/runtime/package-root.js";
 import { readSettings } from "../shared/runtime/settings.js";
@@ -30,7 +30,7 @@ const SNIFFERS_FILE: YamlKind = {
 
 /** The pipeline's own sniffers exist whether or not a file names them. */
 const OWN = Object.fromEntries([
-  ...STAGES.map((stage) => [stage, ROUTES[stage].source]),
+  ...STAGES.map((stage) => [stage, STAGE_COLLECTIONS[stage].source]),
   ["patrol", "patrol"],
 ]);
 

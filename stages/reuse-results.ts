@@ -1,7 +1,7 @@
 import type { Document } from "mongodb";
 import type { Store } from "../shared/db/store.js";
 import type { ChannelRecord, FileRef, PointRecord } from "../shared/domain/records.js";
-import { ROUTES, type StageName } from "../shared/domain/stages.js";
+import { STAGE_COLLECTIONS, type StageName } from "../shared/domain/stages.js";
 import { progressOf } from "../shared/queue/channel.js";
 import { type Commit, commitOutcomes } from "../shared/queue/commit.js";
 import { hintOf } from "../shared/queue/queue.js";
@@ -17,7 +17,7 @@ export async function reuseResults(
   const keys = (records as PointRecord[]).map(({ key }) => key);
   const results = new Map<string | undefined, Document & { files: FileRef[] }>();
   const found = store.db
-    .collection(ROUTES[stage].output)
+    .collection(STAGE_COLLECTIONS[stage].output)
     .find<Document & { files: FileRef[] }>({ key: { $in: keys } });
   for await (const result of found) if (!whyResultMalformed(stage, result)) results.set(result.key, result);
 

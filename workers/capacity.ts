@@ -1,5 +1,5 @@
 import type { ChannelRecord, NodeReport, Recipe } from "../shared/domain/records.js";
-import { crashesOf, MAX_ATTEMPTS } from "../shared/queue/channel.js";
+import { crashesOf, MAX_CRASHES } from "../shared/queue/channel.js";
 import { UnfitNode } from "../shared/runtime/errors.js";
 import { memoryBytes } from "../shared/runtime/memory.js";
 import type { Assignment } from "./broker.js";
@@ -11,9 +11,9 @@ export function usableMemoryMb(): number {
   return (USABLE * memoryBytes()) / 2 ** 20;
 }
 
-/** A last attempt runs alone, so that a record is never given up for a crash that another caused. */
-export function isLastAttempt(record: ChannelRecord): boolean {
-  return crashesOf(record) >= MAX_ATTEMPTS - 1;
+/** A last try runs alone, so that a record is never given up for a crash that another caused. */
+export function isLastTry(record: ChannelRecord): boolean {
+  return crashesOf(record) >= MAX_CRASHES - 1;
 }
 
 type RefusedWork = NodeReport["refused"][number];
@@ -52,7 +52,7 @@ export class Capacity {
     if (recipe.memory_mb > this.memoryMb) {
       throw new UnfitNode(`${needs}, and the node has ${Math.round(this.memoryMb)} MB to give.`);
     }
-    const alone = isLastAttempt(assignment.record);
+    const alone = isLastTry(assignment.record);
     if (!this.open || (alone && this.running > 0)) return undefined;
     if (this.usedMb + recipe.memory_mb > this.memoryMb) {
       this.refuse(assignment, `${needs}, which running work is using.`, true);

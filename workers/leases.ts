@@ -63,7 +63,7 @@ export class Leases {
     await take().finally(() => this.takes--);
   }
 
-  /** Waits until the caller's claim is the only one that this node's death would cost an attempt. */
+  /** Waits until the caller's claim is the only one for which this node's death would count as a crash. */
   async untilSole(signal: AbortSignal): Promise<void> {
     while (this.takes > 0 || this.held.size > 1) await setTimeout(SOLE_POLL_MS, undefined, { signal });
   }

@@ -21,7 +21,7 @@ import type { Scratch } from "../shared/runtime/scratch.js";
 import type { Settings } from "../shared/runtime/settings.js";
 import { type Stages, stageFunction } from "../stages/pipeline.js";
 import type { Assignment, Broker } from "./broker.js";
-import { type Capacity, isLastAttempt } from "./capacity.js";
+import { type Capacity, isLastTry } from "./capacity.js";
 import type { Leases } from "./leases.js";
 import type { Lifetime } from "./lifetime.js";
 import type { Uploader } from "./uploader.js";
@@ -53,7 +53,7 @@ export async function runJob(
   const { claim, record } = assignment;
   let release: Release | undefined;
   try {
-    release = await attempt(worker, assignment, signal);
+    release = await tryJob(worker, assignment, signal);
   } catch (error) {
     release =
       signal.aborted || error instanceof LostClaim || isConnectionError(error)
@@ -72,7 +72,7 @@ export async function runJob(
 }
 
 /** Returns how to hand the claim back, unless an outcome was delivered. */
-async function attempt(
+async function tryJob(
   worker: WorkerContext,
   assignment: Assignment,
   signal: AbortSignal,
@@ -105,7 +105,7 @@ async function compute(worker: WorkerContext, assignment: Assignment, recipe: Re
       cause: error,
     });
   });
-  if (isLastAttempt(record)) await worker.leases.untilSole(signal);
+  if (isLastTry(record)) await worker.leases.untilSole(signal);
   signal.throwIfAborted();
   return stageFunction(
     worker.stages,
@@ -136,7 +136,7 @@ async function compute(worker: WorkerContext, assignment: Assignment, recipe: Re
   });
 }
 
-/** Only an error that is not the node's own spends an attempt of the record's. */
+/** Only an error that is not the node's own counts as a crash of the record. */
 async function blame(
   worker: WorkerContext,
   assignment: Assignment,

@@ -7,7 +7,7 @@ import { PRESETS } from "../../engines/tlusty/input/presets.js";
 import { writeInput } from "../../engines/tlusty/input/write-input.js";
 import type { Store } from "../../shared/db/store.js";
 import { Channel, GridState, type PointRecord, SpectrumFile } from "../../shared/domain/records.js";
-import { ROUTES } from "../../shared/domain/stages.js";
+import { STAGE_COLLECTIONS } from "../../shared/domain/stages.js";
 import { zipFiles } from "../../shared/files/zip.js";
 import { makeStandIn } from "../../test/support/stand-in.js";
 import { expandGrid, gridText, type Rig, STARGRID } from "../rig.js";
@@ -78,7 +78,7 @@ async function copyResults(store: Store, source: PointRecord): Promise<void> {
     order: "$order",
   };
   for (const stage of ["model", "spectrum"] as const) {
-    const { output } = ROUTES[stage];
+    const { output } = STAGE_COLLECTIONS[stage];
     const result = await store.db.collection(output).findOne();
     const copies = [
       { $match: { _ch001: Channel.Done, _id: { $ne: source._id } } },

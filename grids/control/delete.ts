@@ -14,7 +14,7 @@ import { takeBackQueued } from "./control.js";
 /** Deletes a grid and its results, and the files that no other grid shares. Its running work is ended. */
 export async function deleteGrid(store: Store, name: string): Promise<void> {
   await findGrid(store, name);
-  // From here the grid is gone for everyone, and the patrol finishes the job if we do not.
+  // A disabled grid is invisible to every command, and the patrol finishes deleting it if this process dies.
   const grid = await store.grids.findOneAndUpdate({ _id: name }, { $set: { _is_enable: 0 } });
   if (!grid) return;
   await takeBackQueued(store, name);
@@ -38,7 +38,7 @@ export async function purgeGrid(store: Store, name: string, revision: number): P
 
 /** Removes the recipes that only a grid which does not exist has used, unless its submission is under way. */
 export async function releaseRecipes(store: Store, name: string): Promise<void> {
-  // In this order: whoever used a recipe before that time has written the grid by now, or never will.
+  // The pins are read first: a submission that used a recipe before the oldest pin has stored its grid, or never will.
   const settled = { used_at: { $not: { $gte: await oldestPin(store) } } };
   if (await store.grids.findOne({ _id: name })) return;
   await store.recipes.updateMany({ grids: name, ...settled }, { $pull: { grids: name } });
@@ -58,7 +58,8 @@ export async function removeWithFiles(store: Store, name: string, filter: Docume
   for await (const batch of inBatches(records, 2000)) {
     const files = batch.flatMap((record) => [...(record.files ?? []), ...(progressOf(record)?.files ?? [])]);
     const ids = files.map(({ id }) => id);
-    // Marked before, so that a crash leaks nothing; and after, because a worker may have begun to reuse them between.
+    // The files are listed before the delete, so that a crash leaks none, and again after it, because a worker may
+    // have begun to reuse them meanwhile.
     await withPin(store, async () => {
       await store.files.markUnreferenced(ids);
       await collection.deleteMany({ ...filter, _id: idsOf(batch) }, { hint: { _id: 1 } });

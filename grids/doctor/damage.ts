@@ -7,7 +7,7 @@ import { sha256OfFile } from "../../shared/domain/digest.js";
 import { ModelFile } from "../../shared/domain/model-result.js";
 import { formatParams, type Params } from "../../shared/domain/params.js";
 import { type FileRef, SpectrumFile } from "../../shared/domain/records.js";
-import { ROUTES, STAGES } from "../../shared/domain/stages.js";
+import { STAGE_COLLECTIONS, STAGES } from "../../shared/domain/stages.js";
 import { FileCache } from "../../shared/files/file-cache.js";
 import { IS } from "../../shared/queue/channel.js";
 import { dropProgress } from "../../shared/queue/renew.js";
@@ -61,7 +61,7 @@ async function remedyFor(
   { file, collection, field, imported }: Damage,
 ): Promise<{ remedy: keyof typeof ADVICE; mend?: Finding["mend"] }> {
   const naming = { [`${field}.id`]: file.id };
-  const stage = STAGES.find((each) => ROUTES[each].queue === collection);
+  const stage = STAGES.find((each) => STAGE_COLLECTIONS[each].queue === collection);
   if (stage && field !== "files")
     return { remedy: "checkpoint", mend: () => dropProgress(store.queues[stage], naming) };
   if (collection === "recipes" || collection === "runtimes") {
@@ -107,7 +107,7 @@ async function dropLog(store: Store, collection: string, file: FileRef): Promise
 
 /** Removes the results that match, and has them computed again. A model's spectra are removed with it. */
 export async function recompute(store: Store, stage: "model" | "spectrum", filter: Document): Promise<void> {
-  const collection = ROUTES[stage].output;
+  const collection = STAGE_COLLECTIONS[stage].output;
   const results = await store.db
     .collection<{ _id: string; grid: string }>(collection)
     .find(filter, { projection: { grid: 1 } })

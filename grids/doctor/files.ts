@@ -41,7 +41,7 @@ export async function checkHashes(store: Store, quick: boolean): Promise<Finding
       );
     }
   }
-  // A record may have let go of its file since we read it.
+  // A record may have dropped its file since it was read.
   for await (const ids of inBatches([...damaged.keys()])) {
     for (const id of await unnamedOf(store, ids)) damaged.delete(id);
   }

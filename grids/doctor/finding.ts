@@ -16,8 +16,8 @@ const MOST_NAMED = 3;
 export const BY_MEND = `"stargrid doctor --mend"`;
 
 /**
- * A look at a live system takes several queries, and work moves on between them. So a suspect counts only if a second
- * look, a moment later, finds it too.
+ * A check of a live system takes several queries, and work moves on between them. So a finding counts only if a
+ * second check, a moment later, makes it too.
  */
 export async function seenTwice<T>(look: () => Promise<Map<string, T>>): Promise<Map<string, T>> {
   const first = await look();

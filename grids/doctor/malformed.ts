@@ -1,7 +1,7 @@
 import type { Store } from "../../shared/db/store.js";
 import { formatParams } from "../../shared/domain/params.js";
 import type { ModelRecord } from "../../shared/domain/records.js";
-import { ROUTES } from "../../shared/domain/stages.js";
+import { STAGE_COLLECTIONS } from "../../shared/domain/stages.js";
 import { groupBy, idsOf, inBatches } from "../../shared/runtime/batches.js";
 import { whyResultMalformed } from "../../stages/stores.js";
 import { ADVICE, recompute } from "./damage.js";
@@ -12,7 +12,7 @@ export async function checkForms(store: Store): Promise<Finding[]> {
   const findings: Finding[] = [];
   for (const stage of ["model", "spectrum"] as const) {
     const malformed = [];
-    for await (const result of store.db.collection<ModelRecord>(ROUTES[stage].output).find()) {
+    for await (const result of store.db.collection<ModelRecord>(STAGE_COLLECTIONS[stage].output).find()) {
       const why = whyResultMalformed(stage, result);
       if (!why) continue;
       const text = `${result.grid} at ${formatParams(result.params)} (${why})`;

@@ -3,7 +3,7 @@ import { voidTally } from "../../shared/db/tally.js";
 import { counted } from "../../shared/domain/counted.js";
 import { formatParams } from "../../shared/domain/params.js";
 import type { GridRecord, PointRecord } from "../../shared/domain/records.js";
-import { ROUTES } from "../../shared/domain/stages.js";
+import { STAGE_COLLECTIONS } from "../../shared/domain/stages.js";
 import { claimOf, failureOf, IS, STATE_FIELDS, stateOf } from "../../shared/queue/channel.js";
 import { reopen } from "../../shared/queue/reopen.js";
 import { groupBy, idsOf, inBatches } from "../../shared/runtime/batches.js";
@@ -106,8 +106,8 @@ async function checkRequests(store: Store, grid: GridRecord): Promise<Finding[]>
 }
 
 async function findBreaches(store: Store, stage: Stage, grid: string): Promise<Map<string, Breach>> {
-  const sources = store.db.collection<Row>(ROUTES[stage].queue);
-  const results = store.db.collection<Row>(ROUTES[stage].output);
+  const sources = store.db.collection<Row>(STAGE_COLLECTIONS[stage].queue);
+  const results = store.db.collection<Row>(STAGE_COLLECTIONS[stage].output);
   // A result has the id of its source.
   const twins = async (collection: typeof sources, rows: Row[]) =>
     new Map((await collection.find({ _id: idsOf(rows) }, ROW).toArray()).map((row) => [row._id, row]));
@@ -155,7 +155,7 @@ async function mend(
     } else {
       const _id = idsOf(batch.flatMap(({ result }) => result ?? []));
       await store.db
-        .collection<Row>(ROUTES[stage].output)
+        .collection<Row>(STAGE_COLLECTIONS[stage].output)
         .updateMany({ _id }, { $set: { _is_enable: how === "enable" ? 1 : 0 } });
     }
   }

@@ -43,7 +43,7 @@ export async function mapGrid(store: Store, name: string, filter: ParamFilter = 
   }
   const rows = async <Row>(collection: Store["points"] | Store["models"], fields: string[]) => {
     const row = ["$_id", `$${FIELD.state}`, `$${FIELD.node}`, ...fields];
-    // The driver spends more on a document than on its content, so rows come in 256 bundles.
+    // The driver's cost is mostly per document, so the rows are grouped into 256 documents.
     const asOneArgument = { $concatArrays: [row] };
     const bundle = { $group: { _id: { $substrBytes: ["$_id", 0, 2] }, rows: { $push: asOneArgument } } };
     const bundles = await collection

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { ONLINE } from "../../shared/db/nodes.js";
 import type { Store } from "../../shared/db/store.js";
 import { nodeRecordSchema, type SnifferLog } from "../../shared/domain/records.js";
-import { ROUTES, STAGES, type StageName, stageNameSchema } from "../../shared/domain/stages.js";
+import { STAGE_COLLECTIONS, STAGES, type StageName, stageNameSchema } from "../../shared/domain/stages.js";
 import { FIELD, IS } from "../../shared/queue/channel.js";
 import { groupBy } from "../../shared/runtime/batches.js";
 import { stepStateSchema } from "./provenance.js";
@@ -37,7 +37,7 @@ export function stageOverviews(store: Store): Promise<StageOverview[]> {
       count(IS.failed),
     ]);
     const channel = { waiting, queued, running, done, failed };
-    return { stage, ...ROUTES[stage], stream: store.streams.name(stage), depth, channel };
+    return { stage, ...STAGE_COLLECTIONS[stage], stream: store.streams.name(stage), depth, channel };
   });
   return Promise.all(overviews);
 }

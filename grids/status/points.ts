@@ -56,7 +56,7 @@ export async function listPoints(
     $or: [
       { "params.teff": { $gt: teff } },
       { "params.logg": { $gt: logg } },
-      { "params.logg": logg, _id: { $gt: after ?? "" } },
+      { "params.logg": logg, _id: { $gt: after } },
     ],
   };
   const found = await store.points

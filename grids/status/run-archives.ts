@@ -51,19 +51,19 @@ export async function requireEmptyFolder(out: string): Promise<void> {
  */
 export async function writeRunArchives(store: Store, provenance: Provenance, out: string): Promise<string[]> {
   const runs = [
-    ...provenance.model.attempts.map(({ scene, step }, i) => ({
+    ...provenance.model.attempts.map(({ scene: archive, step }, i) => ({
       folder: `${i + 1}-${step.replace(/\W/g, "_")}`,
-      scene,
+      archive,
       step: provenance.model,
     })),
     ...(provenance.spectrum
-      ? [{ folder: "spectrum", scene: SpectrumFile.Archive, step: provenance.spectrum }]
+      ? [{ folder: "spectrum", archive: SpectrumFile.Archive, step: provenance.spectrum }]
       : []),
   ];
   await requireEmptyFolder(out);
   const folders: string[] = [];
-  for (const { folder, scene, step } of runs) {
-    const file = step.files.find(({ name }) => name === scene);
+  for (const { folder, archive, step } of runs) {
+    const file = step.files.find(({ name }) => name === archive);
     if (!file || !step.recipe) continue;
     const own = await readRunArchive(store, file);
     const write = async (name: string, content: Uint8Array | AsyncIterable<Uint8Array>) => {

@@ -16,7 +16,7 @@ export async function recordHeartbeat(store: Store, { _id, ...report }: NodeRepo
   );
 }
 
-/** The patrol takes back at once whatever the node still holds. */
+/** The patrol then releases the node's leases at once. */
 export async function recordDeparture(store: Store, node: string, died = false): Promise<void> {
   await store.nodes.updateOne({ _id: node, left: false }, { $set: { left: true, died, running: [] } });
   store.streams.notifier.notify("patrol");

@@ -10,9 +10,9 @@ import type {
   SpectrumRecord,
   SpectrumRequestRecord,
 } from "../domain/records.js";
-import { ROUTES, type StageName } from "../domain/stages.js";
+import { STAGE_COLLECTIONS, type StageName } from "../domain/stages.js";
 import { FileStore } from "../files/file-store.js";
-import { CHANNEL, MAX_ATTEMPTS } from "../queue/channel.js";
+import { CHANNEL, MAX_CRASHES } from "../queue/channel.js";
 import type { Queue } from "../queue/queue.js";
 import { checkRedisUrl } from "../queue/redis.js";
 import { Streams } from "../queue/streams.js";
@@ -67,9 +67,9 @@ export async function openStore(given: Settings): Promise<Store> {
     const files = new FileStore(db);
     const queueOf = (name: StageName): Queue => ({
       name,
-      collection: db.collection(ROUTES[name].queue),
+      collection: db.collection(STAGE_COLLECTIONS[name].queue),
       channel: CHANNEL,
-      maxAttempts: MAX_ATTEMPTS,
+      maxCrashes: MAX_CRASHES,
       streams,
       dropFiles: (dropped) => files.markUnreferenced(dropped.map(({ id }) => id)),
     });

@@ -11,8 +11,8 @@ export const WORTH_KEEPING = 20_000;
 type Sums = Tally["sums"];
 
 /**
- * Sums a grid's results. Counts come from queries, never from counters; but the answer for a large grid's settled
- * results is kept on the grid's record, so that the next query covers only those since. An edit voids it.
+ * Sums a grid's results. For a large grid the sums up to some time are stored on the grid's record, so that the
+ * next query covers only later results. A new revision, or `voidTally`, makes the stored sums invalid.
  */
 export async function tallyResults(store: Store, grid: GridRecord): Promise<Sums> {
   const { revision, edits = 0 } = grid;
@@ -24,7 +24,7 @@ export async function tallyResults(store: Store, grid: GridRecord): Promise<Sums
       { grid: grid._id, finished_at: since },
       { limit: WORTH_KEEPING, hint: TALLY_INDEX },
     )) === WORTH_KEEPING;
-  // An expansion enables and disables old results, so nothing is settled until it has ended.
+  // An expansion enables and disables old results, so no sums are stored until it has ended.
   if (stateOf(grid) !== "done" || !((await isLarge(store.models)) || (await isLarge(store.spectra)))) {
     return sum(store, grid._id, since, kept?.sums);
   }

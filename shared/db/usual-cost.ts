@@ -1,4 +1,4 @@
-import { ROUTES, type StageName } from "../domain/stages.js";
+import { STAGE_COLLECTIONS, type StageName } from "../domain/stages.js";
 import { TALLY_INDEX } from "./indexes.js";
 import type { Store } from "./store.js";
 
@@ -9,7 +9,7 @@ const QUANTILE = 0.9;
 export async function usualWallS(store: Store, stage: StageName, grid: string): Promise<number> {
   if (stage === "grid") return 0;
   const latest = await store.db
-    .collection(ROUTES[stage].output)
+    .collection(STAGE_COLLECTIONS[stage].output)
     .aggregate<{ wall_s: number }>(
       [
         { $match: { grid, _is_enable: 1 } },

@@ -63,7 +63,7 @@ export const channelFields = {
   _ch001: z.enum(Channel),
   _ch001_cnt: z.number(),
   _ch001_claim: claimSchema.optional(),
-  /** Tries that ended in a crash. A physical failure is not one. */
+  /** How many runs ended in a crash. A model that does not converge is no crash. */
   _ch001_attempts: z.number().optional(),
   /** A ready record is not claimed before this time. */
   _ch001_after: z.date().optional(),

@@ -50,7 +50,7 @@ const tallySchema = z.object({
 });
 export type Tally = z.infer<typeof tallySchema>;
 
-/** What a grid keeps of its feeding. It is settled when `settled` has caught up with `batches`. */
+/** The state of a grid's fed points. The grid's `points` and `axes` are exact when `settled` equals `batches`. */
 const fedSchema = z.object({
   /** Every axis that a fed point has. */
   axes: z.array(z.string()),
@@ -63,6 +63,8 @@ const fedSchema = z.object({
 /** A record of `grids`. Its id is its name. */
 const gridRecordSchema = z.object({
   ...channelFields,
+  /** The recipe of its expansion, which has the grid file. */
+  next_recipe: z.string(),
   engine: engineNameSchema,
   state: z.enum(GridState),
   priority: z.number(),
@@ -77,7 +79,7 @@ const gridRecordSchema = z.object({
   /** The hash of all that decides the points. A submission with the same one changes no record. */
   spec_key: z.string(),
   first_revision: z.number(),
-  /** A tally holds for one revision and one count of edits. */
+  /** A tally is valid for one revision and one count of edits. */
   tally: tallySchema.optional(),
   edits: z.number().optional(),
   submitted_at: z.date(),

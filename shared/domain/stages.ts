@@ -9,7 +9,7 @@ export const STAGES = stageNameSchema.options;
  * For each stage: the collection that it reads, the one whose records its workers claim, and the one that it writes.
  * A model may have many spectra, so each of those has a request of its own to be claimed.
  */
-export const ROUTES = {
+export const STAGE_COLLECTIONS = {
   grid: { source: "grids", queue: "grids", output: "grid_out" },
   model: { source: "grid_out", queue: "grid_out", output: "model_out" },
   spectrum: { source: "model_out", queue: "spectrum_requests", output: "spectrum_out" },

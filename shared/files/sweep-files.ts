@@ -1,12 +1,15 @@
 import type { Store } from "../db/store.js";
-import { ROUTES, STAGES } from "../domain/stages.js";
+import { STAGE_COLLECTIONS, STAGES } from "../domain/stages.js";
 import { FIELD } from "../queue/channel.js";
 import { inBatches } from "../runtime/batches.js";
 import { oldestUse } from "./oldest-use.js";
 
 /** Every place that names files. A file moves from a checkpoint to a result, so they are searched in that order. */
 export const FILE_NAMERS = [
-  ...STAGES.map((stage) => ({ collection: ROUTES[stage].queue, field: `${FIELD.progress}.files` })),
+  ...STAGES.map((stage) => ({
+    collection: STAGE_COLLECTIONS[stage].queue,
+    field: `${FIELD.progress}.files`,
+  })),
   ...["model_out", "spectrum_out", "recipes", "runtimes"].map((collection) => ({
     collection,
     field: "files",

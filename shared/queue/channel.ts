@@ -3,7 +3,7 @@
  *
  *   Ready ──claim──▶ Claimed: queued ──start──▶ running ──commit──▶ has an outcome ──publish──▶ Done or Failed
  *     ▲                        │                   │
- *     └────────release─────────┴───────────────────┘   (to Failed once crashes have spent its attempts)
+ *     └────────release─────────┴───────────────────┘   (to Failed at its last crash)
  *
  * Claim and start each issue a fresh token, and every later update is conditional on it. So work may run twice,
  * but only one outcome is ever committed; and anyone may publish it, any number of times.
@@ -11,8 +11,8 @@
 import type { Document, IndexDescription } from "mongodb";
 import { Channel, type ChannelRecord } from "../domain/channel.js";
 
-/** Crashes that a record may cause. Its last attempt runs alone, so that it cannot crash another record's run. */
-export const MAX_ATTEMPTS = 4;
+/** A record fails at this many crashes. Its last try runs alone, so that no other record can be the cause. */
+export const MAX_CRASHES = 4;
 
 /** The paths of a channel's fields, and a filter for each of its states. */
 export function channelNamed(state: string) {
@@ -20,7 +20,7 @@ export function channelNamed(state: string) {
   const field = {
     state,
     count: `${state}_cnt`,
-    attempts: `${state}_attempts`,
+    crashes: `${state}_attempts`,
     after: `${state}_after`,
     failure: `${state}_failure`,
     progress: `${state}_progress`,
@@ -71,7 +71,7 @@ export const QUEUE_INDEXES: IndexDescription[] = [
 ];
 
 /** The channel of a new record. A record with no next step is done. */
-export function newChannel(nextRecipe: string | null) {
+export function newChannel<Id extends string | null>(nextRecipe: Id) {
   return { next_recipe: nextRecipe, _ch001: firstState(nextRecipe), _ch001_cnt: 0 };
 }
 

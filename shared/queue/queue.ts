@@ -8,7 +8,7 @@ import type { Hint, Streams } from "./streams.js";
 export interface Source<T extends Document = Document> {
   collection: Collection<T>;
   channel: NamedChannel;
-  maxAttempts: number;
+  maxCrashes: number;
   /** Written on each record that is closed, to tell it from one that another program closed. */
   reader?: Document;
 }

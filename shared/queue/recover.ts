@@ -56,7 +56,7 @@ export async function publishLeft(queue: Queue, before: Date, storeResults: Stor
   return count;
 }
 
-/** Drops the outcomes that could not be stored. Their records spend an attempt. */
+/** Drops the outcomes that could not be stored. That counts as a crash. */
 export async function discardUnpublishable(queue: Queue): Promise<void> {
   await queue.collection.updateMany(IS.unpublishable, {
     $unset: { [FIELD.outcome]: "", [FIELD.committedAt]: "" },
@@ -75,7 +75,7 @@ export async function unqueued(queue: Queue, before: Date): Promise<Map<string, 
   return missing;
 }
 
-/** Releases the claims that have no entry. This is all that it takes to refill a Redis that lost its data. */
+/** Releases the claims that have no entry. This alone refills a Redis that lost its data. */
 export async function releaseUnqueued(queue: Queue, before: Date): Promise<number> {
   let count = 0;
   for await (const batch of inBatches((await unqueued(queue, before)).values()))

@@ -6,33 +6,33 @@ import { findHints, hintKey, holding, type Queue, type Source } from "./queue.js
 import { withSummary } from "./summary.js";
 
 export interface Release {
-  /** What went wrong, if the record is to spend an attempt. */
+  /** What went wrong, if this counts as a crash of the record. */
   crash?: string | undefined;
   backoffMs?: number | undefined;
 }
 
 /** Makes the claimed records that match ready again, or failed at their last crash. One with an outcome stays. */
 export async function handBack<T extends Document>(
-  { collection, channel: { field, is }, maxAttempts, reader }: Source<T>,
+  { collection, channel: { field, is }, maxCrashes, reader }: Source<T>,
   condition: Document,
   { crash, backoffMs }: Release = {},
   free: unknown = Channel.Ready,
 ): Promise<number> {
   const plus = (path: string, amount: unknown) => ({ $add: [{ $ifNull: [`$${path}`, 0] }, amount] });
-  const attempts = plus(field.attempts, 1);
-  const ifSpent = (then: unknown, otherwise: unknown = "$$REMOVE") => ({
-    $cond: [{ $gte: [attempts, maxAttempts] }, { $literal: then }, otherwise],
+  const crashes = plus(field.crashes, 1);
+  const ifLast = (then: unknown, otherwise: unknown = "$$REMOVE") => ({
+    $cond: [{ $gte: [crashes, maxCrashes] }, { $literal: then }, otherwise],
   });
-  const failure = { kind: "crashed", reason: `Given up after ${maxAttempts} attempts. The last: ${crash}` };
+  const failure = { kind: "crashed", reason: `Given up after ${maxCrashes} crashes. The last: ${crash}` };
   const state =
     crash === undefined
       ? { [field.state]: free }
       : {
-          [field.state]: ifSpent(Channel.Failed, free),
-          [field.count]: plus(field.count, ifSpent(1, 0)),
-          [field.attempts]: attempts,
-          [field.failure]: ifSpent(failure),
-          ...(reader && { [field.reader]: ifSpent(reader) }),
+          [field.state]: ifLast(Channel.Failed, free),
+          [field.count]: plus(field.count, ifLast(1, 0)),
+          [field.crashes]: crashes,
+          [field.failure]: ifLast(failure),
+          ...(reader && { [field.reader]: ifLast(reader) }),
         };
   const after = backoffMs ? { $add: ["$$NOW", backoffMs] } : "$$REMOVE";
   const filter = { ...condition, ...is.claimed, ...is.uncommitted } as Filter<T>;

@@ -4,9 +4,9 @@ import { CHANNEL, FIELD, firstState, type NamedChannel } from "./channel.js";
 import type { Queue } from "./queue.js";
 import { withSummary } from "./summary.js";
 
-/** The update that makes a closed record ready, with all its attempts. Its checkpoint stays, as its history. */
+/** The update that makes a closed record ready, with no crashes counted. Its checkpoint stays, as its history. */
 export function reopening({ field }: NamedChannel, also: Document = {}): Document {
-  const cleared = { [field.failure]: "", [field.attempts]: "", [field.after]: "", [field.reader]: "" };
+  const cleared = { [field.failure]: "", [field.crashes]: "", [field.after]: "", [field.reader]: "" };
   return {
     ...also,
     $set: { [field.state]: Channel.Ready, ...also.$set },
@@ -43,7 +43,7 @@ export function withNextRecipe(recipe: string | null, fields: Document): Documen
         ...Object.fromEntries(literals),
         ...ifDue(firstState(recipe), FIELD.state),
         ...ifDue("$$REMOVE", FIELD.failure),
-        ...ifDue("$$REMOVE", FIELD.attempts),
+        ...ifDue("$$REMOVE", FIELD.crashes),
       },
     },
   ];

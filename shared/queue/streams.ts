@@ -4,7 +4,7 @@ import type { Settings } from "../runtime/settings.js";
 import { Notifier } from "./notifier.js";
 import { RedisConnections } from "./redis.js";
 
-/** A hint that a record is claimed for a worker. MongoDB decides whether it still holds. */
+/** Tells a worker that a record is claimed for it. The token in MongoDB decides whether that is still so. */
 export interface Hint {
   rec_id: string;
   token: string;

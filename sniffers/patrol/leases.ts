@@ -32,7 +32,7 @@ export async function takeBackLeases(store: Store, queue: Queue, before: Date) {
     .find({ ...lost, ...IS.running, ...IS.uncommitted })
     .limit(MOST_NAMED)
     .toArray();
-  // A node that is online and does not renew a lease never received it, so the record spends no attempt.
+  // A node that is online and does not renew a lease never received it, so that counts as no crash.
   const free = await releaseClaims(queue, { ...overdue, ...(await ofNodes({ $expr: ONLINE })) });
   const count = free + (await releaseClaims(queue, lost, { crash: CRASH }));
   const named = examples.map((record) => {

@@ -28,7 +28,7 @@ export function patrolSniffer(store: Store): Sniffer {
     if (state !== searched) await removeStaleResults(store);
     searched = state;
     const done = await patrol(store);
-    // Keeps `status` quick on large grids, also when nobody has asked for a while.
+    // Storing the sums of large grids here keeps the first `status` after a long while quick.
     if (Math.abs(results - tallied) > WORTH_KEEPING) {
       for (const grid of await store.grids.find({ _is_enable: 1, ...IS.done }).toArray())
         await tallyResults(store, grid);

@@ -44,7 +44,7 @@ class ChannelReader {
     this.source = {
       collection,
       channel: channelNamed(declared.channel),
-      maxAttempts: declared.max_attempts,
+      maxCrashes: declared.max_attempts,
       reader: { name: `${pass.store.settings.project}/${_id}`, first_revision },
     };
     this.filter = {
@@ -83,7 +83,7 @@ class ChannelReader {
     await save({ revision });
   }
 
-  /** Releases the claims of a pass that died. Each spends an attempt. A claim with no token is another program's. */
+  /** Releases the claims of a pass that died. Each counts as a crash. A claim with no token is another program's. */
   async patrol(): Promise<void> {
     const { source, declared, pass } = this;
     const expired = { ...this.filter, ...olderThan(source.channel, declared.timeout_s * 1000) };
@@ -124,7 +124,7 @@ class ChannelReader {
       for (const row of bad) pass.complain(row);
       return true;
     } catch (error) {
-      // The records are not at fault, so they spend no attempt. If this fails too, the next pass releases them.
+      // The records are not at fault, so no crash is counted. If this fails too, the next pass releases them.
       await handBack(source, held).catch(() => {});
       throw error;
     }

@@ -20,6 +20,7 @@ import {
 import { GridFile, type GridRecord } from "../../shared/domain/records.js";
 import { claimOf, stateOf } from "../../shared/queue/channel.js";
 import { BATCH, inBatches } from "../../shared/runtime/batches.js";
+import { DamagedFile } from "../../shared/runtime/errors.js";
 import { addPoints, type NewPoint } from "./add-points.js";
 import { retireReplaced } from "./retire-replaced.js";
 
@@ -59,13 +60,14 @@ export function fedTo({ first_revision }: GridRecord) {
 }
 
 export async function readRules(store: Store, grid: GridRecord): Promise<GridRules> {
-  const { files, settings } = await readRecipe(store, grid.next_recipe ?? "");
+  const { files, settings } = await readRecipe(store, grid.next_recipe);
   const file = files.find(({ name }) => name === GridFile.Spec);
-  const spec = file && JSON.parse((await store.files.read(file)).toString());
+  if (!file) throw new DamagedFile(`The grid "${grid._id}" has no stored ${GridFile.Spec}. Submit it again.`);
+  const spec = JSON.parse((await store.files.read(file)).toString());
   return { spec, intake: intakeSchema.parse(settings.intake) };
 }
 
-/** The point that a fed record is under these settings, unless they leave it out. */
+/** The point that a fed record becomes under these settings; none if they exclude it. */
 export function placeFed({ spec, intake }: GridRules, { _id, params, given }: FedRecord): NewPoint[] {
   if (isExcluded(spec, params) || (!given && whyNotAccepted(intake, params))) return [];
   // A random order fills any set of points from coarse to fine.
@@ -73,7 +75,7 @@ export function placeFed({ spec, intake }: GridRules, { _id, params, given }: Fe
   return [{ params, keywords: given ? {} : keywordsFor(spec, params), order, given }];
 }
 
-/** Ends an expansion: places the fed points under its settings, and disables what neither it nor they gave. */
+/** Ends an expansion: places the fed points under its settings, and disables every record of an earlier revision. */
 export async function closeExpansion(store: Store, grid: GridRecord): Promise<void> {
   if (grid.revision !== grid.first_revision) await carryFed(store, grid);
   await retireReplaced(store, grid);
@@ -95,8 +97,8 @@ async function carryFed(store: Store, grid: GridRecord): Promise<void> {
 }
 
 /**
- * Brings a fed grid's `points` and `axes` up to date, and returns `points`. Whoever changes the points raises
- * `fed.batches` afterwards, so a count that was overtaken is dropped, and one that was cut short is made up.
+ * Brings a fed grid's `points` and `axes` up to date, and returns `points`. A process that changes the points raises
+ * `fed.batches` afterwards. A count is stored only if that number has not changed, and is repeated until one is.
  */
 export async function settleFed(
   store: Store,
@@ -107,10 +109,10 @@ export async function settleFed(
   if (force) await store.grids.updateOne(fedGrid, { $inc: { "fed.batches": 1 } });
   const grid = await store.grids.findOne(fedGrid);
   if (!grid?.fed || grid.fed.settled === grid.fed.batches) return grid?.points;
-  const intake = intakeSchema.parse((await readRecipe(store, grid.next_recipe ?? "")).settings.intake);
+  const intake = intakeSchema.parse((await readRecipe(store, grid.next_recipe)).settings.intake);
   const expanded = stateOf(grid) === "done" || claimOf(grid)?.outcome?.recipe === grid.next_recipe;
   if (expanded && grid.fed.strays) await retireReplaced(store, grid);
-  // Until the expansion ends, nobody knows which fed points it repeats or leaves out.
+  // Until the expansion ends this is an upper bound: fed points may repeat the file's, or be excluded.
   const points = expanded
     ? await store.points.countDocuments({ grid: name, _is_enable: 1 })
     : intake.points + (await fedPoints(store).countDocuments(fedTo(grid)));

@@ -41,7 +41,7 @@ async function outlast(transport, how) {
   await rig.expectSound();
 }
 
-test("with default settings, three minutes without the servers cost no result and no attempt", async () => {
+test("with default settings, three minutes without the servers cost no result and count as no crash", async () => {
   const cases = TRANSPORTS.flatMap((transport) => ["kill", "freeze"].map((how) => outlast(transport, how)));
   await Promise.all(cases);
 }, 900_000);

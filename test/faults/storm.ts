@@ -103,7 +103,7 @@ function wantedGrids(rig, random) {
   const finish = (name) =>
     until(async () => {
       const now = await patiently(() => rig.status(name));
-      // The faults may have spent the attempts of the expansion itself.
+      // The faults may have crashed the expansion itself four times.
       if (now.state === "failed") await retryGrid(rig.store, name);
       return now.state === "done" && now;
     }, SETTLE_MS);
@@ -128,7 +128,7 @@ function wantedGrids(rig, random) {
         expect(status.finished).toBe(6);
         for (let tries = 0; status.failed > 0 && tries < 3; tries++) {
           for (const { reason } of await failedPoints(rig.store, name, 6))
-            expect(reason).toMatch(/Given up after 4 attempts.*(died|killed|signal)|hung|progress/i);
+            expect(reason).toMatch(/Given up after 4 crashes.*(died|killed|signal)|hung|progress/i);
           await retryGrid(rig.store, name);
           status = await finish(name);
         }

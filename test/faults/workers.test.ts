@@ -1,7 +1,7 @@
 import { chmod, readdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, test } from "@jest/globals";
-import { MAX_ATTEMPTS } from "../../shared/queue/channel.js";
+import { MAX_CRASHES } from "../../shared/queue/channel.js";
 import { silenceable } from "./proxy.js";
 import { filesIn, gridOf, isAlive, newRig, TRANSPORTS, until } from "./rig.js";
 
@@ -159,20 +159,17 @@ for (const transport of TRANSPORTS) {
     const poison = { "params.teff": 30000 };
     const innocent = { "params.teff": 31000 };
     let deaths = 0;
-    for (; deaths < MAX_ATTEMPTS - 1; deaths++) await rig.workerProcess();
+    for (; deaths < MAX_CRASHES - 1; deaths++) await rig.workerProcess();
     // However the deaths fell, both now face their last attempt.
     await until(async () => (await rig.status("g")).running === 0);
-    await rig.store.points.updateMany(
-      { _ch001: { $lt: 2 } },
-      { $set: { _ch001_attempts: MAX_ATTEMPTS - 1 } },
-    );
+    await rig.store.points.updateMany({ _ch001: { $lt: 2 } }, { $set: { _ch001_attempts: MAX_CRASHES - 1 } });
     await rig.standIn.steer([rules[0], { teff: 31000, sleepS: 0.5 }]);
     await rig.workerProcess();
     rig.workerProcess();
     expect(await rig.done("g")).toMatchObject({ models: 1, failed: 1 });
     expect((await point(rig, poison))._ch001_failure).toMatchObject({
       kind: "crashed",
-      reason: expect.stringMatching(/4 attempts/),
+      reason: expect.stringMatching(/4 crashes/),
     });
     expect((await point(rig, innocent))._ch001).toBe(2);
     await rig.expectSound();

@@ -2,7 +2,7 @@ import { expect, test } from "@jest/globals";
 import { pauseGrid, resumeGrid } from "../../grids/control/control.js";
 import { checkClaims } from "../../grids/doctor/claims.js";
 import { openStore } from "../../shared/db/store.js";
-import { MAX_ATTEMPTS } from "../../shared/queue/channel.js";
+import { MAX_CRASHES } from "../../shared/queue/channel.js";
 import { holding } from "../../shared/queue/queue.js";
 import { releaseClaims } from "../../shared/queue/release.js";
 import { forwardSniffer } from "../../sniffers/forward.js";
@@ -108,14 +108,14 @@ test("an entry that is in the stream twice starts once", async () => {
 
 test("crashes fail a record at the limit, and free releases never do", async () => {
   const { store, sniff, take } = await expanded({ points: 1 });
-  for (let round = 0; round < 2 * MAX_ATTEMPTS; round++) {
+  for (let round = 0; round < 2 * MAX_CRASHES; round++) {
     await sniff();
     const [{ claim }] = await take();
     await releaseClaims(store.queues.model, holding([claim]), round % 2 ? { crash: "$boom" } : {});
   }
   expect(await store.points.findOne()).toMatchObject({
     _ch001: 3,
-    _ch001_cnt: 2 * MAX_ATTEMPTS + 1,
+    _ch001_cnt: 2 * MAX_CRASHES + 1,
     _ch001_failure: { kind: "crashed", reason: expect.stringContaining("$boom") },
   });
 });

@@ -8,7 +8,7 @@ export async function bullmqRate(
   store: Store,
   jobs: number,
   concurrency: number,
-  result: ((job: number) => Document) | undefined,
+  result: (job: number) => Document,
 ): Promise<number> {
   const connection = new Redis(store.settings.redisUrl!, { maxRetriesPerRequest: null });
   const name = `${store.settings.project}-bullmq`;
@@ -16,7 +16,7 @@ export async function bullmqRate(
   const worker = new Worker(
     name,
     async ({ data }) => {
-      if (result) await store.db.collection("model_out").insertOne(result(data.job));
+      await store.db.collection("model_out").insertOne(result(data.job));
     },
     { connection, concurrency, removeOnComplete: { count: 0 } },
   );

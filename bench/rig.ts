@@ -12,14 +12,8 @@ import { readState, serversFolder } from "../shared/runtime/local-servers/state.
 import { packagePath } from "../shared/runtime/package-root.js";
 import { readSettings } from "../shared/runtime/settings.js";
 import { forwardSniffer } from "../sniffers/forward.js";
-import { gridStage } from "../stages/grid/grid-stage.js";
-import type { Stages } from "../workers/run-job.js";
 import { storeBroker } from "../workers/store-broker.js";
 import { runWorker } from "../workers/worker.js";
-
-const nothing = { run: async () => ({ data: {}, cpu_s: 0, files: [] }) };
-/** The real expansion, then stages that do no work. */
-export const IDLE_STAGES: Stages = { grid: { run: gridStage }, model: nothing, spectrum: nothing };
 
 /** Local servers of the benchmark's own, with the product's default settings. */
 export async function openRig() {
@@ -142,7 +136,7 @@ export async function withIdlePipeline<T>(
 ): Promise<T> {
   const commands = [
     [STARGRID, "sniff", "grid", "model", "spectrum", "patrol"],
-    [packagePath("bench", "idle-worker.js"), `${slots}`],
+    [packagePath("dist", "bench", "idle-worker.js"), `${slots}`],
   ];
   const children = commands.map((args) =>
     execa(process.execPath, args, { env, stderr: "inherit", reject: false }),

@@ -9,23 +9,26 @@ import { sniffForever } from "../sniffers/sniffer.js";
 import { storeBroker } from "../workers/store-broker.js";
 import { runWorker } from "../workers/worker.js";
 import { bullmqRate } from "./bullmq.js";
-import { during, expandGrid, gridText, IDLE_STAGES, median, type Rig, timedMs, until } from "./rig.js";
+import { IDLE_STAGES } from "./idle-stages.js";
+import { during, expandGrid, gridText, median, type Rig, timedMs, until } from "./rig.js";
 
 const RECORDS = 30_000;
-const SIZES = [RECORDS, 100_000];
 const ROUNDS = 3;
-
-interface Contender {
-  name: string;
-  concurrencies: number[];
-  rate(store: Store, records: number, concurrency: number): Promise<number>;
-}
+/** A real worker has 2 to 100 slots. Each run has enough records to last a few seconds. */
+const RUNS = [
+  { concurrency: 2, records: 1000 },
+  { concurrency: 10, records: 2000 },
+  { concurrency: 30, records: 3000 },
+  { concurrency: 100, records: 5000 },
+  { concurrency: 1000, records: 10_000 },
+  { concurrency: 10_000, records: 20_000 },
+];
 
 /** Stored results per second, against BullMQ storing the same record in the same collection, with the same indexes. */
 export async function benchThroughput(rig: Rig): Promise<void> {
   // This run also warms the code up.
   const sample = await rig.withProject(async (store) => {
-    await pipelineRate(store, RECORDS, 1000);
+    await pipelineRate(store, 5000, 100);
     return store.models.findOne();
   });
   const result = (job: number) => {
@@ -33,44 +36,24 @@ export async function benchThroughput(rig: Rig): Promise<void> {
     const _id = keyOf(job);
     return { ...sample, _id, rec_id: _id, key: keyOf(params), params, coords: params, order: Math.random() };
   };
-  const contenders: Contender[] = [
-    { name: "stargrid", concurrencies: [100, 1000, 3000, 10_000], rate: pipelineRate },
-    {
-      name: "BullMQ, storing",
-      concurrencies: [10, 30, 100, 300, 1000],
-      rate: (...run) => bullmqRate(...run, result),
-    },
-    {
-      name: "BullMQ, no store",
-      concurrencies: [30, 100, 300],
-      rate: (...run) => bullmqRate(...run, undefined),
-    },
-  ];
-  const measure = async ({ rate }: Contender, records: number, concurrency: number) =>
-    Math.round(await rig.withProject((store) => rate(store, records, concurrency)));
+  await rig.withProject((store) => bullmqRate(store, 5000, 100, result));
 
-  console.log(`Results per second by concurrency, ${counted(RECORDS)} records`);
-  const best: number[] = [];
-  for (const contender of contenders) {
-    const { name, concurrencies } = contender;
-    const rates: number[] = [];
-    for (const concurrency of concurrencies) rates.push(await measure(contender, RECORDS, concurrency));
-    best.push(concurrencies[rates.indexOf(Math.max(...rates))]!);
-    console.log(
-      `  ${name.padEnd(18)}${rates.map((rate, i) => `${concurrencies[i]}: ${counted(rate)}`).join("  ")}`,
-    );
-  }
-  for (const records of SIZES) {
-    const rates = contenders.map((): number[] => []);
+  console.log(`Stored results per second: medians of ${ROUNDS} runs each, taken in turns\n`);
+  console.log("| Concurrency | Records | stargrid | BullMQ | Ratio |\n|--:|--:|--:|--:|--:|");
+  const best = { ours: 0, theirs: 0 };
+  for (const { concurrency, records } of RUNS) {
+    const rates: Record<keyof typeof best, number[]> = { ours: [], theirs: [] };
     for (let round = 0; round < ROUNDS; round++) {
-      for (const [i, contender] of contenders.entries())
-        rates[i]!.push(await measure(contender, records, best[i]!));
+      rates.ours.push(await rig.withProject((store) => pipelineRate(store, records, concurrency)));
+      rates.theirs.push(await rig.withProject((store) => bullmqRate(store, records, concurrency, result)));
     }
-    console.log(`Each at its best, in turns, ${counted(records)} records`);
-    for (const [i, { name }] of contenders.entries())
-      console.log(`  ${name.padEnd(18)}${rates[i]!.map(counted).join("  ")}`);
-    console.log(`  ratio of the medians: ${(median(rates[0]!) / median(rates[1]!)).toFixed(2)}x (target 2x)`);
+    const [ours, theirs] = [median(rates.ours), median(rates.theirs)];
+    best.ours = Math.max(best.ours, ours);
+    best.theirs = Math.max(best.theirs, theirs);
+    const cells = [concurrency, records, ours, theirs].map((value) => counted(Math.round(value)));
+    console.log(`| ${cells.join(" | ")} | ${(ours / theirs).toFixed(2)} |`);
   }
+  console.log(`\nEach at its best concurrency: a ratio of ${(best.ours / best.theirs).toFixed(2)}`);
 }
 
 /** From ready records to stored results and closed channels: claim, queue, start, commit, insert, close. */

@@ -5,7 +5,9 @@ import { API } from "../../server/routes/index.js";
 import { ApiClient, type Sending } from "../../shared/api/client.js";
 import { SpectrumFile } from "../../shared/domain/records.js";
 import { forwardSniffer } from "../../sniffers/forward.js";
+import { EMPTY_MODEL } from "../../test/support/outcomes.js";
 import { httpBroker } from "../../workers/http-broker.js";
+import { gridText, submitText } from "../rig.js";
 import { startDaemon } from "./commands.js";
 import type { FinishedGrid } from "./finished-grid.js";
 import type { Stopwatch } from "./stopwatch.js";
@@ -39,7 +41,7 @@ export async function timeEndpoints(grid: FinishedGrid, watch: Stopwatch): Promi
     file: SpectrumFile.Archive,
     entry: "output.6",
   };
-  const ask = (route: string, sending?: Sending, own = {}) => {
+  const ask = (route: string, sending?: Sending, own: Record<string, string> = {}) => {
     const [method = "", path = ""] = route.split(" ");
     const filled = path.replace(/\{(\w+)\}/g, (_, name) => ({ ...places, ...own })[name]!);
     return buffer(client.stream(method, filled, sending));
@@ -91,19 +93,19 @@ async function timeWorkerCalls({ store, point }: FinishedGrid, client: ApiClient
   await time("heartbeat", () => broker.heartbeat({ ...report, stages: ["model"] }, []));
   await forwardSniffer(store, "model", { daemon: false }).pass();
   const [taken] = await time("take", () => broker.take(node, ["model"], 1, new AbortController().signal));
-  const recipe = await time("recipe", () => broker.recipe(taken!.record.next_recipe!));
-  await time("usual-wall", () => broker.usualWallS!("model", "bench"));
-  await time("nearest", () => broker.nearest(recipe.family!, point.coords, 8));
-  const file = await time("files", () => broker.upload("model.7", Buffer.alloc(2 ** 16)));
-  await watch.once("GET /api/worker/files", () => buffer(broker.download(file)));
-  const progress = { data: {}, cpu_s: 1, files: [file] };
+  const recipe = await time("recipe", () => broker.recipe(taken!.claim, taken!.record.next_recipe!));
+  await time("usual-wall", () => broker.usualWallS(taken!.claim, "bench"));
+  await time("nearest", () => broker.nearest(taken!.claim, recipe.family!, point.coords, 8));
+  const file = await time("files", () => broker.upload(taken!.claim, "model.7", Buffer.alloc(2 ** 16)));
+  await watch.once("GET /api/worker/files", () => buffer(broker.download(taken!.claim, file)));
+  const progress = { data: EMPTY_MODEL, cpu_s: 1, files: [file] };
   await time("save", () => broker.save(taken!.claim, progress));
   await time("release", () => broker.release(taken!.claim, {}));
-  const { claim, record } = (await time("take-late", () =>
-    broker.takeLate(node, "model", taken!.claim.rec_id),
-  ))!;
-  await time("commit", () => broker.commit(claim, { ...progress, recipe: recipe._id, node: node._id }));
-  const added = { params: { ...point.params, logg: 5.1 }, keywords: {}, order: 0 };
-  await time("add-points", () => broker.addPoints("bench", record.revision, [added]));
+  const late = await time("take-late", () => broker.takeLate(node, "model", taken!.claim.rec_id));
+  await time("commit", () => broker.commit(late!.claim, { ...progress, recipe: recipe._id, node: node._id }));
+  await submitText(store, gridText(1, { name: "added" }));
+  const { claim, record } = (await broker.takeLate(node, "grid", "added"))!;
+  const added = { params: point.params, keywords: {}, order: 0 };
+  await time("add-points", () => broker.addPoints(claim, "added", record.revision, [added]));
   await time("leave", () => broker.leave(node._id));
 }

@@ -46,12 +46,12 @@ export function withFinishedGrid(rig: Rig, points: number, use: (grid: FinishedG
   });
 }
 
-/** The built-in engine keeps no scenes. */
+/** The built-in engine keeps no run archives. */
 async function addArchive(store: Store): Promise<void> {
-  const scene = await zipFiles({ "output.6": Buffer.alloc(2 ** 18, "A line of a log.\n") });
+  const archive = await zipFiles({ "output.6": Buffer.alloc(2 ** 18, "A line of a log.\n") });
   await store.spectra.updateOne(
     {},
-    { $push: { files: await store.files.write(SpectrumFile.Archive, scene) } },
+    { $push: { files: await store.files.write(SpectrumFile.Archive, archive) } },
   );
 }
 

@@ -23,13 +23,10 @@ export async function ownProfileTables(
     if (text) tables[name] = text;
   };
   const ofNeutral = electronsAbove(atmosphere, Math.min(params.teff, HOTTEST_FOR_TABLE));
-  await replace(HELIUM_TABLE, (text) => heliumTableUpTo(text, ofNeutral));
+  const hasHelium = "loghe" in params;
+  if (hasHelium) await replace(HELIUM_TABLE, (text) => heliumTableUpTo(text, ofNeutral));
   const ofIonized = electronsAbove(atmosphere, DEEPEST_IONIZED_HELIUM * params.teff);
-  if (
-    corrections.includes("ionizedHeliumTable") &&
-    "loghe" in params &&
-    ofIonized > 10 ** LOG_ELECTRONS.given
-  )
+  if (corrections.includes("ionizedHeliumTable") && hasHelium && ofIonized > 10 ** LOG_ELECTRONS.given)
     await replace(IONIZED_HELIUM_TABLE, extendedIonizedHeliumTable);
   const weight = satellitesByModel ? satelliteWeight(params) : 0;
   if (weight > 0 && weight < 1)

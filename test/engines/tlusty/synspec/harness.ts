@@ -8,7 +8,7 @@ import { gridSpecSchema } from "../../../../shared/domain/grid-spec.js";
 import type { Params } from "../../../../shared/domain/params.js";
 import { tempFolder } from "../../../support/servers.js";
 
-interface Setup {
+export interface Setup {
   /** Files beside the grid file, by name. */
   files?: Record<string, string>;
   model?: object;
@@ -27,8 +27,8 @@ export function prepare(tlusty: string | undefined, spectrum?: object, { files, 
 }
 
 /** The first step of the cold chain: a model in LTE. */
-export async function lteModel(tlusty: string, point: Params) {
-  const { model } = await prepare(tlusty);
+export async function lteModel(tlusty: string, point: Params, setup?: Setup) {
+  const { model } = await prepare(tlusty, undefined, setup);
   const params = { ...model.defaults, ...point };
   const step = { name: "lte", lte: true, lines: false, keywords: {} };
   const { atmosphere, verdict } = await runStep({ params, step, userKeywords: {} }, contextOf(model));

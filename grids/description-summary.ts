@@ -1,20 +1,20 @@
+import { z } from "zod";
 import { compositionInWords, NOT_RECORDED } from "../engines/description.js";
 import type { ResultDescription } from "./describe.js";
 
 /** What one or more results assume, each fact as a line of text. */
-export interface Assumptions {
-  programs: string;
-  composition: string;
-  /** Only where it differs from the model's. */
-  spectrum_composition?: string;
-  atoms: string;
-  equilibrium: string;
-  convection: string;
-  microturbulence: string;
-  line_list?: string;
-  /** Only for results that predate a correction of the physics. */
-  outdated?: string;
-}
+export const assumptionsSchema = z.object({
+  programs: z.string(),
+  composition: z.string(),
+  spectrum_composition: z.string().optional().describe("Only where it differs from the model's."),
+  atoms: z.string(),
+  equilibrium: z.string(),
+  convection: z.string(),
+  microturbulence: z.string(),
+  line_list: z.string().optional(),
+  outdated: z.string().optional().describe("Only for results that predate a correction of the physics."),
+});
+export type Assumptions = z.infer<typeof assumptionsSchema>;
 
 /** The values that one fact takes over several results: the range of its numbers, and its distinct texts. */
 class Values {

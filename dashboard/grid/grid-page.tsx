@@ -50,6 +50,9 @@ function Sections({ grid, map }: { grid: GridProgress; map: Answer<GridMap> }) {
   return (
     <>
       {grid.blocked && <Notice tone={grid.state === "failed" ? "error" : "warning"}>{grid.blocked}</Notice>}
+      {grid.outdated && (
+        <Notice tone="warning">{grid.outdated} To correct this, edit and submit the grid.</Notice>
+      )}
       {grid.convective > 0 && (
         <Notice tone="warning">
           The photosphere is unstable to convection in {plural(grid.convective, "model")}.

@@ -137,9 +137,9 @@ function LoadedMap({ grid, map }: { grid: string; map: GridMap }) {
   );
 }
 
-function Selector({ axis: { name, values }, place }: { axis: MapAxis; place: number | undefined }) {
+function Selector({ axis: { name, values, index }, place }: { axis: MapAxis; place: number | undefined }) {
   const [only] = values;
-  if (values.length === 1 && only !== undefined && place !== undefined)
+  if (values.length === 1 && only !== undefined && !index.includes(-1))
     return (
       <span class="hint">
         <AxisName axis={name} /> = {axisValue(name, only)}

@@ -18,7 +18,7 @@ const COLUMNS: Column<Node>[] = [
     title: "Node",
     cell: ({ _id, stages }) => (
       <>
-        <b>{_id}</b>
+        <b class="nowrap">{_id}</b>
         <div class="hint">{stages.join(", ")}</div>
       </>
     ),

@@ -9,13 +9,13 @@ import { type Column, Table } from "../widgets/table.js";
 const PAGE = 50;
 
 const COLUMNS: Column<Json<SnifferLog>>[] = [
-  { title: "Time", class: "nowrap", cell: ({ at }) => moment(at) },
+  { title: "Time", class: "time", cell: ({ at }) => moment(at) },
   {
     title: "Sniffer",
     cell: ({ sniffer }) => <a href={`#/pipeline${queryOf({ sniffer, routine: "" })}`}>{sniffer}</a>,
   },
   { title: "Took", class: "number wide-only", cell: ({ duration }) => `${Math.round(duration)} ms` },
-  { title: "Message", class: "prose-cell fill", cell: ({ msg }) => msg },
+  { title: "Message", class: "fill", cell: ({ msg }) => msg },
 ];
 
 export function SnifferLogCard() {

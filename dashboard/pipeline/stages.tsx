@@ -32,11 +32,12 @@ export function Stages() {
   );
 }
 
-function Stage({ stage, source, stream, depth, channel }: StageOverview) {
+function Stage({ stage, source, queue, stream, depth, channel }: StageOverview) {
   return (
     <li class="stage" aria-label={`The ${stage} stage`}>
       <div class="collection">
         <h3>{source}</h3>
+        {queue !== source && <div class="hint">by {queue}</div>}
         <ul class="plain">
           {Object.entries(channel).map(([state, count]) => (
             <li key={state} class={count === 0 ? "muted" : undefined}>

@@ -12,10 +12,11 @@ import { type Choices, gridAddress, pointAddress, useChoices, useTitle } from ".
 import { Action } from "../widgets/action.js";
 import { Awaited, Card, Notice } from "../widgets/card.js";
 import { State } from "../widgets/marks.js";
-import { Point } from "../widgets/quantities.js";
+import { baseName, Point } from "../widgets/quantities.js";
 import { Attempts } from "./attempts.js";
 import { fileNameOf } from "./file-name.js";
 import { Logs } from "./logs.js";
+import { PhysicsCard } from "./physics-card.js";
 import { RecordCard } from "./record-card.js";
 import { SpectrumCard } from "./spectrum-card.js";
 import { whyWaiting } from "./why-waiting.js";
@@ -62,7 +63,7 @@ function Heading({ provenance, progress }: Props) {
   return (
     <div class="row">
       <h1>
-        {model.result?.imported_from && `${model.result.imported_from}: `}
+        {model.result?.imported_from && `${baseName(model.result.imported_from)}: `}
         <Point params={params} />
       </h1>
       <State mark={model.state} pill>
@@ -108,7 +109,8 @@ function Sections({ provenance, progress }: Props) {
       )}
       <div class="columns">
         <div class="stack">
-          <Attempts provenance={provenance} />
+          {model.result && <PhysicsCard point={rec_id} version={(spectrum?.result ?? model.result).key} />}
+          {!model.result?.imported && <Attempts provenance={provenance} />}
           <Logs provenance={provenance} />
         </div>
         <div class="stack">

@@ -3,22 +3,17 @@ import type { Json } from "../../shared/api/schemas.js";
 import { counted } from "../../shared/domain/counted.js";
 import { formatDuration } from "../../shared/domain/durations.js";
 import { Card, Facts } from "../widgets/card.js";
-import { AxisList, mainAxes, moment, percent } from "../widgets/quantities.js";
+import { moment, percent } from "../widgets/quantities.js";
 
-export function RecordCard({
-  provenance: { rec_id, params, model, spectrum },
-}: {
-  provenance: Json<Provenance>;
-}) {
+export function RecordCard({ provenance: { rec_id, model, spectrum } }: { provenance: Json<Provenance> }) {
   const { result } = model;
   const made = spectrum?.result;
-  const named = mainAxes(Object.keys(params));
-  const unnamed = Object.keys(params).filter((axis) => !named.includes(axis));
   return (
     <Card title="Record">
       <Facts
         entries={[
           ["Running on", (spectrum ?? model).node],
+          ["Imported from", result?.imported_from],
           ["Engine", result?.engine],
           ["Flux error", typeof result?.flux_error === "number" && percent(result.flux_error)],
           ["Model CPU", !result?.imported && formatDuration(model.cpu_s)],
@@ -32,12 +27,6 @@ export function RecordCard({
           ["Record", <code key="record">{rec_id}</code>],
         ]}
       />
-      {unnamed.length > 0 && (
-        <details>
-          <summary class="muted">{unnamed.length} more abundances</summary>
-          <AxisList axes={unnamed} params={params} />
-        </details>
-      )}
     </Card>
   );
 }

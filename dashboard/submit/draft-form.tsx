@@ -65,7 +65,7 @@ export function DraftForm({ from, draft, isChanged }: Props) {
       </Card>
       <div class="stack">
         <Card title="Check" tools={!isCurrent && <span class="hint">Checking…</span>}>
-          {error && <Notice tone="error">{error.replace(/^grid\.yaml, line/gm, "Line")}</Notice>}
+          {error && <Notice tone="error">{inEditorWords(error)}</Notice>}
           {report && <CheckSummary report={report} />}
           <Action
             class="primary"
@@ -80,6 +80,12 @@ export function DraftForm({ from, draft, isChanged }: Props) {
       </div>
     </div>
   );
+}
+
+function inEditorWords(message: string): string {
+  return message
+    .replace(/^grid\.yaml, line/gm, "Line")
+    .replaceAll("Paths are relative to the grid file.", "Attach it under “Files”.");
 }
 
 function questionBeforeSubmitting({ grid, replaces, changes }: CheckAnswer, from: string) {

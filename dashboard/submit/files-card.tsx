@@ -2,6 +2,7 @@ import { useState } from "preact/hooks";
 import type { NeededFile } from "../../grids/submit/sent-grid.js";
 import { messageOf } from "../../shared/runtime/errors.js";
 import { Card, Notice } from "../widgets/card.js";
+import { baseName } from "../widgets/quantities.js";
 import { attach } from "./attach.js";
 import { type Draft, keepDraft } from "./draft.js";
 import { FileButton } from "./file-button.js";
@@ -19,8 +20,6 @@ const ORIGINS = {
   files: "stored with the grid",
   installation: "from the installation",
 };
-
-const baseName = (path: string) => path.slice(path.lastIndexOf("/") + 1);
 
 /** Every file that the grid reads, and where each comes from. */
 export function FilesCard({ from, draft, needed, uploading }: Props) {

@@ -10,7 +10,7 @@ export function signed(value: number | string): string {
 }
 
 export function axisValue(axis: string, value: number): string {
-  return signed(value) + (UNITS[axis] ?? "");
+  return signed(Number(value.toPrecision(8))) + (UNITS[axis] ?? "");
 }
 
 export function AxisName({ axis }: { axis: string }) {
@@ -48,15 +48,9 @@ export function mainAxes(axes: string[]): string[] {
 /** A point's parameters; with `unlike`, only those that differ from another's. */
 export function Point({ params, unlike }: { params: Params; unlike?: Params }) {
   const differing = Object.keys(params).filter((axis) => params[axis] !== unlike?.[axis]);
-  const named = mainAxes(differing);
-  return named.length > 0 ? (
-    <AxisList axes={named} params={params} />
-  ) : (
-    <span>{differing.length > 0 ? "Other abundances" : "The same parameters"}</span>
-  );
-}
-
-export function AxisList({ axes, params }: { axes: string[]; params: Params }) {
+  const axes = mainAxes(differing);
+  if (axes.length === 0)
+    return <span>{differing.length > 0 ? "Other abundances" : "The same parameters"}</span>;
   return (
     <span>
       {axes.map((axis, i) => (
@@ -85,4 +79,8 @@ export function plural(count: number, one: string, many = `${one}s`): string {
 
 export function moment(time: Date | string): string {
   return new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" });
+}
+
+export function baseName(path: string): string {
+  return path.slice(path.lastIndexOf("/") + 1);
 }

@@ -4,11 +4,18 @@
  */
 import { posix } from "node:path";
 import { z } from "zod";
+import { engineWith } from "../../engines/registry.js";
 import { readRecipe } from "../../shared/db/recipes.js";
 import type { Store } from "../../shared/db/store.js";
 import { keyOf } from "../../shared/domain/digest.js";
 import { intakeSchema } from "../../shared/domain/point-rules.js";
-import { GridFile, type GridRecord, type Recipe, recipeSchema } from "../../shared/domain/records.js";
+import {
+  type FileRef,
+  GridFile,
+  type GridRecord,
+  type Recipe,
+  recipeSchema,
+} from "../../shared/domain/records.js";
 import { NotFoundError } from "../../shared/runtime/errors.js";
 import { fileNamed, findGrid } from "../query.js";
 import { changesSchema } from "./change-schema.js";
@@ -113,9 +120,22 @@ export type GridInputs = z.infer<typeof gridInputsSchema>;
 export async function currentInputs(store: Store, name: string): Promise<GridInputs> {
   const saved = await findRevision(store, name);
   const { revision, inputs_recipe } = saved.settings;
-  const files = inputs_recipe === null ? [] : (await readRecipe(store, inputs_recipe)).files;
+  const files =
+    inputs_recipe === null
+      ? await keptLineList(store, saved)
+      : (await readRecipe(store, inputs_recipe)).files;
   const hashes = files.map((file) => [posix.normalize(file.name), file.sha256]);
   return { revision, text: await gridFileOf(store, saved), files: Object.fromEntries(hashes) };
+}
+
+/** Version 0.1 kept no input files but the line list: the one file of a spectrum's recipe that no installation has. */
+async function keptLineList(store: Store, saved: SavedRevision): Promise<FileRef[]> {
+  const { spec, spectrum } = await definitionOf(store, saved);
+  const name = spec.spectrum?.linelist;
+  if (name === undefined || !spectrum) return [];
+  const { installation } = await engineWith("installation");
+  const list = (await readRecipe(store, spectrum._id)).files.find((file) => !installation.mayHold(file.name));
+  return list ? [{ ...list, name }] : [];
 }
 
 async function gridFileOf(store: Store, { files }: SavedRevision): Promise<string> {

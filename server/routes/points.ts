@@ -1,5 +1,7 @@
 import { z } from "zod";
-import { fileNamed } from "../../grids/query.js";
+import { ResultDescriber } from "../../grids/describe.js";
+import { assumptionsOf, assumptionsSchema } from "../../grids/description-summary.js";
+import { fileNamed, findGrid } from "../../grids/query.js";
 import {
   listPoints,
   neighboursOf,
@@ -70,6 +72,20 @@ export const pointRoutes = [
     params: inPoint,
     answer: provenanceSchema,
     handle: async ({ store, params }) => provenanceOf(store, await pointById(store, params.point)),
+  }),
+  route({
+    method: "get",
+    path: "/api/points/{point}/assumptions",
+    role: "read",
+    summary: "The composition, atoms, programs and other physics of a point's results, in words",
+    params: inPoint,
+    answer: assumptionsSchema,
+    async handle({ store, params }) {
+      const { grid, model, spectrum } = await provenanceOf(store, await pointById(store, params.point));
+      if (!model.result) throw new NotFoundError("This point has no model.");
+      const describer = new ResultDescriber(store, await findGrid(store, grid));
+      return assumptionsOf([await describer.model(model.result, spectrum?.result?.recipe)]);
+    },
   }),
   route({
     method: "get",

@@ -29,15 +29,13 @@ async function openEditor(grid, token = TOKENS.control) {
   const tab = await open(await newServer(project), token);
   await tab.visit(grid ? "/submit/sdb" : "/submit");
   const upload = (input) => (files) =>
-    tab.page
-      .locator(input)
-      .setInputFiles(
-        Object.entries(files).map(([name, text]) => ({
-          name,
-          mimeType: "text/plain",
-          buffer: Buffer.from(text),
-        })),
-      );
+    tab.page.locator(input).setInputFiles(
+      Object.entries(files).map(([name, text]) => ({
+        name,
+        mimeType: "text/plain",
+        buffer: Buffer.from(text),
+      })),
+    );
   const storedHashes = async (recipe) => {
     const { files } = await project.store.recipes.findOne({
       _id: (await project.store.grids.findOne())[recipe],
@@ -59,7 +57,7 @@ test("attached files reach the grid whatever folder names them, and an edit keep
   const { editor, button, see, visit, attach, listed, storedHashes, project } = await openEditor();
   const grid = { ...WITH_LIST, model: { template: "inputs/my.5" } };
   await editor.fill(stringify(grid));
-  await see(/Line \d+.*my\.5/);
+  await see(/Line \d+.*my\.5\. Attach it/);
   const files = {
     "my.5": TEMPLATE,
     nst: "ND=50",
@@ -92,6 +90,18 @@ test("attached files reach the grid whatever folder names them, and an edit keep
   await button("Submit 3 points").click();
   await see("Submitted sdb (changed)");
   expect(await storedHashes("model_recipe")).toEqual(expect.arrayContaining(own));
+});
+
+test("an edit keeps the line list of a grid that was stored without its input files", async () => {
+  const { project, editor, button, see, visit, attach, listed } = await openEditor();
+  await editor.fill(stringify(WITH_LIST));
+  await attach({ "mine.dat": LINE });
+  await button("Submit 2 points").click();
+  await see("Submitted sdb");
+  await project.store.recipes.updateMany({}, { $unset: { "settings.inputs_recipe": "" } });
+  await visit("/submit/sdb");
+  await see("from the installation");
+  expect(await listed()).toContain("my lists/mine.datstored with the grid×");
 });
 
 test("an attachment that nothing reads is an error until it is removed", async () => {

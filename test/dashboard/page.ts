@@ -10,7 +10,7 @@ beforeAll(async () => {
 });
 afterAll(() => browser.close());
 
-/** Opens the server's link over plain HTTP. The test fails if the page throws, or asks anything of another origin. */
+/** Opens the server's link. The test fails if the page throws, or asks for anything outside the server's URL. */
 export async function open(server, token = TOKENS.control, device = {}) {
   const origin = server.url.replace("127.0.0.1", HOST);
   const context = await browser.newContext({ viewport: { width: 1400, height: 900 }, ...device });
@@ -21,7 +21,8 @@ export async function open(server, token = TOKENS.control, device = {}) {
   page.on("console", (message) => /Content.Security/.test(message.text()) && faults.push(message.text()));
   page.on("request", (request) => {
     const url = new URL(request.url());
-    if (url.origin !== origin || (url.pathname + url.search).includes(token)) faults.push(request.url());
+    const isOwn = url.protocol === "blob:" || url.href.startsWith(`${origin}/`);
+    if (!isOwn || (url.pathname + url.search).includes(token)) faults.push(request.url());
   });
   afterTest(async () => {
     await context.close();

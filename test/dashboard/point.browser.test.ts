@@ -54,7 +54,7 @@ test("a computed point and an import at its parameters each open, and each downl
   await see("Converged");
 });
 
-test("an import's heading names its file, and leaves its metals to the record", async () => {
+test("an import's heading names its file, and leaves its metals to the composition", async () => {
   const { project, page, see, visit } = await computed();
   const metals = " 1 1e-6 0\n".repeat(28);
   await importAgain(project, "old", (input) =>
@@ -62,7 +62,7 @@ test("an import's heading names its file, and leaves its metals to the record", 
   );
   await visit("/grids/old");
   await page.locator(".kiel .u-over").click();
-  await see("28 more abundances");
+  await see(/Cu -6, Zn -6; all other elements absent/);
   expect(await page.locator("h1").textContent()).toBe(
     "mine.7: Teff = 30000 K, log g = 5.4, log He/H = −2, vturb = 0 km/s",
   );

@@ -40,7 +40,7 @@ function profilesOf({ vsini = 0, limb_darkening, resolution, fwhm = 0 }: Broaden
   ].filter(({ halfWidth, sigma }) => halfWidth + sigma > 0);
 }
 
-/** How far, in Å, light is carried to this wavelength. */
+/** The distance in Å over which the broadening spreads the flux at this wavelength. */
 export function reachAt(broadening: Broadening, wavelength: number): number {
   return profilesOf(broadening).reduce((sum, profile) => sum + reachOf(profile, wavelength), 0);
 }
@@ -154,7 +154,7 @@ function smooth(values: Float64Array, weights: Float64Array, padded: Float64Arra
       high1 = high2;
       high2 = high3;
     }
-    // These places have been read for the last time.
+    // No later sum reads these elements, so they can take the results.
     padded[i] = sum0;
     padded[i + 1] = sum1;
     padded[i + 2] = sum2;

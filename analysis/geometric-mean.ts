@@ -19,7 +19,7 @@ export function geometricMean(parts: Part[], wavelength = mergedWavelengths(part
   return { wavelength, flux: sum.flux.map(Math.exp), continuum: sum.continuum.map(Math.exp) };
 }
 
-/** The wavelengths of the heaviest part, and those of the others where they are the finer, so no line is lost. */
+/** The wavelengths of the part with most weight, plus those of the others where they are finer, so no line is lost. */
 function mergedWavelengths(parts: Part[]): Float64Array {
   return parts
     .toSorted((a, b) => b.weight - a.weight)

@@ -1,14 +1,14 @@
 import type { Params } from "../shared/domain/params.js";
 import type { Spectrum } from "../shared/domain/spectrum.js";
 import { geometricMean, type Part } from "./geometric-mean.js";
-import { findSuspects, type Line } from "./suspects.js";
+import { findSuspects, type Row } from "./suspects.js";
 import { fractionAlong, type Located, simplexWeights } from "./weights.js";
 
 /** The relative error of the flux, with a point left out and interpolated from others. */
-interface Miss {
+interface FluxError {
   /** The axis along which it was interpolated; null if from a simplex of scattered points. */
   axis: string | null;
-  /** Over wavelength. */
+  /** The root mean square over all wavelengths. */
   rms: number;
   max: number;
   /** The wavelength of `max`, in Å. */
@@ -18,7 +18,7 @@ interface Miss {
 export interface PointCheck {
   params: Params;
   /** Empty where the others do not surround the point. */
-  errors: Miss[];
+  errors: FluxError[];
   /** The model disagrees with its neighbours by more than the grid's spacing explains. */
   suspect: boolean;
 }
@@ -31,14 +31,14 @@ export async function leaveOneOut<Point extends Located>(
   onProgress?: (done: number, total: number) => void,
 ): Promise<PointCheck[]> {
   const axes = Object.keys(points[0]?.params ?? {});
-  const lines = axes.flatMap((axis) => linesAlong(axis, points));
-  const onLines = new Set(lines.flatMap(({ members }) => members.slice(1, -1)));
-  const others = points.filter((point) => !onLines.has(point));
-  const total = lines.reduce((sum, { members }) => sum + members.length - 2, others.length);
-  const errors = new Map(points.map((point) => [point, [] as Miss[]]));
+  const rows = axes.flatMap((axis) => rowsAlong(axis, points));
+  const inRows = new Set(rows.flatMap(({ members }) => members.slice(1, -1)));
+  const others = points.filter((point) => !inRows.has(point));
+  const total = rows.reduce((sum, { members }) => sum + members.length - 2, others.length);
+  const errors = new Map(points.map((point) => [point, [] as FluxError[]]));
   let done = 0;
 
-  for (const { axis, members, residuals } of lines) {
+  for (const { axis, members, residuals } of rows) {
     let [low, middle] = [await load(members[0]!), await load(members[1]!)];
     for (let i = 1; i < members.length - 1; i++) {
       const high = await load(members[i + 1]!);
@@ -48,8 +48,8 @@ export async function leaveOneOut<Point extends Located>(
         { spectrum: low, weight: 1 - t },
         { spectrum: high, weight: t },
       ];
-      const { miss, residual } = compare(middle, parts);
-      errors.get(members[i]!)!.push({ axis, ...miss });
+      const { summary, residual } = compare(middle, parts);
+      errors.get(members[i]!)!.push({ axis, ...summary });
       residuals.push(residual);
       [low, middle] = [middle, high];
       onProgress?.(++done, total);
@@ -62,11 +62,11 @@ export async function leaveOneOut<Point extends Located>(
     );
     if (weights) {
       const parts = await Promise.all(weights.map(async (w) => ({ ...w, spectrum: await load(w.point) })));
-      errors.get(point)!.push({ axis: null, ...compare(await load(point), parts).miss });
+      errors.get(point)!.push({ axis: null, ...compare(await load(point), parts).summary });
     }
     onProgress?.(++done, total);
   }
-  const suspects = findSuspects(lines);
+  const suspects = findSuspects(rows);
   return points.map((point) => ({
     params: point.params,
     errors: errors.get(point)!,
@@ -74,22 +74,22 @@ export async function leaveOneOut<Point extends Located>(
   }));
 }
 
-function linesAlong<Point extends Located>(axis: string, points: Point[]): Line<Point>[] {
-  const lines = new Map<string, Map<number, Point>>();
+function rowsAlong<Point extends Located>(axis: string, points: Point[]): Row<Point>[] {
+  const rows = new Map<string, Map<number, Point>>();
   for (const point of points) {
     const key = Object.values({ ...point.params, [axis]: 0 }).join();
-    lines.set(key, (lines.get(key) ?? new Map()).set(point.params[axis]!, point));
+    rows.set(key, (rows.get(key) ?? new Map()).set(point.params[axis]!, point));
   }
-  return [...lines.values()]
-    .filter((line) => line.size >= 3)
-    .map((line) => ({
+  return [...rows.values()]
+    .filter((row) => row.size >= 3)
+    .map((row) => ({
       axis,
-      members: [...line].sort(([a], [b]) => a - b).map(([, point]) => point),
+      members: [...row].sort(([a], [b]) => a - b).map(([, point]) => point),
       residuals: [],
     }));
 }
 
-/** The errors of the spectrum that `parts` give, in place of the true one. */
+/** How far the spectrum interpolated from `parts` is from the true one. */
 function compare({ wavelength, flux }: Spectrum, parts: Part[]) {
   const predicted = geometricMean(parts, wavelength).flux;
   const last = wavelength.length - 1;
@@ -107,5 +107,5 @@ function compare({ wavelength, flux }: Spectrum, parts: Part[]) {
     squares += error * error * share;
     if (Math.abs(error) > max) [max, max_at] = [Math.abs(error), wavelength[i]!];
   }
-  return { miss: { rms: Math.sqrt(squares), max, max_at }, residual };
+  return { summary: { rms: Math.sqrt(squares), max, max_at }, residual };
 }

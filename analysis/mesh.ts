@@ -3,7 +3,7 @@ import { InputError } from "../shared/runtime/errors.js";
 
 export const LIGHT_KM_S = 299_792.458;
 const MAX_SAMPLES = 20_000_000;
-/** In steps: an end that rounding puts this far past a sample still gets it. */
+/** The tolerance, in steps, with which a sample at the end of a range still counts as inside it. */
 const ROUNDING = 1e-6;
 
 export type Range = readonly [number, number];

@@ -15,7 +15,7 @@ export interface Observation extends Broadening {
   normalize: boolean;
 }
 
-/** What a record says of its spectrum. */
+/** The range, medium and size of a stored spectrum. */
 export interface Coverage {
   range: Range;
   medium: Medium;
@@ -29,7 +29,7 @@ export interface ObservingPlan extends Broadening {
   normalize: boolean;
   /** Without one, each spectrum keeps its own wavelengths. */
   mesh: Mesh | undefined;
-  /** The broadening needs light from beyond the stored range, where the end values stand in for it. */
+  /** The broadening reaches beyond the stored range, where the spectrum is extended with its end values. */
   padded: boolean;
 }
 

@@ -1,7 +1,7 @@
 import type { Spectrum } from "../shared/domain/spectrum.js";
 import { countUpTo } from "./mesh.js";
 
-// A spectrum is the broken line through its samples, and keeps its end values beyond them.
+// A spectrum is taken as linear between its samples, and as constant beyond its ends.
 
 export function blankSpectrum(wavelength: Float64Array): Spectrum {
   return {

@@ -1,18 +1,18 @@
 import type { Located } from "./weights.js";
 
 /** Three or more points that differ in one axis only, in rising order. */
-export interface Line<Point> {
+export interface Row<Point> {
   axis: string;
   members: Point[];
   /** For each member but the ends: the signed error of leaving it out, in bins of wavelength. */
   residuals: Float32Array[];
 }
 
-/** On every axis, a suspect's bend is this many times the usual one, */
+/** Along every axis, a suspect deviates by this many times the usual amount. */
 const SUSPECT_RATIO = 3;
-/** and beyond what the limit of convergence leaves in a spectrum. */
+/** A smaller deviation is within what the convergence limit leaves in a spectrum. */
 const SUSPECT_RMS = 1e-3;
-/** A median of fewer cannot outvote a bad one. */
+/** With fewer parallel rows, one bad model would decide their median. */
 const LEAST_PARALLELS = 3;
 
 export function median(values: number[]): number {
@@ -20,32 +20,33 @@ export function median(values: number[]): number {
 }
 
 /**
- * A bad model bends every line through it, while each of its neighbours is bent along one axis only. A coarse step
- * or a real change in the physics bends parallel lines alike, so what they share is taken out first.
+ * A bad model gives a large residual in every row through it, while each of its neighbours has one along one axis
+ * only. A coarse step or a real change in the physics affects parallel rows alike, so their median is subtracted
+ * first. What remains is the deviation.
  */
-export function findSuspects<Point extends Located>(lines: Line<Point>[]): Set<Point> {
-  const bends = measureBends(lines);
+export function findSuspects<Point extends Located>(rows: Row<Point>[]): Set<Point> {
+  const deviations = measureDeviations(rows);
   const votes = new Map<Point, number>();
-  for (const { members, residuals } of lines) {
-    const inner = residuals.map((residual) => bends.get(residual)!);
+  for (const { members, residuals } of rows) {
+    const inner = residuals.map((residual) => deviations.get(residual)!);
     for (const [i, point] of members.entries()) {
-      // The end of a line is judged by the bend next to it.
+      // An end point cannot be left out, so it takes the deviation of the point next to it.
       const { rms, usual } = inner[Math.max(0, Math.min(i - 1, inner.length - 1))]!;
       const peak = i > 0 && i <= inner.length && rms >= Math.max(inner[i - 2]?.rms ?? 0, inner[i]?.rms ?? 0);
-      const bent = rms > Math.max(SUSPECT_RMS, SUSPECT_RATIO * usual);
-      votes.set(point, (votes.get(point) ?? 0) + (bent ? (peak ? 2 : 1) : -Infinity));
+      const isLarge = rms > Math.max(SUSPECT_RMS, SUSPECT_RATIO * usual);
+      votes.set(point, (votes.get(point) ?? 0) + (isLarge ? (peak ? 2 : 1) : -Infinity));
     }
   }
-  // It takes two axes, or the peak of the bend on one.
+  // A suspect deviates along two axes, or more than both of its neighbours along the only one.
   return new Set([...votes].filter(([, count]) => count >= 2).map(([point]) => point));
 }
 
-/** The size of each residual less what its parallels share, and the size that is usual for that place and axis. */
-function measureBends(lines: Line<Located>[]): Map<Float32Array, { rms: number; usual: number }> {
-  const bends = new Map<Float32Array, { rms: number; usual: number }>();
-  for (const axis of new Set(lines.map((line) => line.axis))) {
+/** The rms deviation of each residual, and the median of that for its axis and position. */
+function measureDeviations(rows: Row<Located>[]): Map<Float32Array, { rms: number; usual: number }> {
+  const deviations = new Map<Float32Array, { rms: number; usual: number }>();
+  for (const axis of new Set(rows.map((row) => row.axis))) {
     const places = new Map<number, Float32Array[]>();
-    for (const { members, residuals } of lines.filter((line) => line.axis === axis)) {
+    for (const { members, residuals } of rows.filter((row) => row.axis === axis)) {
       for (const [i, residual] of residuals.entries()) {
         const value = members[i + 1]!.params[axis]!;
         if (!places.has(value)) places.set(value, []);
@@ -56,10 +57,10 @@ function measureBends(lines: Line<Located>[]): Map<Float32Array, { rms: number; 
     const onAxis = median(measured.flatMap(({ sizes }) => sizes));
     for (const { parallels, sizes } of measured) {
       const usual = Math.max(onAxis, sizes.length > 1 ? median(sizes) : 0);
-      for (const [i, residual] of parallels.entries()) bends.set(residual, { rms: sizes[i]!, usual });
+      for (const [i, residual] of parallels.entries()) deviations.set(residual, { rms: sizes[i]!, usual });
     }
   }
-  return bends;
+  return deviations;
 }
 
 function sizesOf(parallels: Float32Array[]): number[] {

@@ -7,7 +7,7 @@ import { startServer } from "../server/listen.js";
 import type { Store } from "../shared/db/store.js";
 import { counted } from "../shared/domain/counted.js";
 import { Channel, SpectrumFile } from "../shared/domain/records.js";
-import { encodeSpectrum } from "../shared/domain/spectrum.js";
+import { encodeSpectrum } from "../shared/domain/spectrum-bytes.js";
 import { HOST, launchChromium } from "../test/dashboard/chromium.js";
 import { expandGrid, median, openRig, STARGRID, timedMs } from "./rig.js";
 

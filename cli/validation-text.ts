@@ -7,16 +7,16 @@ const percent = (fraction: number) => `${(100 * fraction).toFixed(2)}%`.padStart
 
 /** A row for each value that was left out, so that a coarse stretch of an axis stands out. */
 export function describeValidation(points: PointCheck[]): string {
-  const misses = points.flatMap(({ params, errors }) => errors.map((miss) => ({ ...miss, params })));
-  const rows = sortAxes(new Set(misses.flatMap(({ axis }) => axis ?? []))).flatMap((axis) => {
-    const along = misses.filter((miss) => miss.axis === axis);
+  const all = points.flatMap(({ params, errors }) => errors.map((error) => ({ ...error, params })));
+  const rows = sortAxes(new Set(all.flatMap(({ axis }) => axis ?? []))).flatMap((axis) => {
+    const along = all.filter((error) => error.axis === axis);
     const values = [...new Set(along.flatMap(({ params }) => params[axis] ?? []))].sort((a, b) => a - b);
     return values.map((value) => ({
       label: `${axis}=${value}`,
       group: along.filter(({ params }) => params[axis] === value),
     }));
   });
-  rows.push({ label: "scattered", group: misses.filter(({ axis }) => axis === null) });
+  rows.push({ label: "scattered", group: all.filter(({ axis }) => axis === null) });
   const table = rows
     .filter(({ group }) => group.length > 0)
     .map(({ label, group }) => {

@@ -4,7 +4,7 @@ import type { Selection } from "./selection.js";
 import type { ExportedSpectrum } from "./stored-spectra.js";
 
 export interface ExportJob extends Selection {
-  /** Where to write: an empty folder, or the name of a file. It is moved into place once whole. */
+  /** Where to write: an empty folder, or the name of a file. It is moved into place once it is complete. */
   path: string;
   /** Yields the items unchanged. It counts them, reports progress, and throws once the export is aborted. */
   track<Item extends { record: object }>(items: AsyncIterable<Item>): AsyncIterable<Item>;
@@ -20,7 +20,7 @@ export interface SpectraJob extends ExportJob {
 export type Format = {
   /** The extension of a format that is one file. Without it, the format is a folder with an index.csv. */
   fileExtension?: string;
-  /** Knows the one file, or each file that a folder's index lists. */
+  /** Recognises the one file, or each file that a folder's index lists. */
   isEarlierExport: Recognizer;
 } & (
   | { results: "points" | "models"; write(job: ExportJob): Promise<void> }

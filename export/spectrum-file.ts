@@ -18,7 +18,7 @@ export interface SpectrumFileFormat {
   beforeCreator: RegExp;
 }
 
-/** Knows a grid's stored spectra from its interpolated ones: neither replaces the other. */
+/** Recognises a grid's stored spectra or its interpolated ones. Neither kind replaces the other. */
 export function recognizerOf(format: SpectrumFileFormat, kind: "stored" | "interpolated"): Recognizer {
   return async (path, grid) => {
     const head = (await headOf(path)).toString();

@@ -5,7 +5,8 @@ import { fileNamed } from "../grids/query.js";
 import type { Store } from "../shared/db/store.js";
 import type { Params } from "../shared/domain/params.js";
 import { SpectrumFile, type SpectrumRecord } from "../shared/domain/records.js";
-import { decodeSpectrum, type Spectrum } from "../shared/domain/spectrum.js";
+import type { Spectrum } from "../shared/domain/spectrum.js";
+import { decodeSpectrum } from "../shared/domain/spectrum-bytes.js";
 import { axisValuesOf, type FinishedPoint, inOrder, type Selection } from "./selection.js";
 
 /** Reads go on while a spectrum is broadened and written. */

@@ -9,7 +9,7 @@ import {
   type ModelRecord,
   SpectrumFile,
 } from "../../shared/domain/records.js";
-import { decodeSpectrum } from "../../shared/domain/spectrum.js";
+import { decodeSpectrum } from "../../shared/domain/spectrum-bytes.js";
 import { axisValuesOf, inOrder, select } from "../selection.js";
 import { COLOURS, drawPreview } from "./picture.js";
 

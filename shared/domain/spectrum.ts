@@ -1,7 +1,5 @@
 import { z } from "zod";
 
-export { decodeSpectrum, encodeSpectrum } from "./spectrum-bytes.js";
-
 export const mediumSchema = z.enum(["vacuum", "air"]);
 export type Medium = z.infer<typeof mediumSchema>;
 

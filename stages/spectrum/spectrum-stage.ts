@@ -1,7 +1,7 @@
 import { loadEngine } from "../../engines/registry.js";
 import { ModelFile } from "../../shared/domain/model-result.js";
 import { SpectrumFile, type SpectrumRequestRecord } from "../../shared/domain/records.js";
-import { encodeSpectrum } from "../../shared/domain/spectrum.js";
+import { encodeSpectrum } from "../../shared/domain/spectrum-bytes.js";
 import { zipFiles } from "../../shared/files/zip.js";
 import { DamagedFile, OperationalError } from "../../shared/runtime/errors.js";
 import type { Stage } from "../stage.js";

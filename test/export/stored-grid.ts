@@ -1,5 +1,5 @@
 import { keyOf } from "../../shared/domain/digest.js";
-import { encodeSpectrum } from "../../shared/domain/spectrum.js";
+import { encodeSpectrum } from "../../shared/domain/spectrum-bytes.js";
 import { zipFiles } from "../../shared/files/zip.js";
 import { gaussianLine, madeSpectrum } from "../analysis/made-spectra.js";
 
@@ -94,7 +94,7 @@ export async function storeGrid(store, name, points) {
     if (state === "failed" || state === "pending") continue;
 
     const result = { ...record, convective, cpu_s: 2.5, node: "here", finished_at: new Date(0) };
-    const scene = await zipFiles({ "input.5": Buffer.from(`${params.teff} ${params.logg}`) });
+    const archive = await zipFiles({ "input.5": Buffer.from(`${params.teff} ${params.logg}`) });
     await store.models.insertOne({
       ...result,
       ...channel("spectrum failed", "spectrum pending"),
@@ -103,7 +103,7 @@ export async function storeGrid(store, name, points) {
       attempts: [{ scene: "1-nl.zip" }],
       history: [1, 1e-4],
       flux_error: 0.001,
-      files: [await write("1-nl.zip", scene), await write("model.7", "atmosphere")],
+      files: [await write("1-nl.zip", archive), await write("model.7", "atmosphere")],
     });
     if (state !== "done") continue;
 

@@ -2,7 +2,7 @@ import { expect, test } from "@jest/globals";
 import { pauseGrid, resumeGrid } from "../../grids/control/control.js";
 import { hourlyRate, pointsPerHour } from "../../grids/status/pace.js";
 import { Recent } from "../../server/recent.js";
-import { decodeSpectrum } from "../../shared/domain/spectrum.js";
+import { decodeSpectrum } from "../../shared/domain/spectrum-bytes.js";
 import { newServer } from "../support/api.js";
 import { newProject } from "../support/project.js";
 import { until } from "../support/until.js";

@@ -1,6 +1,6 @@
 import { expect, test } from "@jest/globals";
 import type { Preparation } from "../../../engines/engine.js";
-import { decodeSpectrum } from "../../../shared/domain/spectrum.js";
+import { decodeSpectrum } from "../../../shared/domain/spectrum-bytes.js";
 import { unzipFiles } from "../../../shared/files/zip.js";
 import { spectrumStage } from "../../../stages/spectrum/spectrum-stage.js";
 import type { Checkpoint, Outcome } from "../../../stages/stage.js";

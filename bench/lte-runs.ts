@@ -16,19 +16,16 @@ import { readSettings } from "../shared/runtime/settings.js";
 
 const OPTICAL = [3800, 6800];
 
-/** The grid's `spectrum`, and what TLUSTY is given in place of the preset, `$TLUSTY` and a grey start. */
+/** The grid's `spectrum`, and what TLUSTY is given in place of the preset. */
 type Choices = Partial<SpectrumSpec> & {
   deck?: Deck;
-  keywords?: Keywords;
-  folder?: string;
-  start?: Uint8Array;
 };
 
 /** One engine on one point, without the pipeline. TLUSTY's chain is cut to its lte step. */
 export async function engineAt(name: EngineName, point: Params, choices: Choices = {}) {
-  const { deck, keywords = {}, folder = readSettings().tlusty, start: seed, ...spectrum } = choices;
+  const { deck, ...spectrum } = choices;
   const engine = await loadEngine(name);
-  const installation = name === "tlusty" ? await listInstallation(folder) : {};
+  const installation = name === "tlusty" ? await listInstallation(readSettings().tlusty) : {};
   const step = { name: "lte", lte: true, lines: false, keywords: {} };
   const grid = gridSpecSchema.parse({
     name: "bench",
@@ -42,11 +39,11 @@ export async function engineAt(name: EngineName, point: Params, choices: Choices
     locate: async () => undefined,
     installed: async (file) => installation[file],
   });
-  if (deck) Object.assign(prepared.model.settings, { deck, keywords });
+  if (deck) Object.assign(prepared.model.settings, { deck });
   const params = { ...prepared.model.defaults, ...point };
   const common = { scratch: tmpdir(), signal: new AbortController().signal, silenceMs: 60_000 };
   return {
-    async model(tuning: Keywords = {}, start = seed) {
+    async model(tuning: Keywords = {}, start?: Uint8Array) {
       const context = { ...common, ...prepared.model };
       if (name === "tlusty") return runStep({ params, step, start, tuning, userKeywords: {} }, context);
       const { result, cpuS } = await runInThread("model", [params], context.signal);

@@ -5,9 +5,9 @@ import { convectionIn } from "../physics/convection.js";
 import { formatAtmosphere, isPhysical, parseAtmosphere } from "../tlusty/input/atmosphere-file.js";
 import { FLUX_TOLERANCE } from "../tlusty/run/verdict.js";
 import { gasAt } from "./gas.js";
+import { levelPopulations } from "./level-populations.js";
 import { computeModel, type Model } from "./model.js";
 import { DEFAULTS, type SpectrumSettings } from "./prepare.js";
-import { presetPopulations } from "./preset-populations.js";
 import { computeSpectrum } from "./spectrum.js";
 
 export interface JudgedModel {
@@ -36,7 +36,7 @@ function judgedModel(params: Params): JudgedModel {
     gas.temperatureK,
     gas.electrons,
     gas.densityGCm3,
-    ...presetPopulations(gas),
+    ...levelPopulations(gas),
   ]);
   const atmosphere = {
     mass: model.massGCm2,

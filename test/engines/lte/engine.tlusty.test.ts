@@ -1,6 +1,8 @@
 import { expect, test } from "@jest/globals";
 import { differences, LIMITS, measure } from "../../../bench/lte-measures.js";
 import { engineAt, modelAndSpectrum } from "../../../bench/lte-runs.js";
+import { formatAtmosphere, parseAtmosphere } from "../../../engines/tlusty/input/atmosphere-file.js";
+import { structureOf } from "../../../engines/tlusty/solve/shapes.js";
 
 const point = { teff: 35000, logg: 4, loghe: -1 };
 
@@ -13,7 +15,8 @@ test("TLUSTY converges from the engine's model", async () => {
 
 test("SYNSPEC makes the same spectrum of the engine's model", async () => {
   const { model, spectrum } = await modelAndSpectrum("lte", point);
-  const theirs = await (await engineAt("tlusty", point)).spectrum(model.atmosphere);
+  const structure = formatAtmosphere(structureOf(parseAtmosphere(model.atmosphere)));
+  const theirs = await (await engineAt("tlusty", point)).spectrum(structure);
   const found = differences(
     measure(model.diagnostics, spectrum),
     measure(model.diagnostics, theirs.spectrum),

@@ -11,14 +11,14 @@ test("a seeded model has the cold chain's depths and temperatures, in fewer iter
   await solve(at(40000));
   const seeded = await solve(at(38000));
   const cold = await solve(at(38000), { model: { start: "cold" } });
-  expect(seeded.attempts.map(({ step }) => step)).toEqual(["nl-sketch", "nl"]);
-  expect(seeded.attempts.flatMap(({ history }) => history).length).toBeLessThan(
-    0.7 * cold.data.history.length,
-  );
+  expect(seeded.attempts.slice(0, 2).map(({ step }) => step)).toEqual(["nl-sketch", "nl"]);
+  const iterationsOf = ({ attempts }) =>
+    attempts.flatMap(({ step, history }) => (step === "nl" ? history : [])).length;
+  expect(iterationsOf(seeded)).toBeLessThan(0.7 * iterationsOf(cold));
   const [ours, stock] = [seeded, cold].map(({ atmosphere }) => parseAtmosphere(atmosphere));
   expect(ours.mass).toEqual(stock.mass);
   for (let i = 0; i < ours.values.length; i += ours.columns) {
-    expect(Math.abs(ours.values[i] / stock.values[i] - 1)).toBeLessThan(0.01);
+    expect(Math.abs(ours.values[i] / stock.values[i] - 1)).toBeLessThan(0.001);
   }
 }, 600_000);
 
@@ -46,3 +46,25 @@ test("a point that only the gas's absorption puts beyond the Eddington limit spe
   expect(failure).toEqual({ kind: "eddington", reason: expect.stringContaining("grey atmosphere") });
   expect(attempts).toEqual([]);
 });
+
+test("a helium-rich model is the same from a cold start and from a far seed", async () => {
+  const point = { teff: 42000, logg: 5.8, loghe: 2 };
+  const { solve } = stageJobs(tlusty);
+  await solve({ ...point, teff: 45000, loghe: 1.5 });
+  const [seeded, cold] = [await solve(point), await solve(point, { model: { start: "cold" } })];
+  expect(seeded.attempts[0].seeds).toHaveLength(1);
+  const [one, other] = [seeded, cold].map(({ atmosphere }) => parseAtmosphere(atmosphere));
+  // With TLUSTY's default STRL1 two such models differ by 270 K.
+  for (let i = 0; i < one.values.length; i += one.columns)
+    expect(Math.abs(one.values[i] - other.values[i])).toBeLessThan(15);
+}, 600_000);
+
+test("a white dwarf that needs convection fails unless the user chooses, and converges with it", async () => {
+  const solve = (teff, convection) =>
+    stageJobs(tlusty).solve({ teff, logg: 8 }, { model: { atoms: "h", convection } });
+  expect((await solve(12000, undefined)).failure.kind).toBe("convective");
+  expect((await solve(20000, undefined)).failure).toBeUndefined();
+  const { failure, data } = await solve(12000, true);
+  expect(failure).toBeUndefined();
+  expect(data.flux_error).toBeLessThan(0.005);
+}, 600_000);

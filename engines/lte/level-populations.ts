@@ -6,10 +6,10 @@ const HELIUM_TERM_NAMES = "1 1S,2 3S,2 1S,2 3P,2 1P,3 3S,3 1S,3 3P,3 3D,3 1D,3 1
 const IONISED_HELIUM_LEVELS = 14;
 
 /**
- * The 39 populations of TLUSTY's `hhe` atoms in cm⁻³, whose last level of H I merges all the higher ones. A `.7`
- * needs them: without any, SYNSPEC 51 runs to its end and writes nonsense.
+ * The 39 populations in cm⁻³ of the atoms of TLUSTY's H/He example, whose last level of H I merges all the higher
+ * ones. A `.7` needs them: without any, SYNSPEC 51 runs to its end and writes nonsense.
  */
-export function presetPopulations(gas: Gas): number[] {
+export function levelPopulations(gas: Gas): number[] {
   const [hydrogen, helium, ionisedHelium] = gas.species as [Species, Species, Species];
   const heliumTerms = HELIUM_TERM_NAMES.map((name) => {
     const { multiplicity, l, energy, dissolvingDensity } = HELIUM_TERMS.get(name)!;

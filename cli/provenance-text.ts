@@ -15,6 +15,13 @@ export function provenanceLines({ grid, params, model, spectrum }: Provenance): 
   if (result?.convective) lines.push("  Its photosphere is unstable to convection.");
   for (const [i, attempt] of model.attempts.entries())
     lines.push("", ...attemptLines(attempt, i + 1, params));
+  if (model.unfinished_run) {
+    const { step, iteration, change } = model.unfinished_run;
+    lines.push(
+      "",
+      `  ${step}, not ended: iteration ${iteration} is saved, with a change of ${change.toExponential(1)}`,
+    );
+  }
   if (spectrum) lines.push("", ...stepLines("Spectrum", spectrum));
   if (spectrum?.result) {
     const { range, medium, samples } = spectrum.result;

@@ -68,6 +68,8 @@ function Heading({ provenance, progress }: Props) {
       </h1>
       <State mark={model.state} pill>
         model {model.state}
+        {model.unfinished_run &&
+          `: ${model.unfinished_run.step}, iteration ${model.unfinished_run.iteration}, change ${model.unfinished_run.change.toExponential(1)}`}
       </State>
       {spectrum && (
         <State mark={spectrum.state} pill>

@@ -18,9 +18,6 @@ import { logRatio, solarAbundance } from "./input/solar-abundances.js";
 import { abundanceWarnings, coldChain, type ModelSource, readTemplate } from "./input/template.js";
 import { TLUSTY_PROGRAM, versionOf } from "./installation.js";
 
-const RYBICKI_WARNING =
-  "The last step is LTE with IFRYB=1. Where radiation pressure matters, TLUSTY 205 then converges to another model than with its default scheme. Compare a point with IFRYB=0.";
-
 /** Without these, TLUSTY drops or narrows each line that is weak in the model that a run happens to start from. */
 const ALL_LINES = { STRL1: 0, STRL2: 0 };
 
@@ -66,24 +63,15 @@ export async function prepareModel(
   }
   const ownTables = version === 208 ? await findFiles(TABLES_OF_208, undefined, inputs) : undefined;
 
-  const final = chain.at(-1);
   const convects = [convection, ...keywordSets].some((set) => keywordValue(set, "HMIX0") > 0);
   const keywords = { ...ALL_LINES, ...(convects && LOGARITHMIC_GRADIENT), ...source.keywords, ...convection };
-  const endsOnRybicki = [{}, ...grid.overrides.map((override) => override.keywords)].some(
-    (own) =>
-      final?.lte &&
-      keywordValue(givenKeywords({ keywords }, { ...model.keywords, ...own }, final), "IFRYB") > 0,
-  );
   const cutAtoms = cutAtomsOf(source.deck);
   const deck = withNamesInRun(source.deck);
   return {
     settings: { deck, keywords, chain, refusesConvection: model.convection === undefined },
     files: { ...ownTables?.files, ...files, ...(program && { [TLUSTY_PROGRAM]: program }) },
     memoryMb: memoryOf(deck),
-    warnings: [
-      ...(endsOnRybicki ? [RYBICKI_WARNING] : []),
-      ...abundanceWarnings(source, Object.keys(bounds)),
-    ],
+    warnings: abundanceWarnings(source, Object.keys(bounds)),
     family: familyOf(deck),
     ...(cutAtoms && { seedFamilies: [familyOf(cutAtoms)] }),
     defaults: {

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Store } from "../../shared/db/store.js";
-import { attemptSchema } from "../../shared/domain/model-result.js";
+import { attemptSchema, unfinishedRunSchema } from "../../shared/domain/model-result.js";
 import { formatParams, type ParamFilter, paramsSchema } from "../../shared/domain/params.js";
 import {
   type ChannelRecord,
@@ -43,7 +43,11 @@ export const provenanceSchema = z.object({
   grid: z.string(),
   rec_id: z.string(),
   params: paramsSchema,
-  model: stepSchema.extend({ attempts: z.array(attemptSchema), result: modelRecordSchema.optional() }),
+  model: stepSchema.extend({
+    attempts: z.array(attemptSchema),
+    unfinished_run: unfinishedRunSchema.optional(),
+    result: modelRecordSchema.optional(),
+  }),
   /** Absent until there is a model, and in a grid without spectra. */
   spectrum: stepSchema.extend({ result: spectrumRecordSchema.optional() }).optional(),
 });
@@ -83,12 +87,17 @@ async function pointWithOnly(store: Store, grid: GridRecord, filter: ParamFilter
 
 export async function provenanceOf(store: Store, point: PointRecord): Promise<Provenance> {
   const model = (await store.models.findOne({ _id: point._id })) ?? undefined;
-  const kept = attemptSchema.array().safeParse(progressOf(point)?.data.attempts).data;
+  const saved = model ? undefined : progressOf(point)?.data;
+  const kept = attemptSchema.array().safeParse(saved?.attempts).data;
   const provenance: Provenance = {
     grid: point.grid,
     rec_id: point._id,
     params: point.params,
-    model: { ...describeStep(point, model), attempts: model?.attempts ?? kept ?? [] },
+    model: {
+      ...describeStep(point, model),
+      attempts: model?.attempts ?? kept ?? [],
+      unfinished_run: unfinishedRunSchema.safeParse(saved?.unfinished).data,
+    },
   };
   const request = model && (await shownRequest(store, model));
   if (request)

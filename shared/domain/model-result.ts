@@ -58,6 +58,17 @@ export const attemptSchema = z.object({
 });
 export type Attempt = z.infer<typeof attemptSchema>;
 
+/** How far a long run has come. It is saved with the point's progress. */
+export const unfinishedRunSchema = z.object({
+  step: z.string(),
+  params: paramsSchema,
+  /** Counted over every worker that has had the run. */
+  iteration: z.number(),
+  /** The largest relative change in that iteration. */
+  change: z.number(),
+});
+export type UnfinishedRun = z.infer<typeof unfinishedRunSchema>;
+
 /** What the model stage adds to a `model_out` record. */
 export const modelResultSchema = z.object({
   attempts: z.array(attemptSchema),

@@ -107,10 +107,3 @@ test("a file past the limit is refused, never read as its first part", async () 
   writeFileSync(path, `name: a\naxes: {teff: 30000, logg: 5}\n#${"Å".repeat(2 ** 21)}`);
   await expect(check(await readGridFile(path))).rejects.toThrow("past the limit");
 });
-
-test("a chain that ends in LTE on Rybicki's scheme draws a warning, and one that only passes through it none", async () => {
-  const grid = (more) =>
-    `name: g\naxes: {teff: 35000, logg: 4}\nmodel:\n  chain: [{name: a, lte: true, keywords: {IFRYB: 1}}${more}]`;
-  expect((await check(grid(""))).warnings).toEqual([expect.stringContaining("IFRYB=1")]);
-  expect((await check(grid(", {name: b, lte: true}"))).warnings).toEqual([]);
-});

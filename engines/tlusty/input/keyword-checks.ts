@@ -73,11 +73,6 @@ export function checkKeywords(
       if (name === "NITER" && value > MOST_ITERATIONS) {
         throw refuse(`NITER=${given} overruns TLUSTY's arrays, which hold ${MOST_ITERATIONS} iterations.`);
       }
-      if (name === "IFRYB" && value !== 0 && !final?.lte && reachesFinal(name)) {
-        throw refuse(
-          `With IFRYB=${given} TLUSTY tests only the temperature, so an NLTE model would stop unconverged. Give it to the earlier steps of model.chain.`,
-        );
-      }
       if (name === "VTB" && !isTemplate && (hasVturbAxis || path[1] !== "keywords")) {
         throw refuse(
           "The microturbulence is a parameter of each point: give it as vturb (km/s), and remove VTB.",

@@ -1,3 +1,5 @@
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
 import type { Keywords, Step } from "../../../shared/domain/grid-spec.js";
 import type { Diagnostics, Verdict } from "../../../shared/domain/model-result.js";
 import type { Params } from "../../../shared/domain/params.js";
@@ -25,6 +27,7 @@ import type { Follower } from "./watchdog.js";
 const MODEL = "fort.7";
 const START = "fort.8";
 const CHANGES = "fort.9";
+const NEWLINE = 0x0a;
 
 export interface StepRequest {
   /** Every axis, with the defaults filled in. */
@@ -35,10 +38,14 @@ export interface StepRequest {
   /** Keywords of our choice. Any keyword that the user set, anywhere, wins over them. */
   tuning?: Keywords;
   userKeywords: Keywords;
+  /** Keywords that win over the user's too. */
+  required?: Keywords | undefined;
   /** The run stops at this share of the CHMAX that it would have had. */
   strictness?: number | undefined;
   /** Is given the largest change of each iteration so far, and ends the run as a runaway by returning true. */
   isHopeless?: (history: number[]) => boolean;
+  /** Is called while the run goes on. `latestModel` reads what it has written so far, if that is whole and physical. */
+  onIteration?: (history: number[], latestModel: () => Promise<Uint8Array | undefined>) => Promise<void>;
 }
 
 export interface StepResult {
@@ -63,6 +70,7 @@ export async function runStep(request: StepRequest, context: RunContext): Promis
   const keywords = keywordsOfRun(settings.deck, params, {
     ...request.tuning,
     ...givenKeywords(settings, request.userKeywords, step),
+    ...request.required,
   });
   if (strictness) keywords.CHMAX = Number((strictness * keywordValue(keywords, "CHMAX")).toPrecision(2));
   const run = await runProgram(
@@ -126,15 +134,23 @@ function parseIfWhole(model: Uint8Array): Atmosphere | undefined {
   }
 }
 
-function followChanges({ isHopeless }: StepRequest): Follower {
+function followChanges({ isHopeless, onIteration }: StepRequest): Follower {
   const changeLog = new ChangeLog();
   return {
     file: CHANGES,
-    shouldEnd(piece) {
+    async shouldEnd(piece, folder) {
       const seen = changeLog.history.length;
-      const { history, notFiniteAt } = changeLog.add(piece);
-      if (notFiniteAt !== undefined) return true;
-      return history.length > seen && (isHopeless?.(history.map(Number)) ?? false);
+      const history = changeLog.add(piece).history.map(Number);
+      if (changeLog.notFiniteAt !== undefined) return true;
+      if (history.length === seen) return false;
+      if (isHopeless?.(history)) return true;
+      await onIteration?.(history, async () => {
+        const model = await readFile(join(folder, MODEL));
+        // TLUSTY may be in the middle of writing a number.
+        const atmosphere = model.at(-1) === NEWLINE ? parseIfWhole(model) : undefined;
+        return atmosphere && isPhysical(atmosphere) ? portable(model, atmosphere) : undefined;
+      });
+      return false;
     },
   };
 }

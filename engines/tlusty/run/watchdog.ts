@@ -8,10 +8,10 @@ import type { RunContext } from "../../engine.js";
 const PAUSES_ALLOWED = 5;
 const POLL_MS = { least: 500, most: 5000 };
 
-/** Is given each new piece of a growing file, and ends the run by returning true. */
+/** Is given each new piece of a growing file and the folder of the run, and ends the run by returning true. */
 export interface Follower {
   file: string;
-  shouldEnd(piece: string): boolean;
+  shouldEnd(piece: string, folder: string): Promise<boolean>;
 }
 
 export type Alarm = "hung" | "time_limit" | "follower";
@@ -66,6 +66,6 @@ export class Watchdog {
     if (size <= start) return false;
     this.followed = size;
     const path = join(this.folder, this.follower.file);
-    return this.follower.shouldEnd(await text(createReadStream(path, { start, end: size - 1 })));
+    return this.follower.shouldEnd(await text(createReadStream(path, { start, end: size - 1 })), this.folder);
   }
 }

@@ -1,5 +1,10 @@
 import { z } from "zod";
-import { type Attempt, attemptSchema } from "../../../shared/domain/model-result.js";
+import {
+  type Attempt,
+  attemptSchema,
+  type UnfinishedRun,
+  unfinishedRunSchema,
+} from "../../../shared/domain/model-result.js";
 import type { RunArchive, Solution, SolveFile, SolveRequest } from "../../engine.js";
 import { type Taken, takenSchema } from "./next-run.js";
 import type { Kept } from "./plan.js";
@@ -10,12 +15,14 @@ const KEPT_FILES: Record<Kept, string> = {
   origin: "origin.7",
   coarse: "sketch.7",
   continuation: "stone.7",
+  unfinished: "unfinished.7",
 };
 
 const savedSchema = z.object({
   attempts: z.array(attemptSchema).default([]),
   /** Absent after a failure, so that a retry begins with the first strategy. `first` is an index into `attempts`. */
   solve: z.object({ first: z.number(), taken: takenSchema }).optional(),
+  unfinished: unfinishedRunSchema.optional(),
 });
 
 /** All that has been tried on a point, by this worker and any before it, and the models kept between runs. */
@@ -23,13 +30,15 @@ export class Journal {
   readonly attempts: Attempt[];
   taken: Taken;
   cpuS: number;
+  unfinished: UnfinishedRun | undefined;
   private readonly first: number;
   private files: SolveFile[];
   private readonly models = new Map<Kept, Uint8Array>();
 
   constructor(private readonly request: SolveRequest) {
-    const { attempts, solve } = savedSchema.parse(request.progress?.data ?? {});
+    const { attempts, solve, unfinished } = savedSchema.parse(request.progress?.data ?? {});
     this.attempts = attempts;
+    this.unfinished = unfinished;
     this.first = solve?.first ?? attempts.length;
     this.taken = solve?.taken ?? [];
     this.cpuS = request.progress?.cpu_s ?? 0;
@@ -78,7 +87,8 @@ export class Journal {
   }
 
   async save(): Promise<void> {
-    const data = { attempts: this.attempts, solve: { first: this.first, taken: this.taken } };
+    const { attempts, first, taken, unfinished } = this;
+    const data = { attempts, solve: { first, taken }, ...(unfinished && { unfinished }) };
     this.files = await this.request.save({ data, cpu_s: this.cpuS, files: this.files });
   }
 

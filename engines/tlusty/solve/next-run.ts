@@ -8,7 +8,9 @@ const MOST_RUNS = 40;
 const MOST_ITERATIONS = 500;
 
 /** The strategies taken so far, each with the number of runs that came before it. */
-export const takenSchema = z.array(z.object({ strategy: z.string(), after: z.number() }));
+export const takenSchema = z.array(
+  z.object({ strategy: z.string(), after: z.number(), abandoned: z.boolean().optional() }),
+);
 export type Taken = z.infer<typeof takenSchema>;
 
 /** The next run of the current strategy, or else the first of the next that applies. Undefined: give up. */
@@ -19,7 +21,7 @@ export function nextRun(
 ): { run: Run; strategy: Strategy; taken: Taken } | undefined {
   if (isSpent(now.attempts)) return undefined;
   const last = taken.at(-1);
-  const current = strategies.find(({ id }) => id === last?.strategy);
+  const current = last?.abandoned ? undefined : strategies.find(({ id }) => id === last?.strategy);
   const following = current?.next(now, now.attempts.slice(last?.after));
   if (current && following && canStart(following, now)) return { run: following, strategy: current, taken };
   for (const strategy of strategies) {

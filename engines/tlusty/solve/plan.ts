@@ -11,10 +11,12 @@ export type Kept =
   /** Where the last failed run of the final step began. */
   | "origin"
   /** The last continuation point that converged. */
-  | "continuation";
+  | "continuation"
+  /** The last saved iteration of a run that has not ended. */
+  | "unfinished";
 
 /** Where a run starts. */
-export type Source = Kept | "grey" | "neighbours" | "nearest" | "second nearest";
+export type Source = Exclude<Kept, "unfinished"> | "grey" | "neighbours" | "nearest" | "second nearest";
 
 /** One run, as a strategy asks for it. */
 export interface Run {

@@ -1,3 +1,4 @@
+import { keyOf, sha256 } from "../../../shared/domain/digest.js";
 import { ModelFile, type ModelResult, type Verdict } from "../../../shared/domain/model-result.js";
 import type { Failure } from "../../../shared/domain/records.js";
 import { OperationalError } from "../../../shared/runtime/errors.js";
@@ -15,11 +16,12 @@ import { asCoarseModel } from "./coarse-run.js";
 import { eddingtonFailure, failureOf } from "./failure.js";
 import { isHopeless, isRelapsing } from "./hopeless.js";
 import { Journal } from "./journal.js";
+import { forgetUnfinished, resumable } from "./long-runs.js";
 import { nextRun } from "./next-run.js";
 import { coarseName, type Run, type Situation, type Strategy } from "./plan.js";
 import { Seeder } from "./seeder.js";
 import { type Start, startOf } from "./start-of.js";
-import { STRATEGIES } from "./strategies.js";
+import { allowsRybicki, STRATEGIES } from "./strategies.js";
 
 /** Above this share of gravity taken by radiation on electrons, absorption may put a point past the Eddington limit. */
 const NEAR_EDDINGTON = 0.4;
@@ -32,6 +34,7 @@ export class Solver {
   private readonly journal: Journal;
   private readonly settings: ModelSettings;
   private readonly seeder: Seeder;
+  private readonly inputsRun = new Set<string>();
 
   constructor(
     private readonly request: SolveRequest,
@@ -61,7 +64,11 @@ export class Solver {
         seeder.forgetNeighbours();
         continue;
       }
-      journal.taken = next.taken;
+      const isRepeat = this.isRepeat(next.run, from, now);
+      journal.taken = next.taken.map((entry, i, all) =>
+        isRepeat && i === all.length - 1 ? { ...entry, abandoned: true } : entry,
+      );
+      if (isRepeat) continue;
       const solution = await this.attempt(
         next.run,
         next.taken.length > 1 ? next.strategy : undefined,
@@ -71,6 +78,20 @@ export class Solver {
       if (solution) return solution;
       if (!journal.attempts.at(-1)?.verdict.converged) await seeder.findNeighbours();
     }
+  }
+
+  /** Whether a run of the final step has the inputs of one that was made before, and so would fail as that did. */
+  private isRepeat(run: Run, { start }: Start, { final, given }: Situation): boolean {
+    if (run.step !== final || run.preparatory || run.coarse || run.params) return false;
+    const { tuning, linearised, endsOnRelapse, strictness } = run;
+    const inputs = keyOf(
+      start && sha256(start),
+      { ...tuning, ...given },
+      linearised,
+      endsOnRelapse,
+      strictness,
+    );
+    return this.inputsRun.size === this.inputsRun.add(inputs).size;
   }
 
   private fail(failure: Failure): Solution {
@@ -110,20 +131,25 @@ export class Solver {
   private async attempt(run: Run, strategy: Strategy | undefined, from: Start, now: Situation) {
     const { journal, request, context } = this;
     const { step, tuning = {}, strictness, params = now.point } = run;
-    const { start } = from;
     const atoms = run.linearised ? await atomCopies(context, now, run.coarse) : undefined;
     const isFinal = step === now.final && params === now.point && !run.preparatory;
     // The grey atmosphere is stored with the model, which spares each later neighbour the run.
     const grey = isFinal && now.start !== "cold" && (await this.seeder.grey(params));
     const shouldEnd = (history: number[]) =>
       isHopeless(history) || Boolean(run.endsOnRelapse && isRelapsing(history));
-    const ran = await this.runTlusty(
-      { params, step, start, tuning, strictness, userKeywords: request.userKeywords, isHopeless: shouldEnd },
-      { ...context, ...atoms?.setup },
-    );
-    const result = run.coarse && start ? asCoarseModel(ran, start) : ran;
     const isCandidate = isFinal && !run.coarse;
-    const verdict = isCandidate ? this.judgeCandidate(result, start, now) : result.verdict;
+    const required = isCandidate && now.given.IFRYB && !allowsRybicki(now) ? { IFRYB: 0 } : undefined;
+    const name = run.coarse ? coarseName(step) : step.name;
+    const { userKeywords } = request;
+    const asked = await resumable(
+      name,
+      { params, step, start: from.start, tuning, userKeywords, required, strictness, isHopeless: shouldEnd },
+      givenKeywords(this.settings, userKeywords, step),
+      journal,
+    );
+    const ran = await this.runTlusty(asked, { ...context, ...atoms?.setup });
+    const result = run.coarse && from.start ? asCoarseModel(ran, from.start) : ran;
+    const verdict = isCandidate ? this.judgeCandidate(result, asked.start, now) : result.verdict;
     const isModel = isCandidate && verdict.converged;
     const isInterrupted = !verdict.converged && verdict.symptom === "interrupted";
     const keepsArchive = isModel || !(result.verdict.converged || isInterrupted);
@@ -131,9 +157,9 @@ export class Solver {
     const plotted = diagnostics && !isModel && { [ModelFile.Diagnostics]: diagnostics };
     journal.add(
       {
-        step: run.coarse ? coarseName(step) : step.name,
+        step: name,
         params,
-        start: from.words,
+        start: asked.start === from.start ? from.words : "a saved iteration of an interrupted run",
         seeds: from.seeds,
         keywords: result.keywords,
         verdict,
@@ -154,7 +180,7 @@ export class Solver {
       if (journal.has("coarse")) files.push(journal.file("coarse"));
       return journal.close(modelResultOf(result, from), files);
     }
-    if (!isInterrupted) this.keepModels(run, { ...result, verdict }, isFinal ? start : undefined);
+    if (!isInterrupted) this.keepModels(run, { ...result, verdict }, isFinal ? from.start : undefined);
     // A coarse run of H and He is too cheap to be worth saving.
     if (!(run.coarse && now.isHydrogenHelium) || isInterrupted) await journal.save();
     context.signal.throwIfAborted();
@@ -169,6 +195,7 @@ export class Solver {
 
   private keepModels(run: Run, { verdict, atmosphere }: StepResult, origin: Start["start"]): void {
     const { journal } = this;
+    forgetUnfinished(journal);
     const isElsewhere = run.params !== undefined && run.params !== this.request.params;
     if (isElsewhere && verdict.converged) journal.keep("continuation", atmosphere);
     if (run.coarse) journal.keep("coarse", verdict.converged ? atmosphere : undefined);

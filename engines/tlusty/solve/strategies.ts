@@ -222,9 +222,9 @@ function followUp(now: Situation, tuning: Keywords = {}): Run {
   };
 }
 
-/** Whatever the run before was held to, the next has the user's test. */
+/** Whatever the run before was held to, the next has the user's test and a whole run's iterations. */
 function keywordsBefore({ attempts }: Situation): Keywords {
-  const { CHMAX: _, ...keywords } = attempts.at(-1)?.keywords ?? {};
+  const { CHMAX: _limit, NITER: _iterations, ...keywords } = attempts.at(-1)?.keywords ?? {};
   return keywords;
 }
 
@@ -244,7 +244,7 @@ function inTurn(runsOf: (now: Situation, own: Attempt[]) => Run[]): Strategy["ne
  * No other scheme holds a convection zone. But where radiation pressure matters, TLUSTY 205's Rybicki scheme converges
  * to another model than its default scheme does.
  */
-function allowsRybicki({ convection, point }: Situation): boolean {
+export function allowsRybicki({ convection, point }: Situation): boolean {
   return convection && eddingtonGamma(point) < SLIGHT_RADIATION;
 }
 

@@ -155,7 +155,6 @@ test.each([
 test.each([
   [{ model: { keywords: { NLAM: 3 } } }, "model.keywords.NLAM", /not a TLUSTY keyword/],
   [{ model: { keywords: { ND: 50.5 } } }, "model.keywords.ND", /whole number/],
-  [{ model: { keywords: { IFRYB: 1 } } }, "model.keywords.IFRYB", /only the temperature/],
   [{ model: { keywords: { HMIX0: 1 }, convection: true } }, "model.keywords.HMIX0", /Keep one/],
   [
     { overrides: [{ where: {}, keywords: { TAUDIV: 0.1234567 } }] },

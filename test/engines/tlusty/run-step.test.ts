@@ -203,3 +203,18 @@ test("an installation is listed, or the message says what it lacks", async () =>
   await expect(listInstallation(standIn.dir)).rejects.toThrow("lacks synspec/synspec.exe");
   await expect(listInstallation(undefined)).rejects.toThrow(/TLUSTY is not set.*http.*data\//s);
 });
+
+test("a run that goes on reports its changes, and the model that it has written", async () => {
+  const seen = [];
+  const control = new AbortController();
+  const onIteration = async (history, latestModel) => {
+    seen.push([
+      history,
+      parseAtmosphere(await until(() => latestModel().catch(() => undefined))).mass.length,
+    ]);
+    control.abort();
+  };
+  await standIn.steer([{ act: "relapse-then-hang" }]);
+  await grid.runStep(point, { onIteration }, { signal: control.signal });
+  expect(seen).toEqual([[[0.005, 0.25], 70]]);
+});

@@ -48,8 +48,13 @@ export async function solveWith(script, options = {}) {
   const [requests, saved] = [[], []];
   async function runTlusty(request, { settings }) {
     const isGrey = request.step.name === "grey";
-    const keywords = { ...request.tuning, ...settings.keywords, ...request.userKeywords };
-    const told = isGrey ? { fluxShare: greyShare } : script({ ...request, keywords }, requests.length);
+    const keywords = {
+      ...request.tuning,
+      ...settings.keywords,
+      ...request.userKeywords,
+      ...request.required,
+    };
+    const told = isGrey ? { fluxShare: greyShare } : await script({ ...request, keywords }, requests.length);
     if (!isGrey) requests.push(request);
     const {
       symptom,

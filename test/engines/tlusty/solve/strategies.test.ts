@@ -1,11 +1,12 @@
-import { expect, test } from "@jest/globals";
+import { expect, jest, test } from "@jest/globals";
 import fc from "fast-check";
 import { parseAtmosphere } from "../../../../engines/tlusty/input/atmosphere-file.js";
 import { cutAtomsOf, PRESETS } from "../../../../engines/tlusty/input/presets.js";
 import { remainingError } from "../../../../engines/tlusty/solve/acceptance.js";
 import { STRATEGIES } from "../../../../engines/tlusty/solve/strategies.js";
+import { DAMPED } from "../../../../engines/tlusty/solve/tuning.js";
 import { scaledDistance } from "../../../../shared/domain/scaled-axes.js";
-import { CONVERGING, point, solveWith } from "./scripted-solve.js";
+import { atmosphereAt, CONVERGING, point, solveWith } from "./scripted-solve.js";
 
 const near = { ...point, loghe: 0 };
 const around = [0.9, 1.1].map((loghe) => ({ ...point, loghe }));
@@ -242,4 +243,45 @@ test("whatever the symptoms, a solve is bounded, and only the user's physics and
     expect(solved.attempts.at(-1)).toMatchObject({ step: "nl", params: point, history: CONVERGING });
   });
   await fc.assert(holds, { seed: 2, numRuns: 300 });
+});
+
+test("a strategy whose run the user's keywords make the same as a failed one is skipped", async () => {
+  const strategiesWith = async (userKeywords) =>
+    (await solveWith(() => "runaway", { start: "seed", seeds: around, userKeywords })).attempts.map(
+      ({ strategy }) => strategy,
+    );
+  expect(await strategiesWith({})).toEqual(expect.arrayContaining(["no-acceleration", "damping"]));
+  const withDamping = await strategiesWith(DAMPED);
+  expect([withDamping.includes("no-acceleration"), withDamping.includes("damping")]).toEqual([true, false]);
+});
+
+test("the user's Rybicki scheme leads to the model, and ends it only with convection in a white dwarf", async () => {
+  const schemes = async (at, userKeywords) =>
+    (await solveWith(converges, { at, userKeywords, start: "cold" })).attempts.map(
+      ({ keywords }) => keywords.IFRYB,
+    );
+  expect(await schemes(point, { IFRYB: 1 })).toEqual([1, 1, 0]);
+  expect(await schemes(whiteDwarf, { IFRYB: 1, HMIX0: 0.6 })).toEqual([1, 1, 1]);
+});
+
+test("a long run saves its latest iteration, and the next worker goes on from that", async () => {
+  const clock = jest.spyOn(performance, "now").mockReturnValue(0);
+  const { saved, contents } = await solveWith(
+    async ({ onIteration }) => {
+      await onIteration([0.3], async () => atmosphereAt(20001));
+      clock.mockReturnValue(40_000);
+      await onIteration([0.3, 0.02], async () => atmosphereAt(20002));
+      throw new Error("The worker is killed.");
+    },
+    { seeds: around },
+  ).finally(() => clock.mockRestore());
+  expect(saved.map(({ data }) => data.unfinished)).toEqual([
+    { step: "nl", params: point, iteration: 2, change: 0.02 },
+  ]);
+  const resumed = await solveWith(converges, { seeds: around, progress: saved[0], contents });
+  expect(parseAtmosphere(resumed.requests[0].start).values[0]).toBe(20002);
+  expect(resumed.attempts).toMatchObject([
+    { start: "a saved iteration of an interrupted run", keywords: { NITER: 28 } },
+  ]);
+  expect(resumed.files.map(({ name }) => name)).not.toContain("unfinished.7");
 });

@@ -12,7 +12,9 @@ const SUITES = {
   tlusty: /\.tlusty\.test\.ts$/,
   soak: /\.soak\.test\.ts$/,
   browser: /\bbrowser\.test\.ts$/,
-  faults: /\/test\/faults\/.*\.test\.ts$/,
+  // Tests that kill or signal processes, damage data or wait for leases to end.
+  faults:
+    /\/test\/(faults\/|workers\/|shared\/local-servers\/hold|cli\/db|grids\/doctor|sniffers\/cron).*\.test\.ts$/,
   packaging: /\/test\/deploy\/.*\.test\.ts$/,
   default: /\.test\.ts$/,
 };

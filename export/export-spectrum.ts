@@ -17,7 +17,8 @@ export async function exportSpectrum(
 ): Promise<{ name: string; bytes: Uint8Array }> {
   const plan = planObservation(parseOptions(observationSchema, options), record);
   const selection = select(store, await findGrid(store, record.grid), {});
-  const stored = await readDescribed(selection, record);
+  const [description] = await selection.describer.spectra([record]);
+  const stored = await readDescribed(selection, record, description);
   return {
     name: (await fileNamer(selection))(stored.params) + format.extension,
     bytes: bytesOf(format, { ...stored, spectrum: observer(plan)(stored.spectrum, record) }, plan),

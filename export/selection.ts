@@ -22,7 +22,7 @@ type Placed = Pick<PointRecord, "_id" | "params" | "coords">;
 
 const MONGO_MAX_SORT_KEYS = 32;
 /** Small enough that a slow export asks for more before the server drops the cursor. */
-const BATCH = 200;
+export const BATCH = 200;
 
 export function select(store: Store, grid: GridRecord, filter: ParamFilter): Selection {
   return {

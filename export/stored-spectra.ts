@@ -1,5 +1,6 @@
 import { pMapIterable } from "p-map";
 import { type ObservingPlan, observer } from "../analysis/observe.js";
+import type { ResultDescription } from "../grids/describe.js";
 import { type Assumptions, assumptionsOf, DescriptionSummary } from "../grids/description-summary.js";
 import { fileNamed } from "../grids/query.js";
 import type { Store } from "../shared/db/store.js";
@@ -7,11 +8,11 @@ import type { Params } from "../shared/domain/params.js";
 import { SpectrumFile, type SpectrumRecord } from "../shared/domain/records.js";
 import type { Spectrum } from "../shared/domain/spectrum.js";
 import { decodeSpectrum } from "../shared/domain/spectrum-bytes.js";
-import { axisValuesOf, type FinishedPoint, inOrder, type Selection } from "./selection.js";
+import { inBatches } from "../shared/runtime/batches.js";
+import { axisValuesOf, BATCH, type FinishedPoint, inOrder, type Selection } from "./selection.js";
 
 /** Reads go on while a spectrum is broadened and written. */
 const READ_AHEAD = 3;
-const DESCRIBED_AT_ONCE = 1000;
 
 export async function readStored(store: Store, record: SpectrumRecord): Promise<Spectrum> {
   return decodeSpectrum(await store.files.read(fileNamed(record.files, SpectrumFile.Spectrum)));
@@ -25,11 +26,12 @@ export interface ExportedSpectrum {
 }
 
 export async function readDescribed(
-  { store, grid, describer }: Selection,
+  { store, grid }: Selection,
   record: SpectrumRecord,
+  description: ResultDescription | undefined,
 ): Promise<ExportedSpectrum> {
-  const [spectrum, described] = await Promise.all([readStored(store, record), describer.spectra([record])]);
-  return { record, params: axisValuesOf(grid, record), assumptions: assumptionsOf(described), spectrum };
+  const spectrum = await readStored(store, record);
+  return { record, params: axisValuesOf(grid, record), assumptions: assumptionsOf(description), spectrum };
 }
 
 export async function* observedSpectra(
@@ -38,10 +40,12 @@ export async function* observedSpectra(
 ): AsyncGenerator<ExportedSpectrum> {
   const observe = observer(plan);
   const records = inOrder(selection, selection.store.spectra);
-  const read = (record: SpectrumRecord) => readDescribed(selection, record);
   try {
-    for await (const stored of pMapIterable(records, read, { concurrency: READ_AHEAD })) {
-      yield { ...stored, spectrum: observe(stored.spectrum, stored.record) };
+    for await (const batch of inBatches(records, BATCH)) {
+      const descriptions = await selection.describer.spectra(batch);
+      const read = (record: SpectrumRecord, i: number) => readDescribed(selection, record, descriptions[i]);
+      for await (const stored of pMapIterable(batch, read, { concurrency: READ_AHEAD }))
+        yield { ...stored, spectrum: observe(stored.spectrum, stored.record) };
     }
   } finally {
     await records.close();
@@ -54,9 +58,9 @@ export async function assumptionsOfAll(
   points: FinishedPoint[],
 ): Promise<Assumptions> {
   const summary = new DescriptionSummary();
-  for (let first = 0; first < points.length; first += DESCRIBED_AT_ONCE) {
-    const batch = points.slice(first, first + DESCRIBED_AT_ONCE);
-    for (const description of await describer.spectra(batch)) summary.add(description);
+  for (let first = 0; first < points.length; first += BATCH) {
+    const batch = points.slice(first, first + BATCH);
+    for (const description of await describer.spectra(batch)) if (description) summary.add(description);
   }
   return summary.assumptions();
 }

@@ -45,17 +45,17 @@ export class ResultDescriber {
     return { ...describe(model.coords, model.keywords), outdated };
   }
 
-  /** Leaves out a spectrum whose model is no longer stored. */
-  async spectra(spectra: DescribedSpectrum[]): Promise<ResultDescription[]> {
+  /** In the same order; undefined for a spectrum whose model is no longer stored. */
+  async spectra(spectra: DescribedSpectrum[]): Promise<(ResultDescription | undefined)[]> {
     const found = await this.store.models
       .find({ _id: { $in: spectra.map(({ model_id }) => model_id) } })
       .project<DescribedModel & { _id: string }>({ recipe: 1, imported: 1, keywords: 1 })
       .toArray();
     const models = new Map(found.map((model) => [model._id, model]));
     return Promise.all(
-      spectra.flatMap(({ model_id, recipe, coords }) => {
+      spectra.map(({ model_id, recipe, coords }) => {
         const model = models.get(model_id);
-        return model ? [this.model({ ...model, coords }, recipe)] : [];
+        return model && this.model({ ...model, coords }, recipe);
       }),
     );
   }

@@ -102,8 +102,9 @@ function compositionOf(elements: ValuesByName): string {
   return compositionInWords(Object.fromEntries(texts));
 }
 
-export function assumptionsOf(descriptions: ResultDescription[]): Assumptions {
+/** Without a description, every fact is "not recorded". */
+export function assumptionsOf(description: ResultDescription | undefined): Assumptions {
   const summary = new DescriptionSummary();
-  for (const description of descriptions) summary.add(description);
+  if (description) summary.add(description);
   return summary.assumptions();
 }

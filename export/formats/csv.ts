@@ -3,18 +3,17 @@ import { assumptionsOf } from "../../grids/description-summary.js";
 import { attemptSchema } from "../../shared/domain/model-result.js";
 import type { ChannelRecord, ModelRecord, PointRecord } from "../../shared/domain/records.js";
 import { failureOf, progressOf, stateOf } from "../../shared/queue/channel.js";
-import { groupBy } from "../../shared/runtime/batches.js";
+import { groupBy, inBatches } from "../../shared/runtime/batches.js";
 import { namesOnly, readExportedCsv, writeCsv } from "../csv-file.js";
 import type { ExportJob, Format } from "../format.js";
 import { ASSUMPTION_NAMES } from "../header.js";
-import { axisValuesOf, inOrder } from "../selection.js";
+import { axisValuesOf, BATCH, inOrder } from "../selection.js";
 
 const COLUMNS = [
   ...`verdict spectrum reason engine convective attempts iterations last_change flux_error model_cpu_s
   spectrum_cpu_s reused_from node rec_id grid`.split(/\s+/),
   ...ASSUMPTION_NAMES,
 ];
-const BATCH = 500;
 const keptAttemptsSchema = z.array(attemptSchema).catch([]);
 
 /** Without the noise of binary sums, such as 5.6899999999999995. */
@@ -74,7 +73,7 @@ async function assumptionCells(
     model ?? asked,
     spectrum?.recipe ?? grid.spectrum_recipe ?? undefined,
   );
-  return { ...assumptionsOf([description]), ...(!model && { convection: undefined }) };
+  return { ...assumptionsOf(description), ...(!model && { convection: undefined }) };
 }
 
 async function* rowsOf(job: ExportJob, points: PointRecord[]) {
@@ -116,15 +115,11 @@ export const csv: Format = {
     return table !== undefined && namesOnly(table.grid, grid);
   },
   write(job) {
-    async function* inBatches() {
-      const batch: PointRecord[] = [];
-      for await (const point of inOrder(job, job.store.points)) {
-        if (batch.push(point) === BATCH) yield* rowsOf(job, batch.splice(0));
-      }
-      if (batch.length > 0) yield* rowsOf(job, batch);
+    async function* records() {
+      for await (const batch of inBatches(inOrder(job, job.store.points), BATCH)) yield* rowsOf(job, batch);
     }
     async function* rows() {
-      for await (const { record } of job.track(inBatches())) yield record;
+      for await (const { record } of job.track(records())) yield record;
     }
     return writeCsv(job.path, [...job.grid.axes, ...COLUMNS], rows());
   },

@@ -47,7 +47,7 @@ async function writeDescription({ grid, describer }: ExportJob, folder: string, 
   const facts = [
     ...creatorFacts(grid._id, model.engine),
     ...pointFacts(axisValuesOf(grid, model), model),
-    ...assumptionFacts(assumptionsOf([await describer.model(model)])),
+    ...assumptionFacts(assumptionsOf(await describer.model(model))),
   ];
   await writeInside(folder, DESCRIPTION, Buffer.from(facts.map(factLine).join("")));
 }

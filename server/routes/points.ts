@@ -84,7 +84,7 @@ export const pointRoutes = [
       const { grid, model, spectrum } = await provenanceOf(store, await pointById(store, params.point));
       if (!model.result) throw new NotFoundError("This point has no model.");
       const describer = new ResultDescriber(store, await findGrid(store, grid));
-      return assumptionsOf([await describer.model(model.result, spectrum?.result?.recipe)]);
+      return assumptionsOf(await describer.model(model.result, spectrum?.result?.recipe));
     },
   }),
   route({

@@ -70,7 +70,10 @@ export function withOwnLevels(atoms: ModelAtom[], teff: number): (line: ListedLi
   const helium = (atom: ModelAtom) => (line: LineRecord) => {
     const [lower, upper] = heliumLevels(atom, line.lower, line.upper);
     if (!lower?.index || named.helium++ >= MOST_NAMED.helium) return line;
-    return { ...weighted(line, lower.energy), levels: [lower.index, upper?.index ?? 0] } as LineRecord;
+    // The shells above a whole atom are in LTE. Those that a cut atom lacks are not, and would give infrared lines
+    // emission. Naming the lower level twice gives Planck's source function, which is nearer to the whole atom's.
+    const lacking = atom.levels.at(-1)?.index ? 0 : lower.index;
+    return { ...weighted(line, lower.energy), levels: [lower.index, upper?.index ?? lacking] } as LineRecord;
   };
 
   /** The list gives the even state first, and `fort.13` tells SYNSPEC the superlevels of each parity. */

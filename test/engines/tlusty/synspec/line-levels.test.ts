@@ -43,8 +43,8 @@ describe("He I", () => {
     expect(rewritten(helium(), ours(wavelength)).levels).toEqual(levels);
   });
 
-  test("a cut atom leaves the upper level in LTE, or the whole line if it lacks the lower one", () => {
-    expect(rewritten(helium(6), ours(7281)).levels).toEqual([5, 0]);
+  test("a cut atom gives a line Planck's source function, or LTE if it lacks the lower level too", () => {
+    expect(rewritten(helium(6), ours(7281)).levels).toEqual([5, 5]);
     expect(withOwnLevels([helium(6)], TEFF)(ours(12785))).toBe(ours(12785).text);
   });
 

@@ -1,7 +1,7 @@
 import type { Atmosphere } from "../input/atmosphere-file.js";
 
-/** MDEPTH of SYNSPEC 54. Version 51 holds 200. */
-const MOST_DEPTHS = 100;
+/** SYNSPEC 54 declares 100 (MDEPTH), but from 98 it writes past the end of RELAB (STATE0). Version 51 declares 200. */
+const MOST_DEPTHS = 97;
 /** Of TLUSTY's usual depths, this share lies above a Rosseland depth of 3. Lines form in the steps above that. */
 const LINE_FORMING_SHARE = 0.79;
 

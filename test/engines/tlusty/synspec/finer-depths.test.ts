@@ -17,9 +17,9 @@ test("depths are added where lines form, on the model's own curve, and its own d
   const model = greyModel(70);
   const finer = withFinerDepths(model);
   const added = [...finer.mass].filter((mass) => !model.mass.includes(mass));
-  expect([finer.mass.length, added.length, isPhysical(finer)]).toEqual([100, 30, true]);
+  expect([finer.mass.length, added.length, isPhysical(finer)]).toEqual([97, 27, true]);
   expect([Math.log10(added[0]), Math.log10(added.at(-1))]).toEqual([
-    expect.closeTo(-3.5, 0),
+    expect.closeTo(-3.2, 0),
     expect.closeTo(0.5, 0),
   ]);
   for (const [i, mass] of finer.mass.entries()) {
@@ -30,7 +30,7 @@ test("depths are added where lines form, on the model's own curve, and its own d
 
 test.each([
   [3, 5],
-  [50, 99],
+  [50, 97],
   [100, 100],
   [140, 140],
 ])("a model of %i depths gets %i", (depths, expected) => {

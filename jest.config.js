@@ -26,6 +26,7 @@ export default {
   maxWorkers: 3,
   globalSetup: "<rootDir>/test/support/global-setup.js",
   globalTeardown: "<rootDir>/test/support/global-teardown.js",
+  testSequencer: "<rootDir>/test/support/longest-first.js",
   reporters: ["default", "<rootDir>/test/support/closing-line.js"],
   projects: Object.keys(SUITES).map((displayName, i) => ({
     ...common,

@@ -10,7 +10,7 @@ import { until } from "../support/until.js";
 const name = '$a/b <i>"?#%';
 const at = `/api/grids/${encodeURIComponent(name)}`;
 
-test("a finished grid is read whole: progress, map, failures, stories, files, nodes and metrics", async () => {
+test("a finished grid is read whole: progress, map, failures, provenance, files, nodes and metrics", async () => {
   const project = await newProject({ rules: [{ teff: 32000, logg: 5.4, act: "nan" }] });
   const { get, post, request } = await newServer(project);
   await project.compute({
@@ -45,14 +45,14 @@ test("a finished grid is read whole: progress, map, failures, stories, files, no
   ]);
   const raw = await request("GET", `${point}/files/spectrum.f64`);
   expect(decodeSpectrum(await raw.bytes()).flux).toHaveLength(provenance.spectrum.result.samples);
-  const scene = `${point}/files/${provenance.model.attempts.at(-1).scene}/entries`;
-  expect((await get(scene)).entries).toContainEqual({ name: "run.sh", length: expect.any(Number) });
-  const script = await request("GET", `${scene}/run.sh`);
+  const archive = `${point}/files/${provenance.model.attempts.at(-1).scene}/entries`;
+  expect((await get(archive)).entries).toContainEqual({ name: "run.sh", length: expect.any(Number) });
+  const script = await request("GET", `${archive}/run.sh`);
   expect([script.headers.get("content-type"), await script.text()]).toEqual([
     "text/plain; charset=utf-8",
     expect.stringContaining("tlusty"),
   ]);
-  expect((await request("GET", `${scene}/constructor`)).status).toBe(404);
+  expect((await request("GET", `${archive}/constructor`)).status).toBe(404);
 
   await project.store.db.collection("fs.chunks").updateMany({}, { $set: { data: Buffer.from("x") } });
   expect(await (await request("GET", `${point}/files/model.7`)).json()).toMatchObject({

@@ -50,7 +50,7 @@ test("a name in a grid means an upload, and never a file of the server", async (
   expect(await project.store.db.collection("fs.files").countDocuments()).toBe(0);
 });
 
-test("a line list that covers little of the range is a warning, at every door", async () => {
+test("a line list that covers little of the range is a warning, in the command and the API", async () => {
   const project = await newProject();
   const { post, client, cli } = await newServer(project);
   const upload = await client(TOKENS.control).call("POST", "/api/uploads", { content: Buffer.from(LINES) });

@@ -5,6 +5,7 @@ import { join, resolve } from "node:path";
 import which from "which";
 import { OperationalError } from "../errors.js";
 import { log } from "../log.js";
+import { MINIMUM_MONGODB, MINIMUM_REDIS } from "../server-versions.js";
 import { childEnv } from "./child-env.js";
 import { withLock } from "./lock.js";
 import type { ServerName } from "./state.js";
@@ -13,11 +14,14 @@ export type Binaries = Record<ServerName, string>;
 
 const CONDA_ARGUMENTS = ["--override-channels", "-c", "conda-forge", "mongodb=8.0", "redis-server"];
 
-const WAYS_OUT = `Any one of these will do:
+const WAYS_OUT = `stargrid needs MongoDB ${MINIMUM_MONGODB} and Redis ${MINIMUM_REDIS}, or later versions. Any one of these will do:
 - Install micromamba, mamba or conda, and run this command again.
 - Put both servers on PATH:
     conda create -y -p ~/stargrid-servers ${CONDA_ARGUMENTS.join(" ")}
     export PATH=~/stargrid-servers/bin:$PATH
+- Install them yourself. Redis is in every system's packages, and MongoDB is at mongodb.com:
+    sudo apt-get install redis-server    # Debian, Ubuntu
+    brew install redis                   # macOS
 - Set STARGRID_MONGO_URL and STARGRID_REDIS_URL to servers that already run.`;
 
 /** Each server comes from PATH or else from the user's cache, which is filled on first need. */
@@ -65,6 +69,6 @@ async function runInstaller(program: string, args: string[], env: NodeJS.Process
   } as const;
   const run = await execa(program, args, options);
   if (!run.failed) return;
-  const said = run.all?.split("\n").slice(-15).join("\n") ?? "";
-  throw new OperationalError(`The servers could not be installed. ${run.shortMessage}\n${said}\n${WAYS_OUT}`);
+  const said = [run.shortMessage, ...(run.all?.split("\n").slice(-15) ?? [])].join("\n");
+  throw new OperationalError(`The servers could not be installed. ${said}\n${WAYS_OUT}`);
 }

@@ -47,7 +47,7 @@ test("a failed install is explained, and done afresh the next time", async () =>
 
 test("with nothing to install from, the error has the commands to run", async () => {
   await expect(findBinaries(userWith({}))).rejects.toThrow(
-    /no mongod and no redis-server.*conda create .*redis-server/s,
+    /no mongod and no redis-server.*Redis 5\.0.*conda create .*apt-get install redis-server/s,
   );
 });
 

@@ -37,7 +37,7 @@ function Stage({ stage, source, queue, stream, depth, channel }: StageOverview) 
     <li class="stage" aria-label={`The ${stage} stage`}>
       <div class="collection">
         <h3>{source}</h3>
-        {queue !== source && <div class="hint">by {queue}</div>}
+        {queue !== source && <div class="hint">{queue}</div>}
         <ul class="plain">
           {Object.entries(channel).map(([state, count]) => (
             <li key={state} class={count === 0 ? "muted" : undefined}>

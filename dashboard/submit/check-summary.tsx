@@ -6,6 +6,9 @@ import { formatDuration } from "../../shared/domain/durations.js";
 import { Facts, Notice } from "../widgets/card.js";
 import { AxisName, axisValue, Point, plural, signed } from "../widgets/quantities.js";
 
+/** In characters. Longer ones would push Submit out of the window. */
+const LONGEST_OPEN_REASONS = 200;
+
 export function CheckSummary({ report }: { report: ServerCheckReport }) {
   const { grid, engine, points, axes, bounds, impossible, warnings, estimate, replaces, model, changes } =
     report;
@@ -37,12 +40,20 @@ export function CheckSummary({ report }: { report: ServerCheckReport }) {
           ],
           ["Composition", compositionText(model.composition)],
           ["Atoms", model.atoms],
-          ["Changes", replaces && [`${pointChangesText(changes)}.`, ...changes.reasons].join(" ")],
+          ["Changes", replaces && pointChangesText(changes)],
           ["Retires", resultsText(changes.retired)],
           ["Models", cost(estimate.models)],
           ["Spectra", cost(estimate.spectra)],
         ]}
       />
+      {changes.reasons.length > 0 && (
+        <details open={changes.reasons.join().length < LONGEST_OPEN_REASONS}>
+          <summary class="muted">What differs</summary>
+          {changes.reasons.map((reason) => (
+            <p key={reason}>{reason}</p>
+          ))}
+        </details>
+      )}
       {warnings.map((warning) => (
         <Notice key={warning} tone="warning">
           {warning}

@@ -60,24 +60,24 @@ export function DraftForm({ from, draft, isChanged }: Props) {
   }
   return (
     <div class="columns">
-      <Card title="Grid file" tools={<TextTools {...{ from, draft, isChanged }} />} flush>
-        <Editor text={draft.text} marked={marked} onText={(text) => keepDraft(from, { ...draft, text })} />
-      </Card>
       <div class="stack">
-        <Card title="Check" tools={!isCurrent && <span class="hint">Checking…</span>}>
-          {error && <Notice tone="error">{inEditorWords(error)}</Notice>}
-          {report && <CheckSummary report={report} />}
-          <Action
-            class="primary"
-            act={submit}
-            disabled={!report || !isCurrent || uploading.length > 0}
-            confirm={report && questionBeforeSubmitting(report, from)}
-          >
-            Submit{report && ` ${plural(report.points, "point")}`}
-          </Action>
+        <Card title="Grid file" tools={<TextTools {...{ from, draft, isChanged }} />} flush>
+          <Editor text={draft.text} marked={marked} onText={(text) => keepDraft(from, { ...draft, text })} />
         </Card>
         <FilesCard from={from} draft={draft} needed={report?.files} uploading={uploading} />
       </div>
+      <Card title="Check" tools={!isCurrent && <span class="hint">Checking…</span>}>
+        {error && <Notice tone="error">{inEditorWords(error)}</Notice>}
+        {report && <CheckSummary report={report} />}
+        <Action
+          class="primary"
+          act={submit}
+          disabled={!report || !isCurrent || uploading.length > 0}
+          confirm={report && questionBeforeSubmitting(report, from)}
+        >
+          Submit{report && ` ${plural(report.points, "point")}`}
+        </Action>
+      </Card>
     </div>
   );
 }

@@ -18,6 +18,7 @@ const REPEATABLE = [
   "run bench.yaml",
   "status",
   "status bench",
+  "revisions bench",
   "show bench teff=20000 logg=5 loghe=-4",
   "export bench --format csv --out out",
   "export bench teff=20000 --format ascii --out out",
@@ -59,6 +60,8 @@ export async function timeCommands(grid: FinishedGrid, watch: Stopwatch): Promis
     const daemon = startDaemon(grid, line, line === "db" ? { STARGRID_MONGO_URL: "" } : {});
     await watch.once(`stargrid ${line} (until ready)`, () => daemon.ready).finally(daemon.stop);
   }
+  const { revision } = (await grid.store.grids.findOne({ _id: "bench" }))!;
+  await watch.once("stargrid restore bench (its current revision)", run(`restore bench ${revision}`));
   for (const line of CHANGING) await watch.once(`stargrid ${line}`, run(line));
   // The grid itself is deleted through the API, by the same code. Making it twice would double the benchmark's time.
   await watch.once("stargrid delete old (one model)", run("delete old"));

@@ -14,6 +14,7 @@ import type { Stopwatch } from "./stopwatch.js";
 
 const TOKEN = "bench";
 const GRID = "/api/grids/{grid}";
+const REVISION = `${GRID}/revisions/{revision}`;
 const FILE = "/api/points/{point}/files/{file}";
 
 /** `teff=20000` picks 100 points of either grid. */
@@ -26,6 +27,8 @@ const READS = [
   `${GRID}/point?teff=20000&logg=5&loghe=-4`,
   ...["/api/points/{point}", "/api/points/{point}/neighbours", "/api/points/{point}/runs"],
   ...[FILE, `${FILE}/entries`, `${FILE}/entries/{entry}`],
+  ...["/api/points/{point}/assumptions", "/api/points/{point}/spectrum"],
+  ...[`${GRID}/inputs`, `${GRID}/revisions`, REVISION],
   `${GRID}/export?teff=20000`,
   `${GRID}/spectrum?teff=20000&logg=5.5&loghe=-2.2`,
   `${GRID}/validation?teff=20000`,
@@ -37,6 +40,7 @@ export async function timeEndpoints(grid: FinishedGrid, watch: Stopwatch): Promi
   const client = new ApiClient(/http\S+/.exec(await server.ready)![0], TOKEN, 600_000);
   const places: Record<string, string> = {
     grid: "bench",
+    revision: String((await grid.store.grids.findOne({ _id: "bench" }))!.revision),
     point: grid.point._id,
     file: SpectrumFile.Archive,
     entry: "output.6",
@@ -59,6 +63,7 @@ export async function timeEndpoints(grid: FinishedGrid, watch: Stopwatch): Promi
     for (const path of READS) await repeat(`GET ${path}`);
     const json = { text: String(await read("bench.yaml")) };
     for (const path of ["/api/check", "/api/grids"]) await repeat(`POST ${path}`, { json });
+    for (const action of ["check", "restore"]) await once(`POST ${REVISION}/${action}`);
 
     places.id = (await once(`POST ${GRID}/exports`, { json: { filter: { teff: 20000 } } })).id;
     await once("GET /api/exports/{id}");
@@ -76,6 +81,7 @@ export async function timeEndpoints(grid: FinishedGrid, watch: Stopwatch): Promi
     for (const action of ["pause", "resume", "retry"]) await once(`POST ${GRID}/${action}`);
     await timeWorkerCalls(grid, client, watch);
     await once(`POST ${GRID}/stop`);
+    await once(`POST ${GRID}/restart`);
     await once(`DELETE ${GRID}`);
   } finally {
     client.close();

@@ -22,7 +22,9 @@ export const inPoint = z.object({ point: z.string().describe("The point's rec_id
 const inFile = inPoint.extend({
   file: z
     .string()
-    .describe("A name from the point's provenance: model.7, diagnostics.json, spectrum.f64, or a scene."),
+    .describe(
+      "A name from the point's provenance: model.7, diagnostics.json, spectrum.f64, or a run archive.",
+    ),
 });
 
 const isArchive = ({ name }: FileRef) => name.endsWith(".zip");
@@ -34,7 +36,7 @@ async function fileOf(store: Store, { point, file }: z.infer<typeof inFile>) {
 
 async function archiveOf(store: Store, params: z.infer<typeof inFile>) {
   const file = await fileOf(store, params);
-  if (!isArchive(file)) throw new NotFoundError(`${file.name} is not a scene, and holds no files.`);
+  if (!isArchive(file)) throw new NotFoundError(`${file.name} is not a run archive, and holds no files.`);
   return new Map(Object.entries(await readRunArchive(store, file)));
 }
 
@@ -102,7 +104,7 @@ export const pointRoutes = [
     method: "get",
     path: "/api/points/{point}/files/{file}",
     role: "read",
-    summary: "A point's atmosphere, diagnostics, raw spectrum or scene",
+    summary: "A point's atmosphere, diagnostics, raw spectrum or run archive",
     params: inFile,
     answer: ["application/octet-stream"],
     async handle({ store, params, response, gone }) {
@@ -117,7 +119,7 @@ export const pointRoutes = [
     method: "get",
     path: "/api/points/{point}/files/{file}/entries",
     role: "read",
-    summary: "The inputs and logs in a scene",
+    summary: "The inputs and logs in a run archive",
     params: inFile,
     answer: z.object({ entries: z.array(z.object({ name: z.string(), length: z.number() })) }),
     handle: async ({ store, params }) => ({
@@ -128,7 +130,7 @@ export const pointRoutes = [
     method: "get",
     path: "/api/points/{point}/files/{file}/entries/{entry}",
     role: "read",
-    summary: "One input or log of a scene",
+    summary: "One input or log of a run archive",
     params: inFile.extend({ entry: z.string() }),
     answer: ["text/plain"],
     async handle({ store, params, response }) {

@@ -80,7 +80,7 @@ test("a submission that is killed half way leaves no file behind", async () => {
   const rig = await newRig();
   const file = await rig.writeGrid(gridOf("g", 30000));
   await rig.sabotaged(["submit", file], { act: "kill", at: "meta.findOneAndUpdate" });
-  expect(await rig.store.recipes.countDocuments()).toBe(2);
+  expect(await rig.store.recipes.countDocuments()).toBe(3);
   rig.startSniffers();
   await until(async () => (await rig.store.recipes.countDocuments()) === 0);
   await rig.expectSound();

@@ -58,7 +58,7 @@ export const STRATEGIES: Strategy[] = [
   {
     id: "restart",
     name: "a restart from its own result",
-    times: 4,
+    times: 8,
     pastEddington: true,
     when: (now) => lastFinalSymptom(now) === "poor_start",
     next: inTurn((now) => [followUp(now)]),

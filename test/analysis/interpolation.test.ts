@@ -2,8 +2,8 @@ import { describe, expect, test } from "@jest/globals";
 import fc from "fast-check";
 import { geometricMean } from "../../analysis/geometric-mean.js";
 import { leaveOneOut } from "../../analysis/leave-one-out.js";
-import { describeValidation } from "../../cli/validation-text.js";
 import { interpolationWeights } from "../../analysis/weights.js";
+import { describeValidation } from "../../cli/validation-text.js";
 import { formatParams } from "../../shared/domain/params.js";
 import { gaussianLine, madeSpectrum } from "./made-spectra.js";
 

@@ -1,4 +1,4 @@
-import type { GridSpec } from "../shared/domain/grid-spec.js";
+import { elementsNamed, type GridSpec } from "../shared/domain/grid-spec.js";
 import { SettingError } from "../shared/runtime/errors.js";
 
 /** From this log g up a star is a white dwarf, in which helium has sunk or is all there is. */
@@ -6,7 +6,13 @@ const WHITE_DWARF_LOGG = 7;
 
 /** Why solar helium cannot be assumed for a point with these axes, if it would be and cannot. */
 export function whyHeliumMustBeStated({ model }: GridSpec, axes: Record<string, unknown>, logg: number) {
-  if (logg < WHITE_DWARF_LOGG || "loghe" in axes || model.atoms === "h" || model.template) return undefined;
+  if (
+    logg < WHITE_DWARF_LOGG ||
+    "loghe" in axes ||
+    !elementsNamed(model.atoms).includes("he") ||
+    model.template
+  )
+    return undefined;
   return `At log g ${logg} a star is a white dwarf, which does not have the Sun's 10% of helium. Give loghe, or for pure hydrogen "atoms: h" under "model:".`;
 }
 

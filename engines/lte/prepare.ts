@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { GridSpec, SpectrumSpec } from "../../shared/domain/grid-spec.js";
+import { elementsNamed, type GridSpec, type SpectrumSpec } from "../../shared/domain/grid-spec.js";
 import { mediumSchema } from "../../shared/domain/spectrum.js";
 import { SettingError } from "../../shared/runtime/errors.js";
 import type { PreparedGrid } from "../engine.js";
@@ -84,12 +84,21 @@ function checkAxis(grid: GridSpec, axis: string, [least, most]: [number, number]
 }
 
 function checkModel({ model, overrides }: GridSpec): void {
+  const elements = elementsNamed(model.atoms);
   const noKeywords = "runs no TLUSTY, and so takes no TLUSTY keywords";
   refuseAny([
     [["model", "keywords"], Object.keys(model.keywords).length > 0, noKeywords],
     [["overrides"], overrides.length > 0, noKeywords],
-    [["model", "atoms"], model.atoms === "hhecno", "has only hydrogen and helium"],
-    [["model", "atoms"], model.atoms === "h", "always has helium, and gives pure hydrogen with loghe: -5"],
+    [
+      ["model", "atoms"],
+      elements.some((symbol) => symbol !== "h" && symbol !== "he"),
+      "has only hydrogen and helium",
+    ],
+    [
+      ["model", "atoms"],
+      !elements.includes("he"),
+      "always has helium, and gives pure hydrogen with loghe: -5",
+    ],
     [["model", "template"], model.template !== undefined, "runs no TLUSTY, and so reads no template"],
     [["model", "chain"], model.chain !== undefined, "has a single step, and so no chain"],
     [["model", "convection"], Boolean(model.convection), "has no convection"],

@@ -10,7 +10,7 @@ import { selfTest, trialRun } from "./trial-run.js";
 
 const STARTER_SECTIONS = `
 # model:
-#   atoms: hhe                 # or h (pure hydrogen) or hhecno; or, in its place, template: my.5
+#   atoms: hhe                 # or h, or a list such as [H, He, C]; or, in its place, template: my.5
 #   start: auto                # auto: from neighbours; cold: the cold chain first; seed: never cold
 #   convection: true           # or false for radiative models; unset, a point that needs convection fails
 #   keywords: {ND: 70}         # TLUSTY keywords for every step

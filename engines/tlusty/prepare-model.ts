@@ -5,6 +5,7 @@ import type { EngineSettings, InputFiles, PreparedGrid } from "../engine.js";
 import { checkHeliumIsStated } from "../stated-helium.js";
 import { checkKeywords, keywordSetsOf } from "./input/keyword-checks.js";
 import { givenKeywords, keywordValue, microturbulenceOf, spellValue } from "./input/keywords.js";
+import { ELEMENTS_WITH_ATOMS } from "./input/model-atom-table.js";
 import { findFiles, TABLES_OF_208, tablesFor, withNamesInRun } from "./input/model-files.js";
 import {
   type Deck,
@@ -13,7 +14,7 @@ import {
   type ModelSettings,
   modelSettingsSchema,
 } from "./input/model-settings.js";
-import { cutAtomsOf, isCut, PRESETS } from "./input/presets.js";
+import { cutAtomsOf, deckFor, isCut } from "./input/presets.js";
 import { logRatio, solarAbundance } from "./input/solar-abundances.js";
 import { abundanceWarnings, coldChain, type ModelSource, readTemplate } from "./input/template.js";
 import { TLUSTY_PROGRAM, versionOf } from "./installation.js";
@@ -40,7 +41,9 @@ export async function prepareModel(
   const version = await versionOf(program);
   const sourcePath = ["model", model.template === undefined ? "atoms" : "template"];
   const source = await at(sourcePath, async () =>
-    model.template === undefined ? presetOf(model, version) : readTemplate(model.template, inputs, version),
+    model.template === undefined
+      ? sourceOf(deckFor(model.atoms, bounds.teff), version)
+      : readTemplate(model.template, inputs, version),
   );
   const chain = model.chain ?? coldChain(source);
   checkAxes(grid, bounds, source);
@@ -85,7 +88,7 @@ export async function prepareModel(
 export function whyModelOutdated(stored: EngineSettings): string | undefined {
   const { deck, refusesConvection } = modelSettingsSchema.parse(stored);
   if (refusesConvection !== undefined || "missing" in stored) return undefined;
-  const atoms = isCut(deck) ? "have cut model atoms, which make He I lines 5-50% too weak; they " : "";
+  const atoms = isCut(deck) ? "have cut model atoms, which make He I lines 5–50% too weak; they " : "";
   return `The models ${atoms}can depend on the model that they started from, and were not tested for convection.`;
 }
 
@@ -97,8 +100,7 @@ async function at<T>(path: string[], work: () => Promise<T>): Promise<T> {
   }
 }
 
-function presetOf({ atoms = "hhe" }: ModelSpec, version: number | undefined): ModelSource {
-  const deck = PRESETS[atoms];
+function sourceOf(deck: Deck, version: number | undefined): ModelSource {
   const solar = deck.atoms.flatMap(({ mode }, i) =>
     i > 0 && mode !== 0 ? [[abundanceAxis(i + 1), logRatio(solarAbundance(i + 1, version))]] : [],
   );
@@ -110,11 +112,11 @@ function checkAxes(grid: GridSpec, bounds: Bounds, source: ModelSource) {
   for (const [i, symbol] of ELEMENTS.entries()) {
     const axis = abundanceAxis(i + 1);
     if (!(axis in bounds) || axis in source.abundances) continue;
-    const lacks = grid.model.template ?? `The ${grid.model.atoms ?? "hhe"} preset`;
-    const preset = PRESETS.hhecno.atoms[i]?.mode ? `atoms: ${symbol === "He" ? "hhe" : "hhecno"} or ` : "";
+    const lacks = grid.model.template ?? "model.atoms";
+    const listed = ELEMENTS_WITH_ATOMS.includes(symbol) ? `a list of atoms with ${symbol} or ` : "";
     throw new SettingError(
       pathOf(axis),
-      `${lacks} has no ${symbol}, so ${axis} would change nothing. Use ${preset}a template that has it, or add it to the spectrum alone under spectrum.abundances.`,
+      `${lacks} has no ${symbol}, so ${axis} would change nothing. Use ${listed}a template that has it, or add it to the spectrum alone under spectrum.abundances.`,
     );
   }
 }

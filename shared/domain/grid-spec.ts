@@ -39,11 +39,21 @@ export type Step = z.infer<typeof stepSchema>;
 
 export const startSchema = z.enum(["auto", "cold", "seed"]);
 
+/** The elements that each short name in `model.atoms` stands for. */
+export const ATOM_PRESETS = { h: ["H"], hhe: ["H", "He"], hhecno: ["H", "He", "C", "N", "O"] } as const;
+
+/** The chemical symbols of `model.atoms`, in lower case. */
+export function elementsNamed(atoms: ModelSpec["atoms"] = "hhe"): string[] {
+  return (typeof atoms === "string" ? ATOM_PRESETS[atoms] : atoms).map((symbol) => symbol.toLowerCase());
+}
+
 const modelSpecSchema = z.strictObject({
   atoms: z
-    .enum(["h", "hhe", "hhecno"])
+    .union([z.enum(["h", "hhe", "hhecno"]), z.array(printable.max(20)).min(1).max(ELEMENTS.length)], {
+      error: "h, hhe, hhecno, or a list of elements such as [H, He, C]",
+    })
     .optional()
-    .describe("Preset model atoms; hhe if there is no template."),
+    .describe("The elements that have model atoms, or a preset; hhe if there is no template."),
   template: fileName.optional().describe("Your own .5 file in place of a preset, relative to the grid file."),
   start: startSchema
     .default("auto")

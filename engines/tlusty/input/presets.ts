@@ -1,43 +1,34 @@
-import type { ModelSpec } from "../../../shared/domain/grid-spec.js";
+import { ATOM_PRESETS, type ModelSpec } from "../../../shared/domain/grid-spec.js";
 import { ELEMENTS } from "../../../shared/domain/params.js";
+import { InputError } from "../../../shared/runtime/errors.js";
+import { ELEMENTS_WITH_ATOMS, modelAtomsOf } from "./model-atom-table.js";
 import { type Deck, familyOf, type Ion } from "./model-settings.js";
-
-type Ions = [charge: number, levels: number, file: string][];
-
-/** The whole model atoms of the distribution's `data/`, by atomic number. */
-const ATOMS: Record<number, Ions> = {
-  1: [[0, 16, "h1s16.dat"]],
-  2: [
-    [0, 24, "he1.dat"],
-    [1, 20, "he2.dat"],
-  ],
-  6: [
-    [1, 22, "c2.dat"],
-    [2, 46, "c3_34+12lev.dat"],
-    [3, 25, "c4.dat"],
-  ],
-  7: [
-    [1, 42, "n2_32+10lev.dat"],
-    [2, 32, "n3.dat"],
-    [3, 48, "n4_34+14lev.dat"],
-    [4, 16, "n5.dat"],
-  ],
-  8: [
-    [1, 48, "o2_36+12lev.dat"],
-    [2, 41, "o3_28+13lev.dat"],
-    [3, 39, "o4.dat"],
-    [4, 40, "o5.dat"],
-  ],
-};
 
 /** NFREAD, the least number of continuum frequencies. */
 const FREQUENCIES = { hydrogenHelium: 50, metals: 500 };
 
-export const PRESETS: Record<NonNullable<ModelSpec["atoms"]>, Deck> = {
-  h: deckOf([1]),
-  hhe: deckOf([1, 2]),
-  hhecno: deckOf([1, 2, 6, 7, 8]),
+/** `hhecno` has the ions of this temperature in every grid, so that its models seed one another. */
+const PRESET_TEFF = 35_000;
+
+export const PRESETS = {
+  h: deckOf(ATOM_PRESETS.h, [PRESET_TEFF, PRESET_TEFF]),
+  hhe: deckOf(ATOM_PRESETS.hhe, [PRESET_TEFF, PRESET_TEFF]),
+  hhecno: deckOf(ATOM_PRESETS.hhecno, [PRESET_TEFF, PRESET_TEFF]),
 };
+
+/** The model of `model.atoms` for a grid's range of Teff, which has all ions if that is unknown. Throws `InputError`. */
+export function deckFor(atoms: ModelSpec["atoms"] = "hhe", teff: [number, number] = [0, Infinity]): Deck {
+  if (typeof atoms === "string") return PRESETS[atoms];
+  const symbols = atoms.map((name) => {
+    const symbol = ELEMENTS_WITH_ATOMS.find((known) => known.toLowerCase() === name.toLowerCase());
+    if (symbol) return symbol;
+    throw new InputError(
+      `stargrid knows no model atoms of "${name}". It has those of ${ELEMENTS_WITH_ATOMS.join(", ")}; for others, and for iron, use a template.`,
+    );
+  });
+  if (!symbols.includes("H")) throw new InputError("The list needs H, against which abundances are counted.");
+  return deckOf(symbols, teff);
+}
 
 /** The levels of each ion in the cut atoms that format 1 stored as `hhe` and `hhecno`. */
 const CUT_LEVELS = [9, 1, 14, 14, 1, 11, 12, 9, 1, 6, 11, 10, 5, 1, 8, 9, 8, 6, 1];
@@ -59,20 +50,18 @@ export function isCut(deck: Deck): boolean {
     .some((cut) => cut && familyOf(cut) === familyOf(deck));
 }
 
-function deckOf(elements: number[]): Deck {
-  const heaviest = Math.max(...elements);
+function deckOf(symbols: readonly string[], teff: [number, number]): Deck {
+  const elements = ELEMENTS.slice(0, ELEMENTS.findLastIndex((symbol) => symbols.includes(symbol)) + 1);
   return {
-    frequencies: heaviest > 2 ? FREQUENCIES.metals : FREQUENCIES.hydrogenHelium,
+    frequencies: elements.length > 2 ? FREQUENCIES.metals : FREQUENCIES.hydrogenHelium,
     opacityProject: false,
-    atoms: Array.from({ length: heaviest }, (_, i) => ({
-      mode: elements.includes(i + 1) ? 2 : 0,
-      partition: 0,
-    })),
-    ions: elements.flatMap((element) => {
-      const ions = ATOMS[element] ?? [];
+    atoms: elements.map((symbol) => ({ mode: symbols.includes(symbol) ? 2 : 0, partition: 0 })),
+    ions: elements.flatMap((symbol, i) => {
+      if (!symbols.includes(symbol)) return [];
+      const atoms = modelAtomsOf(symbol, teff);
       return [
-        ...ions.map(([charge, levels, file]) => ionOf(element, charge, levels, `data/${file}`)),
-        ionOf(element, Math.max(...ions.map(([charge]) => charge)) + 1, 1, ""),
+        ...atoms.map(({ charge, levels, file }) => ionOf(i + 1, charge, levels, `data/${file}`)),
+        ionOf(i + 1, Math.max(...atoms.map(({ charge }) => charge)) + 1, 1, ""),
       ];
     }),
   };

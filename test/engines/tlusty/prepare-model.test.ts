@@ -184,7 +184,7 @@ test("a keyword of another version is refused", async () => {
 
 test("an axis needs its element among the atoms", async () => {
   const bounds = { logc: [-4, -3] };
-  await expect(prepare({}, bounds)).rejects.toThrow(/hhe preset has no C.*hhecno/);
+  await expect(prepare({}, bounds)).rejects.toThrow(/model.atoms has no C.*a list of atoms with C/);
   expect(Object.keys((await prepare({ model: { atoms: "hhecno" } }, bounds)).model.defaults)).toContain(
     "logc",
   );

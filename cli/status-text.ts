@@ -2,6 +2,7 @@ import type { FailedPoint } from "../grids/status/failures.js";
 import type { GridCounts, GridStatus } from "../grids/status/status.js";
 import { counted } from "../shared/domain/counted.js";
 import { formatDuration } from "../shared/domain/durations.js";
+import { withCorrectionAdvice } from "../shared/domain/outdated.js";
 import { formatParams, type Params } from "../shared/domain/params.js";
 
 /** How many failed points a summary lists. */
@@ -21,7 +22,7 @@ export function statusLine(status: GridStatus): string {
 }
 
 export function warningsOf({ blocked, outdated }: GridStatus): string[] {
-  return [blocked ?? [], outdated ?? []].flat();
+  return [blocked ?? [], outdated ? withCorrectionAdvice(outdated) : []].flat();
 }
 
 /** What follows a grid's status line: all that its owner should know. */

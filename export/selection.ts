@@ -3,6 +3,7 @@ import { type DescribedSpectrum, ResultDescriber } from "../grids/describe.js";
 import { recordQuery } from "../grids/query.js";
 import type { Store } from "../shared/db/store.js";
 import { counted } from "../shared/domain/counted.js";
+import { withCorrectionAdvice } from "../shared/domain/outdated.js";
 import type { ParamFilter, Params } from "../shared/domain/params.js";
 import type { GridRecord, PointRecord, SpectrumRecord } from "../shared/domain/records.js";
 import { IS } from "../shared/queue/channel.js";
@@ -139,5 +140,5 @@ export function describeEmpty({ grid, filter }: Selection, results: Results, cou
 /** A note if any of the results that were read predate a correction of the physics. */
 export function outdatedNotes({ describer }: Selection): string[] {
   if (describer.outdated.size === 0) return [];
-  return [`${[...describer.outdated].join(" ")} To correct this, submit or run the grid file again.`];
+  return [withCorrectionAdvice([...describer.outdated].join(" "))];
 }

@@ -2,6 +2,7 @@ import { ObjectId } from "mongodb";
 import { readRecipe, summarizeRecipes } from "../shared/db/recipes.js";
 import type { Store } from "../shared/db/store.js";
 import type { ChannelRecord, FileRef, Recipe, SpectrumRequestRecord } from "../shared/domain/records.js";
+import { seedFamiliesOf } from "../shared/domain/seeds.js";
 import type { Claim } from "../shared/domain/stages.js";
 import type { Content } from "../shared/files/file-store.js";
 import { progressOf } from "../shared/queue/channel.js";
@@ -102,9 +103,7 @@ export class HeldWork {
   private async seedFamilies(): Promise<string[]> {
     if (this.claim.stage !== "model") return [];
     const recipes = await summarizeRecipes(this.store, this.recipeIds);
-    return [...recipes.values()].flatMap(({ family, seed_families = [] }) =>
-      [family ?? [], seed_families].flat(),
-    );
+    return [...recipes.values()].flatMap(seedFamiliesOf);
   }
 
   private async isSeed(file: FileRef): Promise<boolean> {

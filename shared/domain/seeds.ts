@@ -1,9 +1,14 @@
-import type { Neighbour } from "./records.js";
+import type { Neighbour, Recipe } from "./records.js";
 
 /** In safe steps: how far away a neighbour may be for a run to start from it. */
 export const REACH = 4.5;
 /** How many of the nearest models are considered for a point. */
 export const NEIGHBOURS = 32;
+
+/** The families whose models may seed those of a recipe. */
+export function seedFamiliesOf({ family, seed_families = [] }: Pick<Recipe, "family" | "seed_families">) {
+  return [family ?? [], seed_families].flat();
+}
 
 /**
  * The neighbours that a solver starts from, out of a family's models, nearest first. They all have one physics,

@@ -1,6 +1,7 @@
 import type { SolveProgress } from "../../engines/engine.js";
 import { loadEngine } from "../../engines/registry.js";
 import type { PointRecord } from "../../shared/domain/records.js";
+import { seedFamiliesOf } from "../../shared/domain/seeds.js";
 import { zipFiles } from "../../shared/files/zip.js";
 import type { Checkpoint, Stage } from "../stage.js";
 
@@ -23,7 +24,9 @@ export const modelStage: Stage<PointRecord> = async (job) => {
       start: recipe.start ?? "auto",
       node: job.node,
       physics: recipe.physics,
-      nearest: (family, count) => services.nearest(family, record.coords, count),
+      // An earlier version's recipe may lack a family that the engine asks for, and a server would refuse that.
+      nearest: async (family, count) =>
+        seedFamiliesOf(recipe).includes(family) ? services.nearest(family, record.coords, count) : [],
       read: (file) => services.read(file),
       progress,
       save: async (saved) => job.save(await zipped(saved)),

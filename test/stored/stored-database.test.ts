@@ -45,7 +45,7 @@ test("status tells that format 1's TLUSTY grid predates the corrections to the p
     { grid: "nlte", outdated: expect.any(String) },
   ]);
   for (const args of [["status"], ["status", "nlte"]])
-    expect((await cli(args)).stdout).toContain(grids[1].outdated);
+    expect((await cli(args)).stdout).toContain(`${grids[1].outdated} To correct this, submit or run`);
 });
 
 // A changed key makes users compute again. Only new physics justifies that, and `status` must then say so.

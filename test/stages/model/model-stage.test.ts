@@ -89,6 +89,15 @@ test("models of other physics are left out while there are near ones of the poin
   expect((await solve(at(32000))).data.seeds.map(({ params }) => params.teff)).toEqual([30000]);
 });
 
+test("seeds are sought only in the families that the recipe names, as a server allows no others", async () => {
+  const { solve, familiesAsked } = await setUp();
+  const model = { start: "seed" };
+  await solve(at(30000), { model, policy: { seed_families: undefined } });
+  expect(familiesAsked.size).toBe(1);
+  await solve(at(30000), { model });
+  expect(familiesAsked.size).toBe(2);
+});
+
 test("start: seed with no model waits for one, and runs nothing", async () => {
   const { solve, standIn } = await setUp();
   const { failure } = await solve(at(30000), { model: { start: "seed" } });

@@ -11,6 +11,7 @@ export function stageJobs(tlustyDir: string) {
   const contents = new Map<string, Uint8Array>();
   const models = [];
   const checkpoints = [];
+  const familiesAsked = new Set<string>();
   const scratch = tempFolder("scratch");
   const store = (file) => {
     if (!file.content) return file;
@@ -25,11 +26,11 @@ export function stageJobs(tlustyDir: string) {
 
   async function solve(
     params,
-    { model = {}, progress = undefined, signal = new AbortController().signal } = {},
+    { model = {}, policy = {}, progress = undefined, signal = new AbortController().signal } = {},
   ) {
     const text = stringify({ name: "test", axes: params, model });
     const { spec, prepared } = await checkGrid(text, "test.yaml", localInputs(scratch, tlustyDir));
-    const { settings, files, family, defaults } = prepared.model;
+    const { settings, files, family, seedFamilies, defaults } = prepared.model;
     const coords = { ...defaults, ...params };
     const recipe = {
       _id: JSON.stringify(settings),
@@ -37,7 +38,9 @@ export function stageJobs(tlustyDir: string) {
       engine: "tlusty",
       settings,
       family,
+      seed_families: seedFamilies,
       start: spec.model.start,
+      ...policy,
     };
     const job = {
       record: { coords, user_keywords: spec.model.keywords },
@@ -47,11 +50,13 @@ export function stageJobs(tlustyDir: string) {
       context: { settings, files, scratch, signal, silenceMs: 600_000 },
       services: {
         read: async ({ id }) => contents.get(id),
-        nearest: async (wanted) =>
-          models
+        async nearest(wanted) {
+          familiesAsked.add(wanted);
+          return models
             .filter((other) => other.family === wanted)
             .map((other) => ({ ...other, distance: scaledDistance(coords, other.coords) }))
-            .sort((a, b) => a.distance - b.distance),
+            .sort((a, b) => a.distance - b.distance);
+        },
       },
       async save(checkpoint) {
         checkpoints.push(stored(checkpoint));
@@ -73,5 +78,5 @@ export function stageJobs(tlustyDir: string) {
     }
     return { ...outcome, attempts: outcome.data.attempts, file, atmosphere: file(ModelFile.Atmosphere) };
   }
-  return { solve, checkpoints };
+  return { solve, checkpoints, familiesAsked };
 }

@@ -13,7 +13,7 @@ images:
   - name: stargrid
     # Where you pushed the image. As it stands this is no valid name, so that nobody else's image is ever pulled.
     newName: YOUR-REGISTRY/STARGRID
-    newTag: 0.1.0
+    newTag: 0.2.0
 patches:
   - path: every-pod.yaml
     target: { kind: Deployment|StatefulSet }

@@ -48,11 +48,11 @@ export class Seeder {
     return this.cutAtoms ? Infinity : this.kriging.error;
   }
 
-  /** Models with cut atoms are used where they are nearer than those with the point's own, unless those are enough. */
-  async findNeighbours(): Promise<void> {
+  /** Models with cut atoms serve a first try, where they are nearer than those with the point's own and those are too few. */
+  async findNeighbours(isFirstTry: boolean): Promise<void> {
     this.relatives = await this.nearestOf(this.settings.deck);
     this.useNeighbours(this.relatives);
-    const cutAtoms = this.kriging.error > SURE && cutAtomsOf(this.settings.deck);
+    const cutAtoms = isFirstTry && this.kriging.error > SURE && cutAtomsOf(this.settings.deck);
     const cut = cutAtoms ? await this.nearestOf(cutAtoms) : [];
     const nearest = ([model]: Neighbour[]) => model?.distance ?? Infinity;
     if (cutAtoms && nearest(cut) < nearest(this.relatives)) this.useNeighbours(cut, cutAtoms);

@@ -54,7 +54,7 @@ export class Solver {
     if (why) return this.fail({ kind: "convective", reason: why });
     const isPastLimit = eddingtonGamma(params) > NEAR_EDDINGTON && (await seeder.hasBrokenGrey(params));
     const strategies = STRATEGIES.filter((row) => row.pastEddington || !isPastLimit);
-    await seeder.findNeighbours();
+    await seeder.findNeighbours(journal.finished.every(({ verdict }) => verdict.converged));
     for (;;) {
       const now = this.situation();
       const next = nextRun(strategies, now, journal.taken);
@@ -76,7 +76,7 @@ export class Solver {
         now,
       );
       if (solution) return solution;
-      if (!journal.attempts.at(-1)?.verdict.converged) await seeder.findNeighbours();
+      if (!journal.attempts.at(-1)?.verdict.converged) await seeder.findNeighbours(false);
     }
   }
 

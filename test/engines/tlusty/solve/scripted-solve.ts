@@ -1,6 +1,6 @@
 import { formatAtmosphere } from "../../../../engines/tlusty/input/atmosphere-file.js";
 import { familyOf, levelCount } from "../../../../engines/tlusty/input/model-settings.js";
-import { PRESETS } from "../../../../engines/tlusty/input/presets.js";
+import { cutAtomsOf, PRESETS } from "../../../../engines/tlusty/input/presets.js";
 import { coldChain } from "../../../../engines/tlusty/input/template.js";
 import { Solver } from "../../../../engines/tlusty/solve/solver.js";
 import { sha256 } from "../../../../shared/domain/digest.js";
@@ -22,14 +22,7 @@ export function atmosphereAt(temperature = 20000, deck = PRESETS.hhe) {
  * nothing for a converged run, or `{ symptom, history, temperature, fluxShare }`.
  */
 export async function solveWith(script, options = {}) {
-  const {
-    start = "auto",
-    seeds = [],
-    seedDeck = PRESETS.hhe,
-    lte = false,
-    at = point,
-    greyShare = 0,
-  } = options;
+  const { start = "auto", seeds = [], cutSeeds = [], lte = false, at = point, greyShare = 0 } = options;
   const { contents = new Map(), progress, settings: more, userKeywords = {} } = options;
   const store = (file) => {
     if (file.id) return file;
@@ -37,14 +30,14 @@ export async function solveWith(script, options = {}) {
     contents.set(id, file.content);
     return { name: file.name, id, sha256: id };
   };
-  const files = [store({ name: "model.7", content: atmosphereAt(20000, seedDeck) })];
-  const neighbours = seeds.map((coords) => ({
-    rec_id: "seed",
-    grid: "test",
-    coords,
-    files,
-    distance: scaledDistance(at, coords),
-  }));
+  const modelsAt = (points, deck) =>
+    points.map((coords) => ({
+      rec_id: "seed",
+      grid: "test",
+      coords,
+      files: [store({ name: "model.7", content: atmosphereAt(20000, deck) })],
+      distance: scaledDistance(at, coords),
+    }));
   const [requests, saved] = [[], []];
   async function runTlusty(request, { settings }) {
     const isGrey = request.step.name === "grey";
@@ -81,7 +74,10 @@ export async function solveWith(script, options = {}) {
     userKeywords,
     start,
     node: "test",
-    nearest: async (family) => (family === familyOf(seedDeck) ? neighbours : []),
+    nearest: async (family) =>
+      family === familyOf(PRESETS.hhe)
+        ? modelsAt(seeds, PRESETS.hhe)
+        : modelsAt(cutSeeds, cutAtomsOf(PRESETS.hhe)),
     read: async ({ id }) => contents.get(id),
     progress,
     async save(state) {

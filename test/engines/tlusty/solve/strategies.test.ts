@@ -1,7 +1,6 @@
 import { expect, jest, test } from "@jest/globals";
 import fc from "fast-check";
 import { parseAtmosphere } from "../../../../engines/tlusty/input/atmosphere-file.js";
-import { cutAtomsOf, PRESETS } from "../../../../engines/tlusty/input/presets.js";
 import { remainingError } from "../../../../engines/tlusty/solve/acceptance.js";
 import { STRATEGIES } from "../../../../engines/tlusty/solve/strategies.js";
 import { DAMPED } from "../../../../engines/tlusty/solve/tuning.js";
@@ -95,14 +94,22 @@ test("a solve whose seeds were deleted while it was interrupted goes on without 
 
 test("a model with the cut atoms of format 1 seeds one with the whole atoms", async () => {
   const { attempts, requests } = await solveWith(converges, {
-    seeds: [point],
-    seedDeck: cutAtomsOf(PRESETS.hhe),
+    cutSeeds: [point],
   });
   expect(attempts.map(({ step, seeds }) => [step, seeds.length])).toEqual([
     ["nl-sketch", 1],
     ["nl", 1],
   ]);
   expect(parseAtmosphere(requests[0].start).columns).toBe(3 + 16 + 1 + 24 + 20 + 1);
+});
+
+test("a point that fails from its model with cut atoms turns to its neighbours, and can be revived", async () => {
+  const { attempts, failure } = await solveWith(() => "runaway", { cutSeeds: [point], seeds: [near] });
+  expect(attempts[0].seeds).toMatchObject([{ params: point }]);
+  expect(attempts.find(({ strategy }) => strategy === "continuation").seeds).toMatchObject([
+    { params: near },
+  ]);
+  expect(failure.retry_within).toBeCloseTo(2, 1);
 });
 
 test("an LTE model that needed Rybicki's scheme ends on a run without it", async () => {

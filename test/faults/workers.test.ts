@@ -107,7 +107,7 @@ for (const transport of TRANSPORTS) {
     const rig = await begin({ rules: [{ act: "disk-full" }], env: LONG_LEASE });
     rig.startWorker();
     expect(await until(async () => /No node fits.*/.exec((await rig.status("g")).blocked)?.[0])).toMatch(
-      /is full/,
+      /became full/,
     );
     await rig.standIn.steer([]);
     expect(await rig.done("g")).toMatchObject(WHOLE);

@@ -1,6 +1,7 @@
 import { expect, test } from "@jest/globals";
 import { claimReady } from "../../../shared/queue/claim.js";
 import { startQueued } from "../../../shared/queue/start.js";
+import { dataOf } from "../../../stages/stores.js";
 import { newRig } from "../rig.js";
 import { atEveryStep } from "./every-step.js";
 
@@ -22,9 +23,9 @@ async function makeMess(rig, n) {
   const { token, ids } = await claimReady(store.queues.model, { grid: name }, 3);
   const started = [model._id, ids.find((id) => id !== model._id)].map((rec_id) => ({ rec_id, token }));
   await startQueued(store.queues.model, started, { _id: "gone", lease_ms: 1 });
-  const { recipe, node, cpu_s, files, attempts } = model;
+  const { recipe, node, cpu_s, files } = model;
   const past = new Date(Date.now() - 60_000);
-  const outcome = { recipe, node, cpu_s, files, data: { attempts } };
+  const outcome = { recipe, node, cpu_s, files, data: dataOf("model", model) };
   await store.points.updateOne(
     { _id: model._id },
     { $set: { "_ch001_claim.outcome": outcome, "_ch001_claim.committed_at": past } },

@@ -6,11 +6,10 @@ import { findGrid } from "./grids/query.js";
 import { allGridStatuses, type GridStatus, gridStatus } from "./grids/status/status.js";
 import { applyPlan } from "./grids/submit/apply-plan.js";
 import type { Changes, Submitted } from "./grids/submit/change-schema.js";
-import { localInputs, readGridFile } from "./grids/submit/check.js";
 import { reportPlan, type ServerCheckReport } from "./grids/submit/check-report.js";
 import { planRestore } from "./grids/submit/plan.js";
 import { listRevisions, type Revision } from "./grids/submit/revisions.js";
-import { planSubmission, prepareSubmission } from "./grids/submit/submit.js";
+import { planSubmission, prepareLocalFile } from "./grids/submit/submit.js";
 import { tryPrograms } from "./grids/submit/try-programs.js";
 import { openStore } from "./shared/db/store.js";
 import { type ParamFilter, paramFilterSchema } from "./shared/domain/params.js";
@@ -61,18 +60,13 @@ export interface Project {
 /** Opens the project that the environment names, as a command would. `variables` go before the environment's. */
 export async function connect(variables: Record<string, string | undefined> = {}): Promise<Project> {
   const store = await openStore(readSettings({ ...process.env, ...variables }));
-  const { tlusty } = store.settings;
   async function selection(grid: string, filter: ParamFilter = {}) {
     const mistake = paramFilterSchema.safeParse(filter).error?.issues[0];
     if (mistake) throw new InputError(`The filter on ${String(mistake.path[0])}: ${mistake.message}.`);
     return select(store, await findGrid(store, grid), filter);
   }
   async function planFile(path: string) {
-    const text = await readGridFile(path);
-    const plan = await planSubmission(
-      store,
-      await prepareSubmission(text, path, localInputs(path, tlusty), tlusty),
-    );
+    const plan = await planSubmission(store, await prepareLocalFile(path, store.settings.tlusty));
     if (plan.change !== "unchanged")
       plan.checked.warnings.push(...(await tryPrograms(plan.checked, store.settings)));
     return plan;

@@ -82,7 +82,7 @@ async function measure(page: Page, what: string, rounds: (() => Promise<number>)
 function timeOpening(page: Page, what: string, act: () => Promise<unknown>, shown: string) {
   const open = async () => {
     await act();
-    await page.waitForFunction((selector) => document.querySelector(selector), shown, { polling: 20 });
+    await page.waitForFunction(`!!document.querySelector(${JSON.stringify(shown)})`, undefined, { polling: 20 });
     await page.evaluate(PAINTED);
   };
   return measure(page, what, [() => timedMs(open)]);

@@ -5,8 +5,9 @@ import type { Spectrum } from "../shared/domain/spectrum.js";
 
 /** The broadening program of the SYNSPEC distribution: `$ROTIN`, or else `$TLUSTY/synspec/rotin.exe`. */
 export function rotinPath(): string {
-  const path = process.env.ROTIN || join(process.env.TLUSTY ?? "", "synspec", "rotin.exe");
-  if (!existsSync(path)) throw new Error(`There is no ${path}. Set ROTIN to the ROTIN executable.`);
+  const { ROTIN, TLUSTY } = process.env;
+  const path = ROTIN || (TLUSTY && join(TLUSTY, "synspec", "rotin.exe"));
+  if (!path || !existsSync(path)) throw new Error("ROTIN was not found. Set ROTIN to its executable.");
   return resolve(path);
 }
 

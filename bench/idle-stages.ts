@@ -6,7 +6,7 @@ import { EMPTY_MODEL } from "../test/support/outcomes.js";
 /** An outcome must name its file, but none is stored. */
 function giving(data: Record<string, unknown>, name: string) {
   const files = [{ name, id: "0".repeat(24), length: 24, sha256: "0".repeat(64) }];
-  return { run: async () => ({ data, cpu_s: 0, files }) };
+  return async () => ({ data, cpu_s: 0, files });
 }
 
 /** The real expansion, then stages that do no work. */

@@ -26,7 +26,7 @@ async function cpuS(engine: EngineName, point: Params): Promise<number> {
 }
 
 console.log(`The first point, which starts a thread: ${(await cpuS("lte", POINTS[0]!)).toFixed(2)} s\n`);
-const rows = [];
+const rows: ({ name: string } & Record<EngineName, number>)[] = [];
 for (const point of POINTS) {
   const lte = await cpuS("lte", point);
   rows.push({

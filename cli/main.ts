@@ -1,14 +1,12 @@
 import { readdirSync } from "node:fs";
-import { createRequire } from "node:module";
 import { join } from "node:path";
 import { Command } from "commander";
-import { packagePath } from "../shared/runtime/package-root.js";
+import { PACKAGE } from "../shared/runtime/package-root.js";
 import { exitWith } from "./exit.js";
 
-const { version, description } = createRequire(import.meta.url)(packagePath("package.json"));
 const program = new Command("stargrid")
-  .description(description)
-  .version(version)
+  .description(PACKAGE.description)
+  .version(PACKAGE.version)
   .showHelpAfterError("(add --help for usage)")
   .addHelpText("after", "\nExample:\n  stargrid init my.yaml && stargrid run my.yaml")
   .exitOverride();

@@ -1,10 +1,9 @@
 import { createReadStream } from "node:fs";
 import pMap from "p-map";
 import type { Submitted } from "../grids/submit/change-schema.js";
-import { localInputs, readGridFile } from "../grids/submit/check.js";
 import type { ServerCheckReport } from "../grids/submit/check-report.js";
 import type { SentGrid } from "../grids/submit/sent-grid.js";
-import { prepareSubmission } from "../grids/submit/submit.js";
+import { prepareLocalFile } from "../grids/submit/submit.js";
 import { tryPrograms } from "../grids/submit/try-programs.js";
 import type { Upload } from "../grids/submit/uploads.js";
 import type { ApiClient } from "../shared/api/client.js";
@@ -22,9 +21,7 @@ type Paths = Record<string, string>;
 /** Checks a grid here and on the server, after uploading this machine's installation and every file that it reads. */
 export async function sendForCheck(client: ApiClient, path: string) {
   const settings = readSettings();
-  const text = await readGridFile(path);
-  const inputs = localInputs(path, settings.tlusty);
-  const { installation, checked } = await prepareSubmission(text, path, inputs, settings.tlusty);
+  const { text, installation, checked } = await prepareLocalFile(path, settings.tlusty);
   const untried = installation ? await tryPrograms(checked, settings) : [];
   const sent: SentGrid = {
     text,

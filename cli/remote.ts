@@ -27,7 +27,7 @@ export async function connect(url: string, role: Role): Promise<ApiClient> {
       `--server needs a token in STARGRID_TOKEN. On the server, "stargrid token ${role}" prints it.`,
     );
   }
-  return new ApiClient(url, checkToken(process.env[variable] ?? "", variable), readSettings().deadlineMs);
+  return new ApiClient(url, checkToken(String(process.env[variable]), variable), readSettings().deadlineMs);
 }
 
 export function gridPath(name: string): string {

@@ -1,7 +1,6 @@
 import { applyPlan } from "../grids/submit/apply-plan.js";
 import type { Submitted } from "../grids/submit/change-schema.js";
-import { localInputs, readGridFile } from "../grids/submit/check.js";
-import { planSubmission, prepareSubmission, type Submission } from "../grids/submit/submit.js";
+import { planSubmission, prepareLocalFile, type Submission } from "../grids/submit/submit.js";
 import { tryPrograms } from "../grids/submit/try-programs.js";
 import type { Store } from "../shared/db/store.js";
 import { readSettings } from "../shared/runtime/settings.js";
@@ -12,13 +11,7 @@ import { printWarnings } from "./warnings.js";
 
 /** Reads and checks a grid file on this machine. */
 export async function readSubmission(path: string): Promise<Submission> {
-  const { tlusty } = readSettings();
-  const submission = await prepareSubmission(
-    await readGridFile(path),
-    path,
-    localInputs(path, tlusty),
-    tlusty,
-  );
+  const submission = await prepareLocalFile(path, readSettings().tlusty);
   printWarnings(submission.checked.warnings);
   return submission;
 }

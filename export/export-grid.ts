@@ -1,8 +1,9 @@
+import { z } from "zod";
 import { type ObservingPlan, planObservation } from "../analysis/observe.js";
 import { findGrid } from "../grids/query.js";
 import type { Store } from "../shared/db/store.js";
 import { counted } from "../shared/domain/counted.js";
-import type { EngineName } from "../shared/domain/grid-spec.js";
+import { engineNameSchema } from "../shared/domain/grid-spec.js";
 import { InputError } from "../shared/runtime/errors.js";
 import { fileNameFor, writeOutFile, writeOutFolder } from "./destination.js";
 import type { ExportJob, Format } from "./format.js";
@@ -28,28 +29,23 @@ import {
   describeEmpty,
   describeMissing,
   outdatedNotes,
-  type Results,
   select,
 } from "./selection.js";
 import { observedSpectra } from "./stored-spectra.js";
 
 export const FORMATS: Record<FormatName, Format> = { ascii, fits, hdf5, ferre, tlusty, csv };
 
-export interface ExportReport {
-  /** The file or folder that was written. */
-  path: string;
-  engine: EngineName;
-  /** What `written` counts. */
-  results: Results;
-  written: number;
-  /** Of those written. */
-  convective: number;
-  /** Selected points that are not in the export. */
-  failed: number;
-  pending: number;
-  /** What the user should be told, in sentences. */
-  notes: string[];
-}
+export const exportReportSchema = z.object({
+  path: z.string().describe("The file or folder that was written."),
+  engine: engineNameSchema,
+  results: z.enum(["points", "models", "spectra"]).describe("What `written` counts."),
+  written: z.number(),
+  convective: z.number().describe("Of those written."),
+  failed: z.number().describe("Selected points that failed, and so are not in the export."),
+  pending: z.number(),
+  notes: z.array(z.string()).describe("What the user should be told, in sentences."),
+});
+export type ExportReport = z.infer<typeof exportReportSchema>;
 
 /** Writes a grid's results to `out`: all of them, or nothing if it fails or `signal` aborts. */
 export async function exportGrid(

@@ -1,15 +1,13 @@
-import { createRequire } from "node:module";
 import { LIGHT_KM_S } from "../analysis/mesh.js";
 import type { ObservingPlan } from "../analysis/observe.js";
 import type { Assumptions } from "../grids/description-summary.js";
 import type { EngineName } from "../shared/domain/grid-spec.js";
 import type { Params } from "../shared/domain/params.js";
-import { packagePath } from "../shared/runtime/package-root.js";
+import { PACKAGE } from "../shared/runtime/package-root.js";
 import type { ExportedSpectrum } from "./stored-spectra.js";
 
 export const CREATOR_NAME = "stargrid export";
-const { version } = createRequire(import.meta.url)(packagePath("package.json"));
-export const CREATOR = `${CREATOR_NAME} ${version}`;
+export const CREATOR = `${CREATOR_NAME} ${PACKAGE.version}`;
 
 /** One line of a header. `card` is its FITS keyword, where the name is too long for one. */
 export interface Fact {

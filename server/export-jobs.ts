@@ -1,13 +1,14 @@
+import { diskSpace } from "../shared/runtime/disk-space.js";
 import { randomUUID } from "node:crypto";
 import { createReadStream } from "node:fs";
-import { mkdir, rm, stat, statfs } from "node:fs/promises";
+import { mkdir, rm, stat } from "node:fs/promises";
 import { basename, join } from "node:path";
 import type { Response } from "express";
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
 import type { Watch } from "../export/options.js";
 import { allows, type Role } from "../shared/api/schemas.js";
-import { engineNameSchema } from "../shared/domain/grid-spec.js";
+import { exportReportSchema } from "../export/export-grid.js";
 import { zipFolder } from "../shared/files/zip.js";
 import { NotFoundError } from "../shared/runtime/errors.js";
 import type { Settings } from "../shared/runtime/settings.js";
@@ -30,17 +31,7 @@ export const exportStatusSchema = z.object({
   total: z.number(),
   error: z.string().optional(),
   file_name: z.string().optional(),
-  report: z
-    .object({
-      engine: engineNameSchema,
-      results: z.enum(["points", "models", "spectra"]),
-      written: z.number(),
-      convective: z.number(),
-      failed: z.number(),
-      pending: z.number(),
-      notes: z.array(z.string()),
-    })
-    .optional(),
+  report: exportReportSchema.omit({ path: true }).optional(),
 });
 export type ExportStatus = z.infer<typeof exportStatusSchema>;
 
@@ -158,8 +149,7 @@ export class ExportJobs {
     const onProgress = (done: number, total: number) => Object.assign(status, { done, total });
     const diskFull = new AbortController();
     const checkDisk = async () => {
-      const { bavail, bsize, blocks } = await statfs(folder);
-      if (blocks === 0 || bavail * bsize >= this.spareDiskBytes) return;
+      if ((await diskSpace(folder)).freeBytes >= this.spareDiskBytes) return;
       diskFull.abort(
         new Refusal("busy", "The server's disk has no room for this export. Ask for less at a time."),
       );

@@ -6,15 +6,11 @@ import { spectrumStage } from "./spectrum/spectrum-stage.js";
 import type { Stage } from "./stage.js";
 
 /** Each stage's function. It takes only the records of its own queue, so two cannot be swapped. */
-export type Stages = { [Name in StageName]: { run: Stage<StageSources[Name]> } };
+export type Stages = { [Name in StageName]: Stage<StageSources[Name]> };
 
-export const PIPELINE: Stages = {
-  grid: { run: gridStage },
-  model: { run: modelStage },
-  spectrum: { run: spectrumStage },
-};
+export const PIPELINE: Stages = { grid: gridStage, model: modelStage, spectrum: spectrumStage };
 
 /** For the records of that stage's queue, which the queue itself knows only by their channel. */
 export function stageFunction(stages: Stages, stage: StageName): Stage<ChannelRecord> {
-  return stages[stage].run as Stage<ChannelRecord>;
+  return stages[stage] as Stage<ChannelRecord>;
 }

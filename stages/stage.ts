@@ -16,8 +16,6 @@ export interface Checkpoint {
 /** `data` holds the fields that the stage adds to the next record, or else what it keeps of a failure. */
 export type Outcome = Checkpoint & { failure?: Failure };
 
-export type { GridPoint, Neighbour };
-
 /** What a stage may ask of the store, near or far. */
 export interface StageServices {
   read(file: FileRef): Promise<Uint8Array>;

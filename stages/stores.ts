@@ -13,7 +13,7 @@ export type StageStores = { [Name in StageName]: StageStore<StageSources[Name]> 
 const STORES: StageStores = { grid: gridStore, model: modelStore, spectrum: spectrumStore };
 
 /** For the records of that stage's queue, which the queue itself knows only by their channel. */
-export function stageStore(stage: StageName): StageStore<ChannelRecord> {
+function stageStore(stage: StageName): StageStore<ChannelRecord> {
   return STORES[stage] as StageStore<ChannelRecord>;
 }
 

@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import type { GridSpec, Keywords, Step } from "../../shared/domain/grid-spec.js";
 import type { Params } from "../../shared/domain/params.js";
-import { InputError, SettingError } from "../../shared/runtime/errors.js";
+import { SettingError } from "../../shared/runtime/errors.js";
 import type { Preparation, PreparedGrid, RunContext } from "../engine.js";
 import type { TrialContext } from "../installation.js";
-import { isPhysical, parseAtmosphere } from "./input/atmosphere-file.js";
+import { isPhysical, parseIfWhole } from "./input/atmosphere-file.js";
 import { givenKeywords, keywordsOfRun } from "./input/keywords.js";
 import {
   type Deck,
@@ -74,7 +74,8 @@ export async function trialRun(
     if (complaint) throw tlustyError(complaint, grid, settings.deck, variant);
     atmosphere ??= run.outputs[MODEL];
   }
-  if (prepared.spectrum && atmosphere && isUsable(atmosphere))
+  const parsed = atmosphere && parseIfWhole(atmosphere);
+  if (prepared.spectrum && atmosphere && parsed && isPhysical(parsed))
     await trySynspec(grid, prepared.spectrum, coords, atmosphere, context);
 }
 
@@ -167,13 +168,4 @@ function tlustyError(complaint: Complaint, { model }: GridSpec, deck: Deck, vari
         : source;
   const advice = `${quantity} is ${needed}, and this build holds ${held}. Ask for less, or compile it with a larger ${limit}.`;
   return new SettingError(path, `${stops} ${advice}`);
-}
-
-function isUsable(atmosphere: Uint8Array): boolean {
-  try {
-    return isPhysical(parseAtmosphere(atmosphere));
-  } catch (error) {
-    if (error instanceof InputError) return false;
-    throw error;
-  }
 }

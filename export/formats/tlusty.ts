@@ -1,12 +1,11 @@
-import { mkdir, symlink, writeFile } from "node:fs/promises";
-import { dirname, join, relative, sep } from "node:path";
+import { symlink } from "node:fs/promises";
+import { join, relative } from "node:path";
 import { assumptionsOf } from "../../grids/description-summary.js";
 import { fileNamed } from "../../grids/query.js";
-import { readRunArchive } from "../../grids/status/run-archives.js";
+import { readRunArchive, writeInside } from "../../grids/status/run-archives.js";
 import { readRecipe } from "../../shared/db/recipes.js";
 import { ModelFile } from "../../shared/domain/model-result.js";
 import type { ModelRecord } from "../../shared/domain/records.js";
-import { DamagedFile } from "../../shared/runtime/errors.js";
 import { writeFolder } from "../folder-index.js";
 import type { ExportJob, Format } from "../format.js";
 import { assumptionFacts, creatorFacts, factLine, pointFacts } from "../header.js";
@@ -15,14 +14,6 @@ import { axisValuesOf, inOrder } from "../selection.js";
 /** An imported model has no run archive, and keeps these among its own files. */
 const IMPORTED_INPUTS = ["input.5", "keywords"];
 const DESCRIPTION = "description.txt";
-
-async function writeInside(folder: string, name: string, content: Uint8Array | AsyncIterable<Uint8Array>) {
-  const path = join(folder, name);
-  if (!path.startsWith(folder + sep))
-    throw new DamagedFile(`A stored file is named "${name}", outside its folder.`);
-  await mkdir(dirname(path), { recursive: true });
-  await writeFile(path, content);
-}
 
 /** Writes the program and the atoms of a recipe, and returns the paths for a model's folder to link to. */
 async function writeRuntime({ store, path }: ExportJob, recipeId: string): Promise<Map<string, string>> {

@@ -1,5 +1,6 @@
+import { diskSpace } from "../../shared/runtime/disk-space.js";
 import { createReadStream } from "node:fs";
-import { mkdir, mkdtemp, readdir, readlink, rm, stat, statfs } from "node:fs/promises";
+import { mkdir, mkdtemp, readdir, readlink, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { engineWith } from "../../engines/registry.js";
 import { counted } from "../../shared/domain/counted.js";
@@ -23,9 +24,8 @@ export async function checkFolders({ home, scratch }: Settings): Promise<Finding
     try {
       await mkdir(folder, { recursive: true, mode: 0o700 });
       await rm(await mkdtemp(join(folder, "stargrid-doctor-")), { recursive: true });
-      const { bavail, bsize, blocks } = await statfs(folder);
-      const freeMb = Math.floor((bavail * bsize) / 2 ** 20);
-      if (blocks > 0 && freeMb < LITTLE_SPACE_MB)
+      const freeMb = Math.floor((await diskSpace(folder)).freeBytes / 2 ** 20);
+ if (freeMb < LITTLE_SPACE_MB)
         findings.push({
           level: freeMb > 0 ? "note" : "fault",
           problem: `${folder} has ${freeMb} MB free.`,

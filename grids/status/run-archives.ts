@@ -1,5 +1,6 @@
+import type { Content } from "../../shared/files/file-store.js";
 import { mkdir, readdir, writeFile } from "node:fs/promises";
-import { dirname, join, normalize } from "node:path";
+import { dirname, join, sep } from "node:path";
 import { readRecipe } from "../../shared/db/recipes.js";
 import type { Store } from "../../shared/db/store.js";
 import { type FileRef, SpectrumFile } from "../../shared/domain/records.js";
@@ -39,6 +40,15 @@ export async function readRunArchive(store: Store, archive: FileRef): Promise<Re
   return files;
 }
 
+/** Writes a stored file under its stored name, which may not lead out of the folder. */
+export async function writeInside(folder: string, name: string, content: Content): Promise<void> {
+  const path = join(folder, name);
+  if (!path.startsWith(folder + sep))
+    throw new DamagedFile(`A stored file is named "${name}", outside its folder.`);
+  await mkdir(dirname(path), { recursive: true });
+  await writeFile(path, content);
+}
+
 export async function requireEmptyFolder(out: string): Promise<void> {
   if ((await readdir(out).catch(() => [])).length > 0) {
     throw new InputError(`${out} is not empty. Name a new folder, so that nothing of yours is overwritten.`);
@@ -66,19 +76,15 @@ export async function writeRunArchives(store: Store, provenance: Provenance, out
     const file = step.files.find(({ name }) => name === archive);
     if (!file || !step.recipe) continue;
     const own = await readRunArchive(store, file);
-    const write = async (name: string, content: Uint8Array | AsyncIterable<Uint8Array>) => {
-      if (normalize(name).startsWith("..")) throw new DamagedFile(`A stored file is named "${name}".`);
-      await mkdir(dirname(join(out, folder, name)), { recursive: true });
-      await writeFile(join(out, folder, name), content);
-    };
+    const target = join(out, folder);
     // An imported model has atoms of its own, which take the place of the grid's.
     const { imported, recipe } = provenance.model.result ?? {};
     for (const id of imported && recipe ? [step.recipe, recipe] : [step.recipe]) {
       for (const needed of (await readRecipe(store, id)).files)
-        await write(needed.name, store.files.stream(needed));
+        await writeInside(target, needed.name, store.files.stream(needed));
     }
-    for (const [name, content] of Object.entries(own)) await write(name, content);
-    folders.push(join(out, folder));
+    for (const [name, content] of Object.entries(own)) await writeInside(target, name, content);
+    folders.push(target);
   }
   return folders;
 }

@@ -2,7 +2,7 @@ import type { InputFiles } from "../../engines/engine.js";
 import type { Store } from "../../shared/db/store.js";
 import { applyPlan } from "./apply-plan.js";
 import type { Submitted } from "./change-schema.js";
-import { type CheckedGrid, checkGrid, noting } from "./check.js";
+import { type CheckedGrid, checkGrid, localInputs, noting, readGridFile } from "./check.js";
 import { defineGrid } from "./definition.js";
 import { type Plan, planFor } from "./plan.js";
 import { type InstalledFiles, lookUpIn, storedInstallation } from "./stored-installation.js";
@@ -29,6 +29,11 @@ export async function prepareSubmission(
   const checked = await checkGrid(text, fileName, { ...inputs, ...installed });
   const listed = tlustyDir ? await checked.engine.installation?.list(tlustyDir) : undefined;
   return { text, fileName, inputs, checked, installation: listed && { ...listed, ...read } };
+}
+
+/** The same for a grid file on this machine. */
+export async function prepareLocalFile(path: string, tlustyDir: string | undefined) {
+  return prepareSubmission(await readGridFile(path), path, localInputs(path, tlustyDir), tlustyDir);
 }
 
 /** A grid that comes without programs keeps its own. Only a new grid takes those that the project was last given. */

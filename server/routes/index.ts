@@ -1,7 +1,6 @@
-import { createRequire } from "node:module";
 import { z } from "zod";
 import { sessionSchema } from "../../shared/api/schemas.js";
-import { packagePath } from "../../shared/runtime/package-root.js";
+import { PACKAGE } from "../../shared/runtime/package-root.js";
 import { type Route, route } from "../route.js";
 import { exportRoutes } from "./exports.js";
 import { gridRoutes } from "./grids.js";
@@ -11,7 +10,6 @@ import { revisionRoutes } from "./revisions.js";
 import { submissionRoutes } from "./submissions.js";
 import { workerRoutes } from "./worker.js";
 
-const { version } = createRequire(import.meta.url)(packagePath("package.json"));
 let document: object | undefined;
 
 export const API: Route[] = [
@@ -24,7 +22,7 @@ export const API: Route[] = [
     handle: async ({ store, response }) => ({
       role: response.locals.role,
       project: store.settings.project,
-      version,
+      version: PACKAGE.version,
     }),
   }),
   ...gridRoutes,
@@ -42,7 +40,7 @@ export const API: Route[] = [
       summary: "This document",
       answer: z.looseObject({}),
       async handle() {
-        document ??= (await import("../openapi.js")).openApiDocument(API, version);
+        document ??= (await import("../openapi.js")).openApiDocument(API, PACKAGE.version);
         return { ...document };
       },
     }),

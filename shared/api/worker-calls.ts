@@ -4,6 +4,7 @@ import { AXES, paramsSchema } from "../domain/params.js";
 import {
   fileRefSchema,
   gridPointSchema,
+  neighbourSchema,
   nodeReportSchema,
   progressSchema,
   recipeSchema,
@@ -98,20 +99,7 @@ export const WORKER_CALLS = {
   nearest: {
     summary: "Find the models nearest to a point",
     body: z.object({ claim, family: id, coords: params, count: z.number().int().min(1).max(10_000) }),
-    answer: z.object({
-      models: z.array(
-        z.object({
-          rec_id: z.string(),
-          grid: z.string(),
-          coords: paramsSchema,
-          distance: z.number(),
-          imported: z.boolean(),
-          recipe: z.string(),
-          physics: z.string(),
-          files: z.array(fileRefSchema),
-        }),
-      ),
-    }),
+    answer: z.object({ models: z.array(neighbourSchema) }),
   },
   "add-points": {
     summary: "Store points of a grid",

@@ -18,7 +18,7 @@ export const failureSchema = z.object({
   /** A word to group by: a symptom, "no_seed", "spectrum" or "crashed". */
   kind: z.string(),
   reason: z.string(),
-  /** The point is tried again when a model converges nearer than this, in scaled axes. */
+  /** The point is tried again when a model converges nearer than this, in safe steps. */
   retry_within: z.number().optional(),
 });
 export type Failure = z.infer<typeof failureSchema>;

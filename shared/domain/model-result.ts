@@ -3,7 +3,7 @@ import { keywordsSchema } from "./grid-spec.js";
 import { paramsSchema } from "./params.js";
 
 /** Why a run is not a converged model. */
-export const symptomSchema = z.enum([
+const symptomSchema = z.enum([
   "not_finite",
   "runaway",
   "slow",

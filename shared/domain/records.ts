@@ -173,18 +173,19 @@ export const spectrumRecordSchema = z.object({
 export type SpectrumRecord = z.infer<typeof spectrumRecordSchema>;
 export const SpectrumFile = { Spectrum: "spectrum.f64", Archive: "synspec.zip" } as const;
 
-/** A model near a point; `distance` is in scaled axes. */
-export interface Neighbour {
-  rec_id: string;
-  grid: string;
-  coords: Params;
-  distance: number;
-  imported: boolean;
-  recipe: string;
+/** A model near a point; `distance` is in safe steps. */
+export const neighbourSchema = z.object({
+  rec_id: z.string(),
+  grid: z.string(),
+  coords: paramsSchema,
+  distance: z.number(),
+  imported: z.boolean(),
+  recipe: z.string(),
   /** The `physics` of its recipe. Recipes that differ only in `start` or `time_limit_s` share it. */
-  physics: string;
-  files: FileRef[];
-}
+  physics: z.string(),
+  files: z.array(fileRefSchema),
+});
+export type Neighbour = z.infer<typeof neighbourSchema>;
 
 /** The record that each stage takes. */
 export interface StageSources {

@@ -31,7 +31,7 @@ export interface WantedSpectrum {
 type ChannelField = Extract<keyof ChannelRecord, `_ch${string}`>;
 
 /** A spectrum with no parameters of its own has the key that it had before spectra could have any. */
-export function spectrumKey(modelKey: string, { recipe, params }: WantedSpectrum): string {
+function spectrumKey(modelKey: string, { recipe, params }: WantedSpectrum): string {
   return keyOf(modelKey, recipe.physics, ...(Object.keys(params).length > 0 ? [params] : []));
 }
 

@@ -1,3 +1,4 @@
+import { buffer } from "node:stream/consumers";
 import { createHash } from "node:crypto";
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
@@ -104,10 +105,8 @@ export class FileStore {
     }
   }
 
-  async read(file: FileRef): Promise<Buffer> {
-    const chunks: Uint8Array[] = [];
-    for await (const chunk of this.stream(file)) chunks.push(chunk);
-    return Buffer.concat(chunks);
+  read(file: FileRef): Promise<Buffer> {
+    return buffer(this.stream(file));
   }
 
   /** Deleting a large grid marks millions, so this is two commands rather than an upsert for each. */

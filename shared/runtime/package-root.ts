@@ -1,3 +1,4 @@
+import { createRequire } from "node:module";
 import { basename, dirname, join } from "node:path";
 
 const above = join(import.meta.dirname, "..", "..");
@@ -7,3 +8,5 @@ const root = basename(above) === "dist" ? dirname(above) : above;
 export function packagePath(...parts: string[]): string {
   return join(root, ...parts);
 }
+
+export const PACKAGE: { version: string; description: string } = createRequire(import.meta.url)(packagePath("package.json"));

@@ -30,7 +30,7 @@ test("a point that always fails is revived once for each nearer neighbour, and t
       : outcome;
   startSniffers();
   startWorker({ stages: ["grid"] });
-  startWorker({ stages: ["model"], pipeline: { model: { run: model } } });
+  startWorker({ stages: ["model"], pipeline: { model } });
   await submit({ name: "g", axes: { teff: [30000, 31000], logg: 5 } });
   expect(await done("g")).toMatchObject({ models: 1, failed: 1 });
   expect(tries).toBe(2);

@@ -41,6 +41,16 @@ export function parseAtmosphere(bytes: Uint8Array): Atmosphere {
   };
 }
 
+/** Undefined for a `.7` that cannot be read, as when its program was stopped while writing it. */
+export function parseIfWhole(model: Uint8Array): Atmosphere | undefined {
+  try {
+    return parseAtmosphere(model);
+  } catch (error) {
+    if (error instanceof InputError) return undefined;
+    throw error;
+  }
+}
+
 /** Writes a `.7` that every version of TLUSTY and SYNSPEC reads, to the seven digits that TLUSTY writes. */
 export function formatAtmosphere({ mass, columns, values }: Atmosphere): Uint8Array {
   let text = `${String(mass.length).padStart(5)}${String(columns).padStart(5)}\n${formatRows(mass)}`;

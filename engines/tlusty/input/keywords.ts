@@ -70,13 +70,14 @@ export function parseKeywordFile(
   for (const [i, { word, where }] of words.entries()) {
     if (i % 2 === 1) continue;
     const name = word.toUpperCase();
-    const value = words[i + 1]?.word ?? "";
+    const value = words[i + 1]?.word;
     try {
       if (/^[\d.]/.test(name)) {
         throw new InputError(
           `the number ${word} stands where a keyword should. A comma separates values: write a decimal point.`,
         );
       }
+      if (value === undefined) throw new InputError(`${name} has no value.`);
       checkKeyword(name, value);
       keywords[name] = fortranNumber(value);
     } catch (error) {

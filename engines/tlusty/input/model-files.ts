@@ -37,13 +37,18 @@ export function beside(inputName: string, name: string): string {
 export async function readText(name: string, inputs: InputFiles): Promise<string | undefined> {
   const path = await inputs.locate(name);
   if (path === undefined) return undefined;
+  return readTextAt(path).catch((error) => {
+    throw error instanceof InputError ? new InputError(`${name} ${error.message}`) : error;
+  });
+}
+
+/** The message of an `InputError` continues the name of the file. */
+export async function readTextAt(path: string): Promise<string> {
   const file = await stat(path);
-  if (!file.isFile() || file.size > LARGEST_TEXT_BYTES) {
-    throw new InputError(`${name} is not a TLUSTY input file, which is a text of less than 1 MB.`);
-  }
+  if (!file.isFile() || file.size > LARGEST_TEXT_BYTES)
+    throw new InputError("is not a TLUSTY input file, which is a text of less than 1 MB.");
   const bytes = await readFile(path);
-  if (bytes.includes(0))
-    throw new InputError(`${name} is not plain text; it may be UTF-16. Save it as UTF-8.`);
+  if (bytes.includes(0)) throw new InputError("is not plain text; it may be UTF-16. Save it as UTF-8.");
   return new TextDecoder().decode(bytes);
 }
 

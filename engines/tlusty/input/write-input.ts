@@ -4,7 +4,7 @@ import { INPUT } from "../run/run-program.js";
 import { spellValue } from "./keywords.js";
 import type { Deck, Ion } from "./model-settings.js";
 
-export const KEYWORD_FILE = "keywords";
+const KEYWORD_FILE = "keywords";
 /** The programs take a larger ABN as the sign of a depth-dependent abundance. */
 export const LARGEST_ABUNDANCE = 1e6;
 

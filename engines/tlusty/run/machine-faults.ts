@@ -1,4 +1,5 @@
-import { access, constants as modes, realpath, statfs } from "node:fs/promises";
+import { diskSpace } from "../../../shared/runtime/disk-space.js";
+import { access, constants as modes, realpath } from "node:fs/promises";
 import { constants } from "node:os";
 import { dirname, join } from "node:path";
 import { errorCode, isDiskFull, NodeFault, UnfitNode } from "../../../shared/runtime/errors.js";
@@ -17,8 +18,7 @@ const NEWLINE = 10;
  * during a run can have room after it, and the only sign is a scratch unit that cannot be read or a cut output.
  */
 export async function refuseFullDisk(folder: string, { status, stderr }: ProcessEnd, outputs: Buffer[]) {
-  const { bavail, bsize, blocks } = await statfs(folder);
-  const freeBytes = blocks > 0 ? bavail * bsize : Infinity;
+  const { freeBytes } = await diskSpace(folder);
   const endsMidLine = (output: Buffer) => output.length > 0 && output.at(-1) !== NEWLINE;
   const lostWrites = stderr.includes("gfortrantmp") || (status === 0 && outputs.some(endsMidLine));
   if (isDiskFull(stderr) || freeBytes < (lostWrites ? AMPLE_BYTES : LEAST_FREE_BYTES)) {

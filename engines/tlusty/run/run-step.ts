@@ -3,7 +3,6 @@ import { join } from "node:path";
 import type { Keywords, Step } from "../../../shared/domain/grid-spec.js";
 import type { Diagnostics, Verdict } from "../../../shared/domain/model-result.js";
 import type { Params } from "../../../shared/domain/params.js";
-import { InputError } from "../../../shared/runtime/errors.js";
 import type { RunArchive, RunContext } from "../../engine.js";
 import { convectionIn } from "../../physics/convection.js";
 import { whyBeyondEddington } from "../../physics/eddington.js";
@@ -11,7 +10,7 @@ import {
   type Atmosphere,
   formatAtmosphere,
   isPhysical,
-  parseAtmosphere,
+  parseAtmosphere, parseIfWhole,
   reshapeAtmosphere,
   STRUCTURE_COLUMNS,
 } from "../input/atmosphere-file.js";
@@ -123,15 +122,6 @@ function fitStart(start: Uint8Array, depths: number, levels: number): Uint8Array
 /** TLUSTY's own bytes, unless they have the negative NUMPAR that older programs cannot read. */
 function portable(model: Uint8Array, atmosphere: Atmosphere): Uint8Array {
   return headerOf(model)[1] === atmosphere.columns ? model : formatAtmosphere(atmosphere);
-}
-
-function parseIfWhole(model: Uint8Array): Atmosphere | undefined {
-  try {
-    return parseAtmosphere(model);
-  } catch (error) {
-    if (error instanceof InputError) return undefined;
-    throw error;
-  }
 }
 
 function followChanges({ isHopeless, onIteration }: StepRequest): Follower {

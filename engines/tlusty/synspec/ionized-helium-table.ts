@@ -51,7 +51,7 @@ function profileAt(offsets: number[], profile: number[], offset: number): number
 }
 
 /** At ten times the density a profile is wider as Holtsmark's field is, by 10^⅔ (Griem 1974), and keeps its area. */
-export function tenTimesDenser(offsets: number[], profile: number[]): number[] {
+function tenTimesDenser(offsets: number[], profile: number[]): number[] {
   return offsets.map((offset) => profileAt(offsets, profile, offset / 10 ** (2 / 3)) - 2 / 3);
 }
 

@@ -2,7 +2,7 @@ import type { SpectrumSpec } from "../../../shared/domain/grid-spec.js";
 import { abundanceAxis, ELEMENTS } from "../../../shared/domain/params.js";
 import { InputError, SettingError } from "../../../shared/runtime/errors.js";
 import type { InputFiles, Preparation } from "../../engine.js";
-import { beside, readText } from "../input/model-files.js";
+import { beside, readTextAt } from "../input/model-files.js";
 import type { Deck } from "../input/model-settings.js";
 import { SYNSPEC_PROGRAM } from "../installation.js";
 import { elementsOf, explicitTrace } from "./composition.js";
@@ -170,7 +170,7 @@ async function readTemplate(
 ) {
   if (name === undefined) return undefined;
   const parsed = <T>(file: string, parse: (text: string) => T) =>
-    readNamed("template", file, inputs, async () => parse((await readText(file, inputs)) ?? ""));
+    readNamed("template", file, inputs, async (path) => parse(await readTextAt(path)));
   const template = await parsed(name, parseFort55);
   const fort56 = beside(name, "fort.56");
   if (!template.readsFort56 || Object.keys(abundances).length > 0)

@@ -1,5 +1,6 @@
+import { diskSpace } from "../disk-space.js";
 import { randomBytes } from "node:crypto";
-import { stat, statfs, writeFile } from "node:fs/promises";
+import { stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { isDiskFull, OperationalError } from "../errors.js";
 import { serversFolder } from "./state.js";
@@ -20,9 +21,9 @@ async function reservedMb(home: string): Promise<number | undefined> {
 }
 
 async function spaceOf(home: string): Promise<{ freeMb: number; reserveMb: number }> {
-  const { bavail, bsize, blocks } = await statfs(home);
-  const inMb = (count: number) => (blocks > 0 ? (count * bsize) / MEGABYTE : Infinity);
-  return { freeMb: inMb(bavail), reserveMb: Math.min(RESERVE_MB, Math.ceil(inMb(blocks) / 8)) };
+  const { freeBytes, totalBytes } = await diskSpace(home);
+  const reserveMb = Math.min(RESERVE_MB, Math.ceil(totalBytes / MEGABYTE / 8));
+  return { freeMb: freeBytes / MEGABYTE, reserveMb };
 }
 
 /** Frees the reserve if the disk is nearly full, and fills it if there is room. */

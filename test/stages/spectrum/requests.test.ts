@@ -25,11 +25,11 @@ test("a model's spectra are computed, fail and are retried apart, and its channe
   const run = async (job) => {
     const { teff, vturb } = job.record.params;
     ran.push([teff, vturb]);
-    if (!(broken && teff === 30000 && vturb === 5)) return PIPELINE.spectrum.run(job);
+    if (!(broken && teff === 30000 && vturb === 5)) return PIPELINE.spectrum(job);
     return { data: {}, cpu_s: 0, files: [], failure: { kind: "spectrum", reason: "It broke." } };
   };
   startSniffers();
-  startWorker({ pipeline: { ...PIPELINE, spectrum: { run } } });
+  startWorker({ pipeline: { ...PIPELINE, spectrum: run } });
 
   expect(await done("g")).toMatchObject({ models: 2, spectra: 5, failed: 1, finished: 2 });
   const models = () => store.models.find().sort({ "params.teff": 1 }).toArray();

@@ -79,10 +79,13 @@ async function measure(page: Page, what: string, rounds: (() => Promise<number>)
   if (shots) await page.screenshot({ path: join(shots, `${what}.png`) });
 }
 
+/** Exists only in the functions that Playwright runs in the page. */
+declare const document: { querySelector(selector: string): unknown };
+
 function timeOpening(page: Page, what: string, act: () => Promise<unknown>, shown: string) {
   const open = async () => {
     await act();
-    await page.waitForFunction(`!!document.querySelector(${JSON.stringify(shown)})`, undefined, { polling: 20 });
+    await page.waitForFunction((selector) => document.querySelector(selector), shown, { polling: 20 });
     await page.evaluate(PAINTED);
   };
   return measure(page, what, [() => timedMs(open)]);

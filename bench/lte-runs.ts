@@ -59,8 +59,8 @@ export async function engineAt(name: EngineName, point: Params, choices: Choices
 }
 
 /** Numerical settings that change no physics, for the points where TLUSTY's defaults diverge. */
-const PATIENT = { NITER: 100, IACC: 200, ITEK: 200 };
-const TUNINGS: Keywords[] = [{}, PATIENT, { ...PATIENT, IFRYB: 1, IDLST: 0 }];
+const LONG_WAIT = { NITER: 100, IACC: 200, ITEK: 200 };
+const TUNINGS: Keywords[] = [{}, LONG_WAIT, { ...LONG_WAIT, IFRYB: 1, IDLST: 0 }];
 
 /** A converged model and its spectrum, or undefined if there is none. */
 export async function modelAndSpectrum(name: EngineName, point: Params, choices?: Choices) {

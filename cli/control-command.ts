@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { Store } from "../shared/db/store.js";
-import { connect, gridPath, PATIENT, type ServerFlag, serverOption } from "./remote.js";
+import { connect, gridPath, LONG_WAIT, type ServerFlag, serverOption } from "./remote.js";
 import { withStore } from "./with-store.js";
 
 /** A command that does one thing to a grid, and says so. The API knows the action by the command's name. */
@@ -21,7 +21,7 @@ export function controlCommand(
           await (await connect(server, "control")).call(
             "POST",
             `${gridPath(grid)}/${command.name()}`,
-            PATIENT,
+            LONG_WAIT,
           );
         console.log(`${done} ${grid}.`);
       });

@@ -34,7 +34,7 @@ function stepLines(title: string, step: Provenance["model"] | NonNullable<Proven
   const { state, node, failure, crashes, cpu_s, result } = step;
   const lines = [`${title}: ${state}${node ? ` on ${node}` : ""}; ${formatDuration(cpu_s)} of CPU`];
   if (failure) lines.push(`  ${failure.reason}`);
-  if (crashes > 0) lines.push(`  Attempts lost to a crash: ${crashes}.`);
+  if (crashes > 0) lines.push(`  Crashes of its worker or program: ${crashes}.`);
   if (result && !("imported_from" in result)) {
     const origin = result.reused_from ? `, for the grid ${result.reused_from}` : "";
     lines.push(

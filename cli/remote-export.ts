@@ -8,7 +8,7 @@ import type { ExportStatus } from "../server/export-jobs.js";
 import type { ApiClient } from "../shared/api/client.js";
 import { unzipFolder } from "../shared/files/zip.js";
 import { NotFoundError } from "../shared/runtime/errors.js";
-import { gridPath, PATIENT } from "./remote.js";
+import { gridPath, LONG_WAIT } from "./remote.js";
 
 /** Has the server write an export, and puts it in place as a local export would be. */
 export async function exportFromServer(
@@ -27,7 +27,7 @@ export async function exportFromServer(
     const job = `/api/exports/${encodeURIComponent(status.id)}`;
     try {
       while (status.state === "running") {
-        status = await client.call("GET", job, { ...PATIENT, signal });
+        status = await client.call("GET", job, { ...LONG_WAIT, signal });
         if (status.total > 0) onProgress?.(status.done, status.total);
       }
       // Asked for its file, a failed export answers with its own error.
@@ -55,7 +55,7 @@ export async function runsFromServer(
   try {
     await saveZip(
       out,
-      client.stream("GET", `/api/points/${encodeURIComponent(provenance.rec_id)}/runs`, PATIENT),
+      client.stream("GET", `/api/points/${encodeURIComponent(provenance.rec_id)}/runs`, LONG_WAIT),
     );
   } catch (error) {
     if (!(error instanceof NotFoundError)) throw error;

@@ -12,7 +12,7 @@ import { sha256OfFile } from "../shared/domain/digest.js";
 import { InputError } from "../shared/runtime/errors.js";
 import { readSettings } from "../shared/runtime/settings.js";
 import type { YesFlag } from "./confirm.js";
-import { PATIENT } from "./remote.js";
+import { LONG_WAIT } from "./remote.js";
 import { reviewChanges } from "./review-changes.js";
 import { printWarnings } from "./warnings.js";
 
@@ -29,7 +29,7 @@ export async function sendForCheck(client: ApiClient, path: string) {
     files: await uploadFiles(client, checked.inputFiles),
     installation: installation && (await uploadFiles(client, installation)),
   };
-  const report = await client.call<ServerCheckReport>("POST", "/api/check", { ...PATIENT, json: sent });
+  const report = await client.call<ServerCheckReport>("POST", "/api/check", { ...LONG_WAIT, json: sent });
   return { sent, report: { ...report, warnings: [...report.warnings, ...untried] } };
 }
 
@@ -37,7 +37,7 @@ export async function submitThrough(client: ApiClient, path: string, flags: YesF
   const { sent, report } = await sendForCheck(client, path);
   printWarnings(report.warnings);
   await reviewChanges(report.grid, report, flags);
-  return client.call("POST", "/api/grids", { ...PATIENT, json: sent });
+  return client.call("POST", "/api/grids", { ...LONG_WAIT, json: sent });
 }
 
 /** Sends those of the files that the server lacks. Returns each name's hash. */
@@ -52,7 +52,7 @@ export async function uploadFiles(client: ApiClient, paths: Paths): Promise<Reco
   const toSend = [...pathOf].filter(([hash]) => wanted.has(hash));
   if (toSend.length > 0) console.error(`Files to upload: ${counted(toSend.length)}.`);
   const send = async ([hash, path]: [string, string]) => {
-    const sending = { ...PATIENT, content: createReadStream(path) };
+    const sending = { ...LONG_WAIT, content: createReadStream(path) };
     if ((await client.call<Upload>("POST", "/api/uploads", sending)).sha256 !== hash)
       throw new InputError(`${path} changed while it was being sent. Run the command again.`);
   };

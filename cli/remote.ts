@@ -9,7 +9,7 @@ export interface ServerFlag {
 }
 
 /** How long a server may take over a command whose work grows with the grid. */
-export const PATIENT = { waitMs: 570_000 };
+export const LONG_WAIT = { waitMs: 570_000 };
 
 export function serverOption(): Option {
   return new Option("--server <url>", "go through this server, with the token in STARGRID_TOKEN");

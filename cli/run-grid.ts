@@ -13,7 +13,7 @@ import { sniffForever } from "../sniffers/sniffer.js";
 import { storeBroker } from "../workers/store-broker.js";
 import { runWorker } from "../workers/worker.js";
 import { progressBar } from "./progress.js";
-import { runRoles } from "./roles.js";
+import { runLoops } from "./run-loops.js";
 import { countsLine } from "./status-text.js";
 
 const REDRAW_MS = 100;
@@ -29,7 +29,7 @@ export async function runGrid(
 ): Promise<GridStatus> {
   await store.streams.length("grid"); // Without Redis nothing would move: say so now.
   let blocked: string | null = null;
-  await runRoles(signal, [
+  await runLoops(signal, [
     (ended) => runWorker(storeBroker(store), store.settings, { slots }, ended),
     ...pipelineSniffers(store, { daemon: true, grid }).map(
       (sniffer) => (ended: AbortSignal) => sniffForever(store, sniffer, ended),
@@ -47,7 +47,7 @@ export async function runGrid(
 export async function expandGrid(store: Store, grid: string, signal: AbortSignal): Promise<void> {
   await store.streams.length("grid");
   const { pollMs } = periods(store.settings.leaseMs);
-  await runRoles(signal, [
+  await runLoops(signal, [
     (ended) => runWorker(storeBroker(store), store.settings, { slots: 1, stages: ["grid"] }, ended),
     (ended) => sniffForever(store, forwardSniffer(store, "grid", { daemon: true, grid }), ended),
     async (ended) => {

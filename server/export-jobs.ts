@@ -1,4 +1,3 @@
-import { diskSpace } from "../shared/runtime/disk-space.js";
 import { randomUUID } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { mkdir, rm, stat } from "node:fs/promises";
@@ -6,10 +5,11 @@ import { basename, join } from "node:path";
 import type { Response } from "express";
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
+import { exportReportSchema } from "../export/export-grid.js";
 import type { Watch } from "../export/options.js";
 import { allows, type Role } from "../shared/api/schemas.js";
-import { exportReportSchema } from "../export/export-grid.js";
 import { zipFolder } from "../shared/files/zip.js";
+import { diskSpace } from "../shared/runtime/disk-space.js";
 import { NotFoundError } from "../shared/runtime/errors.js";
 import type { Settings } from "../shared/runtime/settings.js";
 import { describeError, Refusal } from "./refusal.js";

@@ -8,7 +8,7 @@ export const gridProgressSchema = gridStatusSchema.extend({
   points_per_hour: z
     .number()
     .nullable()
-    .describe("Of late. Null unless the grid is running and has results."),
+    .describe("The recent rate. Null unless the grid is running and has results."),
   time_left_s: z.number().nullable(),
 });
 export type GridProgress = z.infer<typeof gridProgressSchema>;

@@ -1,11 +1,11 @@
 import { Gauge, Registry } from "prom-client";
-import type { NodeStatus, StageOverview } from "../grids/status/pipeline.js";
+import type { NodeStatus, StageStatus } from "../grids/status/pipeline.js";
 import type { GridProgress } from "./grid-progress.js";
 
 type Sample = [labels: Record<string, string>, value: number | null];
 
 /** Every figure comes from the database, so any server gives the same ones, and a restart resets none. */
-export function metricsOf(grids: GridProgress[], stages: StageOverview[], nodes: NodeStatus[]): Registry {
+export function metricsOf(grids: GridProgress[], stages: StageStatus[], nodes: NodeStatus[]): Registry {
   const registry = new Registry();
   const gauge = (name: string, help: string, samples: Sample[]) => {
     const labelNames = Object.keys(samples[0]?.[0] ?? {});

@@ -41,7 +41,7 @@ async function keptToken(settings: Settings): Promise<string> {
 
 async function makeToken(path: string): Promise<void> {
   await mkdir(dirname(path), { recursive: true, mode: 0o700 });
-  // A link appears whole and replaces nothing, so two first starts agree on one token.
+  // A hard link is made atomically and replaces no file, so two servers that start together get one token.
   const draft = `${path}.${randomUUID()}`;
   try {
     await writeFile(draft, `${randomBytes(24).toString("hex")}\n`, { mode: 0o600, flush: true });

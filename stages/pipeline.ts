@@ -10,7 +10,7 @@ export type Stages = { [Name in StageName]: Stage<StageSources[Name]> };
 
 export const PIPELINE: Stages = { grid: gridStage, model: modelStage, spectrum: spectrumStage };
 
-/** For the records of that stage's queue, which the queue itself knows only by their channel. */
+/** A stage's function, typed for the queue, which knows a record only by its channel. */
 export function stageFunction(stages: Stages, stage: StageName): Stage<ChannelRecord> {
   return stages[stage] as Stage<ChannelRecord>;
 }

@@ -4,7 +4,7 @@ import type { ChannelRecord, FileRef, PointRecord } from "../shared/domain/recor
 import { STAGE_COLLECTIONS, type StageName } from "../shared/domain/stages.js";
 import { progressOf } from "../shared/queue/channel.js";
 import { type Commit, commitOutcomes } from "../shared/queue/commit.js";
-import { hintOf } from "../shared/queue/queue.js";
+import { claimRefOf } from "../shared/queue/queue.js";
 import { dataOf, resultsOf, whyResultMalformed } from "./stores.js";
 
 /** Commits, for each started record whose key any grid has computed, that result. Returns the records left to do. */
@@ -26,7 +26,7 @@ export async function reuseResults(
     const result = results.get(keys[i]);
     if (!result || !record.next_recipe) return true;
     commits.push({
-      ...hintOf(record),
+      ...claimRefOf(record),
       outcome: {
         recipe: record.next_recipe,
         node: result.node,

@@ -16,7 +16,7 @@ export interface Checkpoint {
 /** `data` holds the fields that the stage adds to the next record, or else what it keeps of a failure. */
 export type Outcome = Checkpoint & { failure?: Failure };
 
-/** What a stage may ask of the store, near or far. */
+/** What a stage may ask of the database, directly or through the server. */
 export interface StageServices {
   read(file: FileRef): Promise<Uint8Array>;
   /** The nearest models of a family in any grid, nearest first, each key once. */

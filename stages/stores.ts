@@ -12,7 +12,7 @@ export type StageStores = { [Name in StageName]: StageStore<StageSources[Name]> 
 
 const STORES: StageStores = { grid: gridStore, model: modelStore, spectrum: spectrumStore };
 
-/** For the records of that stage's queue, which the queue itself knows only by their channel. */
+/** A stage's store, typed for the queue, which knows a record only by its channel. */
 function stageStore(stage: StageName): StageStore<ChannelRecord> {
   return STORES[stage] as StageStore<ChannelRecord>;
 }
@@ -29,7 +29,7 @@ export function whyMalformed(stage: StageName, outcome: StoredOutcome): string |
   return issue && [issue.path.join("."), issue.message].filter(Boolean).join(": ");
 }
 
-/** The same of a stored model or spectrum. */
+/** What is wrong with a stored model or spectrum; undefined if nothing is. */
 export function whyResultMalformed(stage: StageName, result: Document): string | undefined {
   const { recipe, node, cpu_s, files } = result;
   return whyMalformed(stage, { recipe, node, cpu_s, files, data: dataOf(stage, result) });

@@ -10,7 +10,7 @@ import type { Settings } from "../shared/runtime/settings.js";
 import type { Assignment, Broker } from "./broker.js";
 import { runWorker, type WorkerOptions } from "./worker.js";
 
-/** The broker of a worker that has only a URL and a token. The server keeps nothing of it but in the database. */
+/** The broker of a worker that has only a URL and a token. The server keeps all of the worker's state in the database. */
 export function httpBroker(client: ApiClient, onRefused: (error: RefusedToken) => void = () => {}): Broker {
   const interrupted = new Set<string>();
   const noteRefusal = (error: unknown): never => {
@@ -72,7 +72,7 @@ export function httpBroker(client: ApiClient, onRefused: (error: RefusedToken) =
   };
 }
 
-/** JSON has no dates, and a record's are named for what they are. */
+/** JSON has no dates, so a record's date fields are recognised by their names. */
 function withDates(assignment: unknown): Assignment {
   return JSON.parse(JSON.stringify(assignment), (key, value) =>
     typeof value === "string" && /^(at|\w+_at|_ch\d+_after)$/.test(key) ? new Date(value) : value,

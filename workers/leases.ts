@@ -2,7 +2,7 @@ import { setTimeout } from "node:timers/promises";
 import type { Params } from "../shared/domain/params.js";
 import type { NodeReport } from "../shared/domain/records.js";
 import type { Claim } from "../shared/domain/stages.js";
-import { hintKey } from "../shared/queue/queue.js";
+import { claimKey } from "../shared/queue/queue.js";
 import { messageOf } from "../shared/runtime/errors.js";
 import { log } from "../shared/runtime/log.js";
 import { periods } from "../shared/runtime/periods.js";
@@ -45,12 +45,12 @@ export class Leases {
   /** The signal aborts when the lease is lost, or the worker stops. */
   hold(assignment: Assignment): AbortSignal {
     const controller = new AbortController();
-    this.held.set(hintKey(assignment.claim), { ...assignment, controller });
+    this.held.set(claimKey(assignment.claim), { ...assignment, controller });
     return controller.signal;
   }
 
   drop(claim: Claim): void {
-    this.held.delete(hintKey(claim));
+    this.held.delete(claimKey(claim));
   }
 
   abortAll(): void {
@@ -96,7 +96,7 @@ export class Leases {
     try {
       const claims = held.map(({ claim }) => claim);
       for (const claim of await this.broker.heartbeat({ ...this.describeNode(), running }, claims)) {
-        this.held.get(hintKey(claim))?.controller.abort();
+        this.held.get(claimKey(claim))?.controller.abort();
       }
       this.failure = undefined;
       this.beatsInRow++;

@@ -6,7 +6,7 @@ import { keyOf } from "../shared/domain/digest.js";
 import { type ChannelRecord, GridState } from "../shared/domain/records.js";
 import { type Claim, STAGES, type StageName } from "../shared/domain/stages.js";
 import { type Commit, commitOutcomes } from "../shared/queue/commit.js";
-import { hintOf, holding } from "../shared/queue/queue.js";
+import { claimRefOf, holding } from "../shared/queue/queue.js";
 import { releaseClaims } from "../shared/queue/release.js";
 import { renewLeases, saveProgress } from "../shared/queue/renew.js";
 import { type Lessee, startLate, startQueued } from "../shared/queue/start.js";
@@ -120,12 +120,12 @@ async function keepWanted(
   const isWanted = (record: ChannelRecord) =>
     record._is_enable === 1 && record.next_recipe !== null && record.revision === revisions.get(record.grid);
   const unwanted = records.filter((record) => !isWanted(record));
-  if (unwanted.length > 0) await releaseClaims(store.queues[stage], holding(unwanted.map(hintOf)));
+  if (unwanted.length > 0) await releaseClaims(store.queues[stage], holding(unwanted.map(claimRefOf)));
   return records.filter(isWanted);
 }
 
 function assign(stage: StageName, record: ChannelRecord): Assignment {
-  const claim = { stage, ...hintOf(record) };
+  const claim = { stage, ...claimRefOf(record) };
   startedAs.set(claim, record);
   return { claim, record };
 }

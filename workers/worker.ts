@@ -29,7 +29,7 @@ export interface WorkerOptions extends LifetimeOptions {
   stages?: StageName[] | undefined;
   /** Default: most of the memory that this process may use. */
   memoryMb?: number | undefined;
-  /** Other functions in the stages' place. */
+  /** Replaces the stage functions, for tests and benchmarks. */
   pipeline?: Stages;
 }
 

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { GridStatus } from "../../grids/status/status.js";
 import { confirm, mayAsk, type YesFlag, yesOption } from "../confirm.js";
-import { connect, gridPath, PATIENT, type ServerFlag, serverOption } from "../remote.js";
+import { connect, gridPath, LONG_WAIT, type ServerFlag, serverOption } from "../remote.js";
 import { withStore } from "../with-store.js";
 
 export function define(command: Command): void {
@@ -30,7 +30,7 @@ async function deleteHere(grid: string, flags: YesFlag): Promise<void> {
 async function deleteThrough(url: string, grid: string, flags: YesFlag): Promise<void> {
   const client = await connect(url, "control");
   if (mayAsk(flags)) await confirmDeletion(await client.call<GridStatus>("GET", gridPath(grid)));
-  await client.call("DELETE", gridPath(grid), PATIENT);
+  await client.call("DELETE", gridPath(grid), LONG_WAIT);
 }
 
 /** A grid with no current results may still have those of earlier revisions, so the question is always asked. */

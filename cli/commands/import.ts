@@ -5,7 +5,7 @@ import { counted } from "../../shared/domain/counted.js";
 import { InputError } from "../../shared/runtime/errors.js";
 import { readSettings } from "../../shared/runtime/settings.js";
 import { Exit } from "../exit.js";
-import { connect, gridPath, PATIENT, type ServerFlag, serverOption } from "../remote.js";
+import { connect, gridPath, LONG_WAIT, type ServerFlag, serverOption } from "../remote.js";
 import { withStore } from "../with-store.js";
 
 interface Flags extends ServerFlag {
@@ -66,7 +66,7 @@ async function importThrough(url: string, names: string[], inputs: InputFiles, {
     for (const name of [input, model]) for (const ending of ["", ".gz"]) delete found[`${name}${ending}`];
   }
   const json = { files: await uploadFiles(client, found), replace };
-  const report = await client.call<ImportReport>("POST", `${gridPath(grid)}/imports`, { ...PATIENT, json });
+  const report = await client.call<ImportReport>("POST", `${gridPath(grid)}/imports`, { ...LONG_WAIT, json });
   return { ...report, refused: [...refused, ...report.refused] };
 }
 

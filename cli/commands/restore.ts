@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import type { Submitted } from "../../grids/submit/change-schema.js";
 import { positiveInteger } from "../arguments.js";
 import { type YesFlag, yesOption } from "../confirm.js";
-import { connect, gridPath, PATIENT, type ServerFlag, serverOption } from "../remote.js";
+import { connect, gridPath, LONG_WAIT, type ServerFlag, serverOption } from "../remote.js";
 import { withStore } from "../with-store.js";
 
 export function define(command: Command): void {
@@ -51,6 +51,6 @@ async function restoreThrough(
   const { reviewChanges } = await import("../review-changes.js");
   const client = await connect(url, "control");
   const path = `${gridPath(grid)}/revisions/${revision}`;
-  await reviewChanges(grid, await client.call<Submitted>("POST", `${path}/check`, PATIENT), flags);
-  return client.call("POST", `${path}/restore`, PATIENT);
+  await reviewChanges(grid, await client.call<Submitted>("POST", `${path}/check`, LONG_WAIT), flags);
+  return client.call("POST", `${path}/restore`, LONG_WAIT);
 }

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { parseParamFilter } from "../../shared/api/filter.js";
 import { counted } from "../../shared/domain/counted.js";
-import { connect, filterQuery, gridPath, PATIENT, type ServerFlag, serverOption } from "../remote.js";
+import { connect, filterQuery, gridPath, LONG_WAIT, type ServerFlag, serverOption } from "../remote.js";
 import { withStore } from "../with-store.js";
 
 export function define(command: Command): void {
@@ -24,6 +24,6 @@ export function define(command: Command): void {
 
 async function retryThrough(server: string, grid: string, words: string[]): Promise<number> {
   const client = await connect(server, "control");
-  const sending = { ...PATIENT, query: filterQuery(words) };
+  const sending = { ...LONG_WAIT, query: filterQuery(words) };
   return (await client.call<{ retried: number }>("POST", `${gridPath(grid)}/retry`, sending)).retried;
 }

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { exitWith } from "../exit.js";
-import { runRoles } from "../roles.js";
+import { runLoops } from "../run-loops.js";
 import { withStore } from "../with-store.js";
 
 export function define(command: Command): void {
@@ -38,7 +38,7 @@ async function sniff(
   await withStore(async (store, signal) => {
     const sniffers = configuredSniffers(store, chosen, { daemon: !flags.once, signal });
     if (!flags.once)
-      return runRoles(
+      return runLoops(
         signal,
         sniffers.map((sniffer) => (ended) => sniffForever(store, sniffer, ended)),
       );

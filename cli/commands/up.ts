@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { type YesFlag, yesOption } from "../confirm.js";
-import { runRoles } from "../roles.js";
+import { runLoops } from "../run-loops.js";
 import { addServeFlags, type ServeFlags, serve, serverOptions } from "../serving.js";
 import { slotsOption } from "../slots.js";
 import { withStore } from "../with-store.js";
@@ -39,7 +39,7 @@ async function up({ slots, submit, yes, sniffers: file, ...flags }: Flags): Prom
     serve(store, options, signal, async () => {
       if (submission) console.error(submittedLine(await reviewAndSubmit(store, submission, { yes })));
       const sniffers = configuredSniffers(store, chosen, { daemon: true, signal });
-      await runRoles(signal, [
+      await runLoops(signal, [
         (ended) => runWorker(storeBroker(store), store.settings, { slots }, ended),
         ...sniffers.map((sniffer) => (ended: AbortSignal) => sniffForever(store, sniffer, ended)),
       ]);

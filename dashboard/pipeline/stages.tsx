@@ -1,11 +1,11 @@
-import type { StageOverview } from "../../grids/status/pipeline.js";
+import type { StageStatus } from "../../grids/status/pipeline.js";
 import { counted } from "../../shared/domain/counted.js";
 import { useLive } from "../api/use-answer.js";
 import { Awaited, Card, Notice } from "../widgets/card.js";
 import { type Mark, State } from "../widgets/marks.js";
 
 export function Stages() {
-  const answer = useLive<{ stages: StageOverview[] }>("streams");
+  const answer = useLive<{ stages: StageStatus[] }>("streams");
   const stages = answer.value?.stages;
   return (
     <Card
@@ -32,7 +32,7 @@ export function Stages() {
   );
 }
 
-function Stage({ stage, source, queue, stream, depth, channel }: StageOverview) {
+function Stage({ stage, source, queue, stream, depth, channel }: StageStatus) {
   return (
     <li class="stage" aria-label={`The ${stage} stage`}>
       <div class="collection">

@@ -11,7 +11,7 @@ import { fileNameOf } from "./file-name.js";
 
 /** A browser takes seconds to lay out more. */
 const SHOWN_CHARACTERS = 200_000;
-/** The built-in engine has no inputs or logs, and its run archives are empty. */
+/** Version 0.1 stored an empty run archive for each run of the built-in engine. */
 const EMPTY_ZIP_BYTES = 22;
 const SPECTRUM_RUN = "spectrum";
 

@@ -1,4 +1,3 @@
-import { diskSpace } from "../../shared/runtime/disk-space.js";
 import { createReadStream } from "node:fs";
 import { mkdir, mkdtemp, readdir, readlink, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
@@ -6,8 +5,9 @@ import { engineWith } from "../../engines/registry.js";
 import { counted } from "../../shared/domain/counted.js";
 import { sha256OfFile } from "../../shared/domain/digest.js";
 import { FileCache } from "../../shared/files/file-cache.js";
+import { diskSpace } from "../../shared/runtime/disk-space.js";
 import { messageOf } from "../../shared/runtime/errors.js";
-import { leftByTheDead } from "../../shared/runtime/process-mark.js";
+import { leftByDeadProcesses } from "../../shared/runtime/process-mark.js";
 import { deadScratchFolders } from "../../shared/runtime/scratch.js";
 import type { Settings } from "../../shared/runtime/settings.js";
 import { BY_MEND, type Finding, some } from "./finding.js";
@@ -25,7 +25,7 @@ export async function checkFolders({ home, scratch }: Settings): Promise<Finding
       await mkdir(folder, { recursive: true, mode: 0o700 });
       await rm(await mkdtemp(join(folder, "stargrid-doctor-")), { recursive: true });
       const freeMb = Math.floor((await diskSpace(folder)).freeBytes / 2 ** 20);
- if (freeMb < LITTLE_SPACE_MB)
+      if (freeMb < LITTLE_SPACE_MB)
         findings.push({
           level: freeMb > 0 ? "note" : "fault",
           problem: `${folder} has ${freeMb} MB free.`,
@@ -84,7 +84,7 @@ export async function checkLeftovers({ home, scratch }: Settings): Promise<Findi
   }
   const outbox = join(home, "outbox");
   for (const pipeline of await readdir(outbox).catch(() => [])) {
-    const { length } = await leftByTheDead(join(outbox, pipeline));
+    const { length } = await leftByDeadProcesses(join(outbox, pipeline));
     if (length === 0) continue;
     findings.push({
       level: "note",

@@ -56,13 +56,13 @@ export async function listFiles(paths: string[]): Promise<{ names: string[]; ref
   const names = new Set<string>();
   const refused: UnusedFile[] = [];
   const others: string[] = [];
-  const attempt = (file: string, work: () => Promise<void>) =>
+  const orRefuse = (file: string, work: () => Promise<void>) =>
     work().catch((error) => {
       const reason = errorCode(error) === "ENOENT" ? "There is no such file or folder" : messageOf(error);
       refused.push({ file, reason: `${reason}.` });
     });
   const walk = (folder: string): Promise<unknown> =>
-    attempt(folder, async () => {
+    orRefuse(folder, async () => {
       for (const entry of await readdir(folder, { withFileTypes: true })) {
         // macOS leaves a "._" twin of each file in an archive.
         if (entry.name.startsWith(".")) continue;
@@ -71,7 +71,7 @@ export async function listFiles(paths: string[]): Promise<{ names: string[]; ref
       }
     });
   for (const path of paths.map((path) => join(path))) {
-    await attempt(path, async () => {
+    await orRefuse(path, async () => {
       const stem = stemOf(path);
       if ((await stat(path)).isDirectory()) await walk(path);
       else if (stem === undefined) others.push(path);

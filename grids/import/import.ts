@@ -92,7 +92,7 @@ function notesOn({ notes }: ReadModel, { rules }: Importer): string[] {
   if (rules.intake.points === 0) return notes;
   return [
     ...notes,
-    "The grid has points of its own, which are still computed. Imported models stand beside them in its counts and exports.",
+    "The grid has points of its own, which are still computed. Its counts and exports include the imported models too.",
   ];
 }
 

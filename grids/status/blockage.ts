@@ -103,7 +103,7 @@ async function passesOf(store: Store, serves: StageName | "patrol", grid?: strin
   return {
     latest,
     recent: passes.filter((pass) => ageMs(pass) < withinMs),
-    silence: latest ? `for ${formatDuration(ageMs(latest) / 1000)}` : "of late",
+    silence: latest ? `for ${formatDuration(ageMs(latest) / 1000)}` : "recently",
   };
 }
 

@@ -10,7 +10,7 @@ import { stepStateSchema } from "./provenance.js";
 
 const MOST_NODES = 2000;
 
-export const stageOverviewSchema = z.object({
+export const stageStatusSchema = z.object({
   stage: stageNameSchema,
   source: z.string(),
   queue: z.string().describe("The collection whose records the workers claim."),
@@ -19,13 +19,13 @@ export const stageOverviewSchema = z.object({
   depth: z.number().nullable().describe("Entries in the stream; null while Redis is out of reach."),
   channel: z.record(stepStateSchema, z.number()).describe("The queue's current records, by state."),
 });
-export type StageOverview = z.infer<typeof stageOverviewSchema>;
+export type StageStatus = z.infer<typeof stageStatusSchema>;
 
 export const nodeStatusSchema = nodeRecordSchema.extend({ online: z.boolean() });
 export type NodeStatus = z.infer<typeof nodeStatusSchema>;
 
-export function stageOverviews(store: Store): Promise<StageOverview[]> {
-  const overviews = STAGES.map(async (stage) => {
+export function stageStatuses(store: Store): Promise<StageStatus[]> {
+  const statuses = STAGES.map(async (stage) => {
     const count = (state: Document) =>
       store.queues[stage].collection.countDocuments({ ...state, _is_enable: 1 });
     const [depth, waiting, queued, running, done, failed] = await Promise.all([
@@ -39,7 +39,7 @@ export function stageOverviews(store: Store): Promise<StageOverview[]> {
     const channel = { waiting, queued, running, done, failed };
     return { stage, ...STAGE_COLLECTIONS[stage], stream: store.streams.name(stage), depth, channel };
   });
-  return Promise.all(overviews);
+  return Promise.all(statuses);
 }
 
 /** Those online first, then the last seen. */

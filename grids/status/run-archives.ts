@@ -1,9 +1,9 @@
-import type { Content } from "../../shared/files/file-store.js";
 import { mkdir, readdir, writeFile } from "node:fs/promises";
 import { dirname, join, sep } from "node:path";
 import { readRecipe } from "../../shared/db/recipes.js";
 import type { Store } from "../../shared/db/store.js";
 import { type FileRef, SpectrumFile } from "../../shared/domain/records.js";
+import type { Content } from "../../shared/files/file-store.js";
 import { unzipFiles } from "../../shared/files/zip.js";
 import { DamagedFile, InputError, messageOf } from "../../shared/runtime/errors.js";
 import type { Provenance } from "./provenance.js";

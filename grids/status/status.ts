@@ -89,8 +89,8 @@ async function survey(store: Store, grid: GridRecord) {
   for (let before: GridCounts | undefined; ; ) {
     const seen = await look(store, grid);
     const { state, failed, finished, points } = seen.counts;
-    const isDoubtful = state === "done" && (failed > 0 || finished < points);
-    if (!isDoubtful || (before?.failed === failed && before.finished === finished)) return seen;
+    const needsSecondReading = state === "done" && (failed > 0 || finished < points);
+    if (!needsSecondReading || (before?.failed === failed && before.finished === finished)) return seen;
     before = seen.counts;
   }
 }

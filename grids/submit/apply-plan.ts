@@ -123,7 +123,7 @@ async function writeGrid(store: Store, definition: GridDefinition, revision: num
     },
   ]);
   if (taken.length === 0) return;
-  // Of two submissions at once the later stands. A deletion that came between wins over both.
+  // Of two concurrent submissions the later revision wins. A deletion between them overrides both.
   await store.grids.updateOne(
     { _id: spec.name, _is_enable: 1, revision: { $lt: revision } },
     withNextRecipe(recipe, fields),

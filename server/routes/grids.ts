@@ -33,7 +33,7 @@ function control(action: string, summary: string, act: (store: Store, grid: stri
   });
 }
 
-/** A view that reads every point. It may lag while the grid moves, but not behind the news that it has come to rest. */
+/** A view that reads every point. It is cached while the grid runs, and read again as soon as the grid's state changes. */
 async function detail<T>(
   call: Call<z.infer<typeof inGrid>>,
   view: string,

@@ -3,8 +3,8 @@ import {
   listNodes,
   nodeStatusSchema,
   readSnifferLog,
-  stageOverviewSchema,
-  stageOverviews,
+  stageStatuses,
+  stageStatusSchema,
 } from "../../grids/status/pipeline.js";
 import { snifferLogSchema } from "../../shared/domain/records.js";
 import { serverTime } from "../../shared/queue/server-time.js";
@@ -14,7 +14,7 @@ import { DONE, doneSchema, route } from "../route.js";
 import type { Services } from "../services.js";
 import { limitSchema } from "./grids.js";
 
-const stagesOf = ({ store, recent }: Services) => recent.get(["stages"], () => stageOverviews(store));
+const stagesOf = ({ store, recent }: Services) => recent.get(["stages"], () => stageStatuses(store));
 const nodesOf = ({ store, recent }: Services) => recent.get(["nodes"], () => listNodes(store));
 
 export const pipelineRoutes = [
@@ -23,7 +23,7 @@ export const pipelineRoutes = [
     path: "/api/streams",
     role: "read",
     summary: "Each stage's stream depth and channel counts",
-    answer: z.object({ stages: z.array(stageOverviewSchema) }),
+    answer: z.object({ stages: z.array(stageStatusSchema) }),
     handle: async (call) => ({ stages: await stagesOf(call) }),
   }),
   route({

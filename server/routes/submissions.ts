@@ -28,7 +28,7 @@ const checkAnswerSchema = serverCheckReportSchema.extend({
 });
 export type CheckAnswer = z.infer<typeof checkAnswerSchema>;
 
-/** Estimates go by notes that `run` and `status` leave, and a server's machine may never see either. */
+/** Estimates use the costs that `run` and `status` save, and neither may ever be run on a server's machine. */
 async function noteLatestCosts(store: Store): Promise<void> {
   const latest = await store.grids.find({ _is_enable: 1 }).sort({ submitted_at: -1 }).limit(3).toArray();
   for (const { _id } of latest.reverse()) await sampleCosts(store, _id);

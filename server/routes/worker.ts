@@ -92,7 +92,7 @@ const HANDLERS: Handlers = {
   },
 };
 
-/** Work whose client goes away before the answer has left goes back free. */
+/** If the client disconnects before the answer is sent, its work is released and no crash is counted. */
 function handOver({ broker, gone }: Call, assignments: Assignment[]): Assignment[] {
   const handBack = () =>
     Promise.all(assignments.map(({ claim }) => broker.release(claim, {}))).catch((error) =>

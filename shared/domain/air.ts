@@ -15,7 +15,7 @@ function refractiveIndex(vacuum: number): number {
   return 1 + 1e-6 * (64.328 + 29498.1 / (146 - sigma2) + 255.4 / (41 - sigma2));
 }
 
-/** The index depends on the answer; each round gains four digits. */
+/** The index depends on the vacuum wavelength, so this iterates. Each round gains four digits. */
 function throughAir(air: number): number {
   let vacuum = air;
   for (let round = 0; round < 4; round++) vacuum = air * refractiveIndex(vacuum);

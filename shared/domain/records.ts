@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { channelFields, type FileRef, fileRefSchema } from "./channel.js";
+import { channelFields, fileRefSchema } from "./channel.js";
 import { engineNameSchema, keywordsSchema, startSchema } from "./grid-spec.js";
 import { modelResultSchema } from "./model-result.js";
-import { type Params, paramsSchema } from "./params.js";
+import { paramsSchema } from "./params.js";
 import { mediumSchema } from "./spectrum.js";
 import { stageNameSchema } from "./stages.js";
 

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { sha256OfFile } from "../domain/digest.js";
 import type { FileRef } from "../domain/records.js";
-import { leftByTheDead, newMark } from "../runtime/process-mark.js";
+import { leftByDeadProcesses, newMark } from "../runtime/process-mark.js";
 
 const PARTIAL = "partial-";
 
@@ -42,7 +42,7 @@ export class FileCache<File extends FileRef = FileRef> {
 
   /** Removes the downloads that a dead process left unfinished. */
   async removeLeftovers(): Promise<void> {
-    for (const mark of await leftByTheDead(this.folder, PARTIAL))
+    for (const mark of await leftByDeadProcesses(this.folder, PARTIAL))
       await rm(join(this.folder, PARTIAL + mark), { force: true });
   }
 

@@ -1,6 +1,6 @@
-import { buffer } from "node:stream/consumers";
 import { createHash } from "node:crypto";
 import { Readable } from "node:stream";
+import { buffer } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import { Binary, type Collection, type Db, GridFSBucket, ObjectId } from "mongodb";
 import { insertNew } from "../db/insert-new.js";
@@ -125,7 +125,7 @@ export class FileStore {
     );
   }
 
-  /** Also takes the chunks of an upload that never finished. */
+  /** Also removes the chunks of an upload that never finished. */
   async remove(ids: string[]): Promise<void> {
     const $in = ids.map((id) => new ObjectId(id));
     await this.db.collection("fs.files").deleteMany({ _id: { $in } });

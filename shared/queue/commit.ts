@@ -4,11 +4,11 @@ import { groupBy } from "../runtime/batches.js";
 import { FIELD, IS } from "./channel.js";
 import { isolating } from "./isolate.js";
 import { publishCommitted, publishOutcomes, type StoreResults } from "./publish.js";
-import { hintKey, hintOf, holding, type Queue } from "./queue.js";
+import { claimKey, claimRefOf, holding, type Queue } from "./queue.js";
 import { serverTime } from "./server-time.js";
-import type { Hint } from "./streams.js";
+import type { ClaimRef } from "./streams.js";
 
-export interface Commit extends Hint {
+export interface Commit extends ClaimRef {
   outcome: StoredOutcome;
   /** The record as it was started, if the caller still has it. That saves reading it back. */
   record?: ChannelRecord | undefined;
@@ -44,11 +44,11 @@ async function commitAtOnce(queue: Queue, commits: Commit[], storeResults: Store
   }
   const records = await queue.collection.find(holding(commits)).toArray();
   await publishOutcomes(queue, records, storeResults);
-  const held = new Set(records.map((record) => hintKey(hintOf(record))));
-  const refused = commits.filter((commit) => !held.has(hintKey(commit)));
+  const held = new Set(records.map((record) => claimKey(claimRefOf(record))));
+  const refused = commits.filter((commit) => !held.has(claimKey(commit)));
   // These files were uploaded without a lease, so the sweep may have taken them off its list already.
   await queue.dropFiles(refused.flatMap(({ outcome }) => outcome.files));
-  return commits.map((commit) => held.has(hintKey(commit)));
+  return commits.map((commit) => held.has(claimKey(commit)));
 }
 
 /** The update for commits that share a token. */

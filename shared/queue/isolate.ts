@@ -1,7 +1,7 @@
 import { isConnectionError } from "../runtime/errors.js";
 
 /**
- * Runs a batch. If it fails, its halves run apart, so that one bad item costs the others nothing: the item's place
+ * Runs a batch. If it fails, each half is run separately, so that one bad item costs the others nothing: the item's place
  * in the answer then holds its error. An outage is thrown. `run` must be safe to repeat.
  */
 export async function isolating<In, Out>(

@@ -3,7 +3,7 @@ import { Channel, type ChannelRecord, type StoredOutcome } from "../domain/chann
 import { groupBy } from "../runtime/batches.js";
 import { claimOf, firstState } from "./channel.js";
 import { closing } from "./close.js";
-import { hintOf, holding, type Queue } from "./queue.js";
+import { claimRefOf, holding, type Queue } from "./queue.js";
 import { summarizeParentsOf } from "./summary.js";
 
 /** An outcome, the record that it was committed on, and the server's time of the commit. */
@@ -49,7 +49,7 @@ export async function publishCommitted(
   streams.notifier.notify(`ready:${queue.name}`, "progress");
   if (matchedCount === committed.length) return;
   streams.notifier.notify("patrol"); // If a record was deleted, the patrol removes its result.
-  const left = await collection.find(holding(committed.map(({ record }) => hintOf(record)))).toArray();
+  const left = await collection.find(holding(committed.map(({ record }) => claimRefOf(record)))).toArray();
   await publishOutcomes(queue, left, storeResults);
 }
 
@@ -68,7 +68,7 @@ function closings(queue: Queue, committed: Committed[]): AnyBulkWriteOperation<C
     const { data, cpu_s, files, failure } = group[0].outcome;
     return {
       updateMany: {
-        filter: { ...holding(group.map(({ record }) => hintOf(record))), revision, _is_enable },
+        filter: { ...holding(group.map(({ record }) => claimRefOf(record))), revision, _is_enable },
         update: closing(queue, stateOf(group[0]), failure, failure && { data, cpu_s, files }),
       },
     };

@@ -2,7 +2,7 @@ import type { Collection, Document } from "mongodb";
 import type { ChannelRecord, FileRef } from "../domain/channel.js";
 import { groupBy } from "../runtime/batches.js";
 import { claimOf, FIELD, type NamedChannel } from "./channel.js";
-import type { Hint, Streams } from "./streams.js";
+import type { ClaimRef, Streams } from "./streams.js";
 
 /** One channel of one collection, in this project or outside it. */
 export interface Source<T extends Document = Document> {
@@ -31,8 +31,8 @@ export interface Queue extends Source<ChannelRecord> {
 }
 
 /** Matches the records that still have these tokens. Records that were claimed together share one. */
-export function holding(hints: Hint[]): Document {
-  const groups = [...groupBy(hints, ({ token }) => token)];
+export function holding(claims: ClaimRef[]): Document {
+  const groups = [...groupBy(claims, ({ token }) => token)];
   return {
     $or: groups.map(([token, group]) => ({
       _id: { $in: group.map(({ rec_id }) => rec_id) },
@@ -46,19 +46,19 @@ export function leasedTo(nodes: string[]): Document {
   return { [FIELD.node]: { $in: nodes } };
 }
 
-export function hintOf(record: ChannelRecord): Hint {
+export function claimRefOf(record: ChannelRecord): ClaimRef {
   const claim = claimOf(record);
   if (!claim) throw new Error(`The record ${record._id} has no claim.`);
   return { rec_id: record._id, token: claim.token };
 }
 
-export function hintKey({ rec_id, token }: Hint): string {
+export function claimKey({ rec_id, token }: ClaimRef): string {
   return `${token} ${rec_id}`;
 }
 
 /** The claims of the records that match. */
-export function findHints({ collection }: Queue, filter: Document) {
+export function findClaims({ collection }: Queue, filter: Document) {
   return collection
     .find({ [FIELD.token]: { $exists: true }, ...filter }, { projection: { [FIELD.token]: 1 } })
-    .map(hintOf);
+    .map(claimRefOf);
 }

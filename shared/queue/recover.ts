@@ -5,9 +5,9 @@ import { messageOf } from "../runtime/errors.js";
 import { CHANNEL, FIELD, IS, type NamedChannel } from "./channel.js";
 import { isolating } from "./isolate.js";
 import { publishOutcomes, type StoreResults } from "./publish.js";
-import { findHints, hintKey, hintOf, holding, type Queue } from "./queue.js";
+import { claimKey, claimRefOf, findClaims, holding, type Queue } from "./queue.js";
 import { releaseClaims } from "./release.js";
-import type { Hint } from "./streams.js";
+import type { ClaimRef } from "./streams.js";
 
 /** Matches claims that were made or last renewed longer ago than `ms`, a number or an expression. */
 export function olderThan({ field, is }: NamedChannel, ms: number | Document | string): Document {
@@ -49,7 +49,7 @@ export async function publishLeft(queue: Queue, before: Date, storeResults: Stor
       if (results[i] === true) count++;
       else {
         const note = { $set: { [FIELD.publishError]: messageOf(results[i]) } };
-        await queue.collection.updateOne(holding([hintOf(record)]), note);
+        await queue.collection.updateOne(holding([claimRefOf(record)]), note);
       }
     }
   }
@@ -65,12 +65,12 @@ export async function discardUnpublishable(queue: Queue): Promise<void> {
 }
 
 /** The claims, made before a time, for which the stream has no entry. */
-export async function unqueued(queue: Queue, before: Date): Promise<Map<string, Hint>> {
-  const queued = await findHints(queue, { ...IS.queued, [FIELD.at]: { $lt: before } }).toArray();
-  const missing = new Map(queued.map((hint) => [hintKey(hint), hint]));
+export async function unqueued(queue: Queue, before: Date): Promise<Map<string, ClaimRef>> {
+  const queued = await findClaims(queue, { ...IS.queued, [FIELD.at]: { $lt: before } }).toArray();
+  const missing = new Map(queued.map((claim) => [claimKey(claim), claim]));
   if (missing.size === 0) return missing;
   for await (const entries of queue.streams.scan(queue.name)) {
-    for (const entry of entries) missing.delete(hintKey(entry));
+    for (const entry of entries) missing.delete(claimKey(entry));
   }
   return missing;
 }

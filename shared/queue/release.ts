@@ -2,7 +2,7 @@ import type { Document, Filter } from "mongodb";
 import { Channel } from "../domain/channel.js";
 import { inBatches } from "../runtime/batches.js";
 import { IS } from "./channel.js";
-import { findHints, hintKey, holding, type Queue, type Source } from "./queue.js";
+import { claimKey, findClaims, holding, type Queue, type Source } from "./queue.js";
 import { withSummary } from "./summary.js";
 
 export interface Release {
@@ -54,14 +54,14 @@ export async function releaseClaims(queue: Queue, condition: Document, how: Rele
 /** Releases the matching records that no worker has started, and removes their entries from the stream. */
 export async function unqueue(queue: Queue, filter: Document): Promise<void> {
   const released = new Set<string>();
-  for await (const hints of inBatches(findHints(queue, { ...IS.queued, ...filter }))) {
-    await releaseClaims(queue, holding(hints));
-    for (const hint of hints) released.add(hintKey(hint));
+  for await (const claims of inBatches(findClaims(queue, { ...IS.queued, ...filter }))) {
+    await releaseClaims(queue, holding(claims));
+    for (const claim of claims) released.add(claimKey(claim));
   }
   if (released.size === 0) return;
   try {
     for await (const entries of queue.streams.scan(queue.name)) {
-      const stale = entries.filter((entry) => released.has(hintKey(entry)));
+      const stale = entries.filter((entry) => released.has(claimKey(entry)));
       await queue.streams.remove(
         queue.name,
         stale.map(({ id }) => id),

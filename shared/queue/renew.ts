@@ -1,22 +1,22 @@
 import type { Document } from "mongodb";
 import type { Progress } from "../domain/channel.js";
 import { FIELD, IS } from "./channel.js";
-import { findHints, hintKey, holding, type Queue } from "./queue.js";
-import type { Hint } from "./streams.js";
+import { claimKey, findClaims, holding, type Queue } from "./queue.js";
+import type { ClaimRef } from "./streams.js";
 
 const RENEWAL: Document = { $currentDate: { [FIELD.at]: true }, $unset: { [FIELD.overdueAt]: "" } };
 
 /** Renews leases, and returns the claims that are lost. */
-export async function renewLeases<T extends Hint>(queue: Queue, claims: T[]): Promise<T[]> {
+export async function renewLeases<T extends ClaimRef>(queue: Queue, claims: T[]): Promise<T[]> {
   if (claims.length === 0) return [];
   const { matchedCount } = await queue.collection.updateMany(holding(claims), RENEWAL);
   if (matchedCount === claims.length) return [];
-  const held = new Set(await findHints(queue, holding(claims)).map(hintKey).toArray());
-  return claims.filter((claim) => !held.has(hintKey(claim)));
+  const held = new Set(await findClaims(queue, holding(claims)).map(claimKey).toArray());
+  return claims.filter((claim) => !held.has(claimKey(claim)));
 }
 
 /** Keeps a checkpoint on the record. False if the claim is lost. */
-export async function saveProgress(queue: Queue, claim: Hint, progress: Progress): Promise<boolean> {
+export async function saveProgress(queue: Queue, claim: ClaimRef, progress: Progress): Promise<boolean> {
   const { matchedCount } = await queue.collection.updateOne(
     { ...holding([claim]), ...IS.uncommitted },
     { $set: { [FIELD.progress]: progress } },

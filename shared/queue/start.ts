@@ -3,7 +3,7 @@ import type { Document } from "mongodb";
 import { Channel, type ChannelRecord } from "../domain/channel.js";
 import { FIELD, IS, progressOf } from "./channel.js";
 import { holding, leasedTo, type Queue } from "./queue.js";
-import type { Hint } from "./streams.js";
+import type { ClaimRef } from "./streams.js";
 import { withSummary } from "./summary.js";
 
 export interface Lessee {
@@ -12,9 +12,9 @@ export interface Lessee {
 }
 
 /** Opens a lease on each record that is still queued under its entry's token. */
-export function startQueued(queue: Queue, hints: Hint[], node: Lessee): Promise<ChannelRecord[]> {
-  const ids = hints.map(({ rec_id }) => rec_id);
-  return openLeases(queue, ids, holding(hints), node, false);
+export function startQueued(queue: Queue, claims: ClaimRef[], node: Lessee): Promise<ChannelRecord[]> {
+  const ids = claims.map(({ rec_id }) => rec_id);
+  return openLeases(queue, ids, holding(claims), node, false);
 }
 
 /** Opens a lease for a result that comes late, unless another worker has started on the record or finished it. */

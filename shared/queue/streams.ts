@@ -4,13 +4,13 @@ import type { Settings } from "../runtime/settings.js";
 import { Notifier } from "./notifier.js";
 import { RedisConnections } from "./redis.js";
 
-/** Tells a worker that a record is claimed for it. The token in MongoDB decides whether that is still so. */
-export interface Hint {
+/** Names a claim by its record and token. The token in MongoDB decides whether the claim is still valid. */
+export interface ClaimRef {
   rec_id: string;
   token: string;
 }
 
-export interface Entry extends Hint {
+export interface Entry extends ClaimRef {
   id: string;
 }
 

@@ -9,4 +9,6 @@ export function packagePath(...parts: string[]): string {
   return join(root, ...parts);
 }
 
-export const PACKAGE: { version: string; description: string } = createRequire(import.meta.url)(packagePath("package.json"));
+export const PACKAGE: { version: string; description: string } = createRequire(import.meta.url)(
+  packagePath("package.json"),
+);

@@ -29,7 +29,7 @@ export function ownerOf(text: string): "alive" | "dead" | "unknown" {
 }
 
 /** The names in a folder that consist of `prefix` and the mark of a dead process, without the prefix. */
-export async function leftByTheDead(folder: string, prefix = ""): Promise<string[]> {
+export async function leftByDeadProcesses(folder: string, prefix = ""): Promise<string[]> {
   return (await readdir(folder).catch(() => []))
     .filter((name) => name.startsWith(prefix))
     .map((name) => name.slice(prefix.length))

@@ -1,6 +1,6 @@
 import { mkdir, readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { leftByTheDead, ownerOf } from "./process-mark.js";
+import { leftByDeadProcesses, ownerOf } from "./process-mark.js";
 
 const PREFIX = /^stargrid-\w{8}-/;
 
@@ -37,6 +37,6 @@ export class Scratch {
 
   /** The nodes of this host that left a folder and are no longer running. */
   deadNodes(): Promise<string[]> {
-    return leftByTheDead(this.root, this.prefix);
+    return leftByDeadProcesses(this.root, this.prefix);
   }
 }

@@ -1,5 +1,5 @@
 /*
- * Documents are read in the order of (position field, _id), so that ties are parted. `head` is the last one read.
+ * Documents are read in the order of (position field, _id), which breaks ties. `head` is the last one read.
  * One that arrives behind the head is caught in two ways: what was read is read once more when it is `late_s` old;
  * and when the source holds more documents than lie up to the head, we go back at once, to the start if need be.
  */

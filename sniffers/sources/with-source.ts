@@ -17,7 +17,7 @@ export async function withSource(
   try {
     const db = (client ?? store.db.client).db(database);
     const source = db.collection(collection);
-    // An empty collection is fine, but a misspelt one would be silent for ever.
+    // An empty collection is fine, but a misspelt name must be reported, or it would look like one.
     const names = async () =>
       db.listCollections({}, { nameOnly: true, authorizedCollections: true }).toArray();
     if (

@@ -1,8 +1,8 @@
 import type { GridSpec } from "../../shared/domain/grid-spec.js";
 import { meetsCondition, type ParamFilter, type Params, sortAxes } from "../../shared/domain/params.js";
 import { isExcluded, keywordsFor } from "../../shared/domain/point-rules.js";
+import type { GridPoint } from "../../shared/domain/records.js";
 import { groupBy } from "../../shared/runtime/batches.js";
-import type { GridPoint } from "../stage.js";
 import { axisValues } from "./axis-values.js";
 import { bisectionsTo, orderOf } from "./order.js";
 
@@ -13,10 +13,10 @@ export interface GridSurvey {
   bounds: Record<string, [number, number]>;
 }
 
-/** Each part goes through all exclusions, so further axes stay whole. */
+/** Each part is tested against all exclusions, so the lattice is split into no more parts than this. */
 const MOST_PARTS = 1000;
 
-/** Axes, whose product is points. */
+/** Axes whose Cartesian product gives points. */
 type Lattice = { name: string; values: number[] }[];
 
 /**

@@ -27,7 +27,7 @@ import { retireReplaced } from "./retire-replaced.js";
 /** Their records have a `grid` and a `revision`, and go when that grid is deleted. */
 export const FED_COLLECTIONS = { points: "fed_points", positions: "fed_positions" } as const;
 
-/** Above any order of a grid file's points, whose models are then there to be seeds. */
+/** Fed points run after all of the grid file's points, whose models can then seed them. */
 const FED_ORDER = 1000;
 
 export interface FedRecord extends Pick<NewPoint, "params" | "given"> {

@@ -56,9 +56,9 @@ test("a failed point sets the exit status, is explained, and can be repeated by 
 
   const show = await cli(["show", "g", "teff=32000", "logg=5.4", "--out", "runs"]);
   expect(show.stdout).toContain("Model: failed");
-  const scene = join(folder, "runs", readdirSync(join(folder, "runs"))[0]);
-  await execa("sh", ["run.sh"], { cwd: scene });
-  expect(existsSync(join(scene, "fort.9"))).toBe(true);
+  const runFolder = join(folder, "runs", readdirSync(join(folder, "runs"))[0]);
+  await execa("sh", ["run.sh"], { cwd: runFolder });
+  expect(existsSync(join(runFolder, "fort.9"))).toBe(true);
 
   await standIn.steer([]);
   expect((await cli(["retry", "g"])).stdout).toContain("ready again: 1");

@@ -11,7 +11,7 @@ async function wakeAndStop(worker, rig) {
   await worker;
 }
 
-test("a result that is published after its grid was deleted and submitted anew does not join the new grid", async () => {
+test("a result that is published after its grid was deleted and submitted again does not join the new grid", async () => {
   const rig = await newRig();
   rig.startSniffers();
   await rig.submit(gridOf("g", 30000));

@@ -1,7 +1,7 @@
-import { diskSpace } from "../../../shared/runtime/disk-space.js";
 import { access, constants as modes, realpath } from "node:fs/promises";
 import { constants } from "node:os";
 import { dirname, join } from "node:path";
+import { diskSpace } from "../../../shared/runtime/disk-space.js";
 import { errorCode, isDiskFull, NodeFault, UnfitNode } from "../../../shared/runtime/errors.js";
 import type { ProcessEnd } from "./supervised-process.js";
 

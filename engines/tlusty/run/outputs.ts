@@ -79,8 +79,8 @@ export function readEcho(log: string, name: string): number | undefined {
   return shown === undefined ? undefined : fortranNumbers(shown)[0];
 }
 
-/** What a Fortran program said as it stopped. */
-export function lastWords(log: string, stderr: string): string {
+/** A stopped Fortran program's error message, or else the last line of its log. */
+export function finalMessage(log: string, stderr: string): string {
   const error = /(?:Fortran runtime error|Program received signal|STOP).*/.exec(stderr)?.[0];
   return (error ?? log.slice(-1000).trim().split("\n").at(-1) ?? "").trim().replace(/\s+/g, " ");
 }

@@ -43,7 +43,7 @@ export async function runProgram(request: ProgramRequest, context: RunContext): 
   let folder: string | undefined;
   try {
     folder = await mkdtemp(join(context.scratch, "run-"));
-    await furnish(folder, request, context.files);
+    await fillFolder(folder, request, context.files);
     const startMs = performance.now();
     const end = await runWatched(folder, request, context);
     const wallS = (performance.now() - startMs) / 1000;
@@ -72,7 +72,7 @@ export async function runProgram(request: ProgramRequest, context: RunContext): 
   }
 }
 
-async function furnish(folder: string, request: ProgramRequest, files: Record<string, string>) {
+async function fillFolder(folder: string, request: ProgramRequest, files: Record<string, string>) {
   const links = Object.entries(files).map(([name, path]) => [name, resolve(path)] as const);
   const aliases = Object.entries(request.aliases ?? {});
   const names = [...[...links, ...aliases].map(([name]) => name), ...Object.keys(request.inputs)];

@@ -10,7 +10,8 @@ import {
   type Atmosphere,
   formatAtmosphere,
   isPhysical,
-  parseAtmosphere, parseIfWhole,
+  parseAtmosphere,
+  parseIfWhole,
   reshapeAtmosphere,
   STRUCTURE_COLUMNS,
 } from "../input/atmosphere-file.js";

@@ -4,9 +4,9 @@ import type { Readable, Writable } from "node:stream";
 
 /**
  * The shell runs one program for each line that it reads, since a fork of Node costs as much as a short run. It leads
- * a process group and outlives the program, so `times` reports the CPU of a killed run too. During a run its standard
- * input is a lifeline: when we close it, or die, the reader kills the program. Signals to the group end whatever a
- * program left behind.
+ * a process group and outlives the program, so `times` reports the CPU of a killed run too. During a run a subshell
+ * reads its standard input, and kills the program when that closes: by our choice, or because this process died.
+ * Signals to the group end any process that the program left behind.
  */
 const SUPERVISOR = `
 exec 3<&0 >&2
@@ -58,16 +58,16 @@ export function startSupervised(command: Command): { ended: Promise<ProcessEnd>;
   let isRunning = true;
   const ended = supervisor.run(command).finally(() => {
     isRunning = false;
-    supervisor.rest();
+    supervisor.keepIdle();
   });
-  return { ended, kill: () => isRunning && supervisor.dismiss() };
+  return { ended, kill: () => isRunning && supervisor.close() };
 }
 
 class Supervisor {
   private readonly shell: ChildProcessByStdio<Writable, null, Readable>;
   private current: { resolve(end: ProcessEnd): void; reject(error: Error): void } | undefined;
   private timer: NodeJS.Timeout | undefined;
-  private heard = "";
+  private stderr = "";
   private cpuS = 0;
 
   constructor(
@@ -78,28 +78,28 @@ class Supervisor {
     const stdio: ["pipe", "ignore", "pipe"] = ["pipe", "ignore", "pipe"];
     this.shell = spawn("/bin/sh", ["-c", SUPERVISOR, "sh", parent], { cwd: "/", detached: true, env, stdio });
     this.shell.on("error", (error) => this.current?.reject(error));
-    this.shell.on("exit", () => this.dismiss());
-    this.shell.on("close", () => this.current?.resolve({ status: KILLED, stderr: this.heard, cpuS: 0 }));
-    this.shell.stdin?.on("error", () => this.dismiss());
-    this.shell.stderr?.on("data", (chunk) => this.hear(chunk));
+    this.shell.on("exit", () => this.close());
+    this.shell.on("close", () => this.current?.resolve({ status: KILLED, stderr: this.stderr, cpuS: 0 }));
+    this.shell.stdin?.on("error", () => this.close());
+    this.shell.stderr?.on("data", (chunk) => this.readReport(chunk));
   }
 
   run({ folder, program, stdin, stdout }: Command): Promise<ProcessEnd> {
     this.leaveIdle();
-    this.heard = "";
+    this.stderr = "";
     return new Promise((resolve, reject) => {
       this.current = { resolve, reject };
       this.shell.stdin?.write(`${basename(folder)} ${program} ${stdin} ${stdout}\n`);
     });
   }
 
-  rest(): void {
+  keepIdle(): void {
     if (!this.shell.stdin?.writable) return;
     idle.add(this);
-    this.timer = setTimeout(() => this.dismiss(), IDLE_MS);
+    this.timer = setTimeout(() => this.close(), IDLE_MS);
   }
 
-  dismiss(): void {
+  close(): void {
     this.leaveIdle();
     this.shell.stdin?.destroy();
   }
@@ -109,16 +109,16 @@ class Supervisor {
     clearTimeout(this.timer);
   }
 
-  private hear(chunk: Buffer): void {
-    this.heard = (this.heard + chunk).slice(-STDERR_LIMIT);
-    const report = REPORT.exec(this.heard);
+  private readReport(chunk: Buffer): void {
+    this.stderr = (this.stderr + chunk).slice(-STDERR_LIMIT);
+    const report = REPORT.exec(this.stderr);
     if (!report) return;
     const [status = 0, userMin = 0, userS = 0, systemMin = 0, systemS = 0] = report.slice(1).map(Number);
     const before = this.cpuS;
     // Older versions of dash leave the minutes in the seconds: 1m61.0s.
     this.cpuS = 60 * (userMin + systemMin) + (userS % 60) + (systemS % 60);
     const cpuS = Number((this.cpuS - before).toFixed(3));
-    this.current?.resolve({ status, stderr: this.heard.slice(0, report.index), cpuS });
-    this.heard = "";
+    this.current?.resolve({ status, stderr: this.stderr.slice(0, report.index), cpuS });
+    this.stderr = "";
   }
 }

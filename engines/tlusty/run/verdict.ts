@@ -2,7 +2,7 @@ import type { Keywords } from "../../../shared/domain/grid-spec.js";
 import type { Symptom, Verdict } from "../../../shared/domain/model-result.js";
 import { type Atmosphere, isPhysical } from "../input/atmosphere-file.js";
 import { keywordValue } from "../input/keywords.js";
-import { type ChangeLog, type FinalRow, lastWords, readEcho } from "./outputs.js";
+import { type ChangeLog, type FinalRow, finalMessage, readEcho } from "./outputs.js";
 import type { ProgramRun } from "./run-program.js";
 
 export const FLUX_TOLERANCE = 0.01;
@@ -48,8 +48,8 @@ export function judge(evidence: Evidence): Verdict {
   const isWhole = changeLog.changes.at(-1)?.length === depths;
   if (evidence.status !== 0 || !isWhole || changeLog.endsMidIteration) {
     const when = iterations === 0 ? "before its first iteration ended" : `after iteration ${iterations}`;
-    const said = lastWords(log, evidence.stderr);
-    return failed("stopped", `TLUSTY stopped ${when}, with no final model. Its last words: "${said}".`);
+    const said = finalMessage(log, evidence.stderr);
+    return failed("stopped", `TLUSTY stopped ${when}, with no final model. Its last message: "${said}".`);
   }
   for (const [name, precision] of Object.entries(ECHOED)) {
     const shown = name in keywords ? readEcho(log, name) : undefined;

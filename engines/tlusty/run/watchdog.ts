@@ -48,7 +48,7 @@ export class Watchdog {
       this.state = state;
       this.longestPauseMs = Math.max(this.longestPauseMs, nowMs - this.progressMs);
       this.progressMs = nowMs;
-      if (await this.followerObjects()) return "follower";
+      if (await this.followerEndsRun()) return "follower";
     }
     if (nowMs - this.startMs >= (this.limits.timeLimitMs ?? Infinity)) return "time_limit";
     const allowedMs = Math.max(this.limits.silenceMs, PAUSES_ALLOWED * this.longestPauseMs);
@@ -59,7 +59,7 @@ export class Watchdog {
     return stat(join(this.folder, name)).catch(() => undefined);
   }
 
-  private async followerObjects(): Promise<boolean> {
+  private async followerEndsRun(): Promise<boolean> {
     if (!this.follower) return false;
     const start = this.followed;
     const size = (await this.stat(this.follower.file))?.size ?? 0;

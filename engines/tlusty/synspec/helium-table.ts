@@ -1,6 +1,6 @@
 /**
  * SYNSPEC's table of He I profiles ends at 10¹⁶ electrons/cm³ for 4471 Å, and at 3 × 10¹⁷ for 4388, 4026 and
- * 4922 Å. Beyond that it extrapolates a parabola (PHE1), which turns negative near the core and starves the wings.
+ * 4922 Å. Beyond that it extrapolates a parabola (PHE1), which turns negative near the core and makes the wings too weak.
  * It reads a fixed number of densities but takes their values from the file, so for a dense model we move them up.
  * Below the first it has an isolated line, which serves the thin top layers.
  */

@@ -24,7 +24,7 @@ const controlsSchema = z.object({
 });
 export type Controls = z.infer<typeof controlsSchema>;
 
-/** What makes up for SYNSPEC's faults. Each adds to a run's inputs, so a recipe that lacks one runs without it. */
+/** The corrections for SYNSPEC's faults. Each adds to a run's inputs, so a recipe that lacks one runs without it. */
 export const correctionSchema = z.enum([
   "levels",
   "heliumWidths",

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { InputError, messageOf, NodeFault } from "../../../shared/runtime/errors.js";
 import type { RunContext, SpectrumRequest, SpectrumResult } from "../../engine.js";
 import { SYNSPEC_PROGRAM } from "../installation.js";
-import { lastWords } from "../run/outputs.js";
+import { finalMessage } from "../run/outputs.js";
 import { type ProgramRun, runProgram } from "../run/run-program.js";
 import { HELIUM_TABLE } from "./helium-table.js";
 import { readOutput } from "./read-output.js";
@@ -13,7 +13,7 @@ import { type SynspecSettings, synspecSettingsSchema } from "./settings.js";
 const LINES = "fort.19";
 const FLUX = "fort.7";
 const CONTINUUM = "fort.17";
-/** The archive of a good run leaves out a list longer than this, which would else be stored for every point. */
+/** The archive of a good run leaves out a list longer than this, which would otherwise be stored for every point. */
 const ARCHIVED_LIST_BYTES = 256 * 1024;
 
 const ENDINGS: Record<Exclude<ProgramRun["ending"], "exit">, string> = {
@@ -88,5 +88,7 @@ function resultOf(run: ProgramRun, settings: SynspecSettings) {
     return { ...output, range: settings.range, medium: settings.medium };
   const reason = "reason" in output ? output.reason : `SYNSPEC ended with status ${run.status}`;
   const hasStopped = run.status !== 0 || text(FLUX) === "";
-  return { reason: hasStopped ? `${reason}. Its last words: ${lastWords(run.log, run.stderr)}` : reason };
+  return {
+    reason: hasStopped ? `${reason}. Its last message: ${finalMessage(run.log, run.stderr)}` : reason,
+  };
 }

@@ -17,7 +17,7 @@ export interface LocalServers {
   mongoUrl: string;
   redisUrl: string;
   readOnlyMongoUrl: string;
-  /** Lets go. For the last holder, it returns once both servers have ended. */
+  /** Ends this use of the servers. For their last user, it returns once both have stopped. */
   release(): Promise<void>;
 }
 

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { errorCode, OperationalError } from "../errors.js";
 import { end, identify } from "../processes.js";
 import { childEnv } from "./child-env.js";
-import { freshLog, lastWords } from "./logs.js";
+import { finalMessage, freshLog } from "./logs.js";
 import { newPort, type ServerName, type State, writeState } from "./state.js";
 
 export interface Launcher {
@@ -62,7 +62,7 @@ export async function launch(
     const text = readFileSync(logFile, "utf8");
     if (!text.includes("Address already in use") || tries === PORT_TRIES) {
       throw new OperationalError(
-        `${binary} did not start (${failure}). Its log is ${logFile}\n${lastWords(text)}`.trim(),
+        `${binary} did not start (${failure}). Its log is ${logFile}\n${finalMessage(text)}`.trim(),
       );
     }
     server.port = newPort();

@@ -25,7 +25,7 @@ export async function trimLogs(folder: string): Promise<void> {
 }
 
 /** The lines that say why a server ended: mongod's first errors (a long shutdown follows them), else the last. */
-export function lastWords(log: string): string {
+export function finalMessage(log: string): string {
   const lines = log.trim().split("\n");
   const errors = lines.filter((line) => /"s":"[EF]"/.test(line));
   const chosen = errors.length > 0 ? errors.slice(0, 3) : lines.slice(-3);

@@ -1,7 +1,7 @@
-import { diskSpace } from "../disk-space.js";
 import { randomBytes } from "node:crypto";
 import { stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { diskSpace } from "../disk-space.js";
 import { isDiskFull, OperationalError } from "../errors.js";
 import { serversFolder } from "./state.js";
 

@@ -41,12 +41,12 @@ test("a spectrum is recorded with its range, its inputs and the CPU of every try
 test.each([
   ["short", /covers only/],
   ["nan", /is NaN/],
-  ["crash", /last words/],
-] as const)("a run that ends %s fails, and keeps its scene", async (act, reason) => {
+  ["crash", /last message/],
+] as const)("a run that ends %s fails, and keeps its run archive", async (act, reason) => {
   const outcome = await (await start(act)).outcome;
   expect(outcome.failure).toEqual({ kind: "spectrum", reason: expect.stringMatching(reason) });
-  const scene = await unzipFiles(contentOf(outcome, "synspec.zip"));
-  expect(Object.keys(scene)).toEqual(expect.arrayContaining(["run.sh", "fort.8", "fort.19"]));
+  const archive = await unzipFiles(contentOf(outcome, "synspec.zip"));
+  expect(Object.keys(archive)).toEqual(expect.arrayContaining(["run.sh", "fort.8", "fort.19"]));
 });
 
 test("an interrupted run saves its CPU time and is no failure", async () => {

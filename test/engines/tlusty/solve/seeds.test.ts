@@ -57,13 +57,13 @@ test("a seed is on the point's own depths, whatever depths its neighbours have",
   expectClose(seed, atmosphere(own, 38500));
 });
 
-test("a sketch is corrected in every column by a neighbour's ratio, and the inverse undoes that", () => {
+test("a coarse model is corrected in every column by a neighbour's ratio, and the inverse undoes that", () => {
   const masses = [0.1, 1, 10];
   const ratio = shapeOf(atmosphere(masses, 33000, 3e20), atmosphere(masses, 30000, 1e20));
-  const sketch = onDepths(atmosphere([0.1, 10], 40000, 2e20), Float64Array.from(masses));
-  const model = interpolateShapes([ratio], [1], sketch);
+  const coarse = onDepths(atmosphere([0.1, 10], 40000, 2e20), Float64Array.from(masses));
+  const model = interpolateShapes([ratio], [1], coarse);
   expectClose(model, atmosphere(masses, 44000, 6e20));
-  expectClose(interpolateShapes([inverseOf(ratio)], [1], model), sketch);
+  expectClose(interpolateShapes([inverseOf(ratio)], [1], model), coarse);
 });
 
 test("with no grey atmosphere the depths are interpolated too", () => {

@@ -3,7 +3,7 @@ import { setMaxListeners } from "node:events";
 type Loop = (ended: AbortSignal) => Promise<unknown>;
 
 /** Runs long-lived loops side by side. When `signal` aborts or any of them ends, the rest are told to, and waited for. */
-export async function runRoles(signal: AbortSignal, loops: Loop[]): Promise<void> {
+export async function runLoops(signal: AbortSignal, loops: Loop[]): Promise<void> {
   const controller = new AbortController();
   const end = () => controller.abort();
   setMaxListeners(0, controller.signal);

@@ -1,6 +1,5 @@
 import { createHash } from "node:crypto";
 import { Readable } from "node:stream";
-import { buffer } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import { Binary, type Collection, type Db, GridFSBucket, ObjectId } from "mongodb";
 import { insertNew } from "../db/insert-new.js";
@@ -105,8 +104,10 @@ export class FileStore {
     }
   }
 
-  read(file: FileRef): Promise<Buffer> {
-    return buffer(this.stream(file));
+  async read(file: FileRef): Promise<Buffer> {
+    const chunks: Uint8Array[] = [];
+    for await (const chunk of this.stream(file)) chunks.push(chunk);
+    return Buffer.concat(chunks);
   }
 
   /** Deleting a large grid marks millions, so this is two commands rather than an upsert for each. */
@@ -125,7 +126,7 @@ export class FileStore {
     );
   }
 
-  /** Also removes the chunks of an upload that never finished. */
+  /** Also takes the chunks of an upload that never finished. */
   async remove(ids: string[]): Promise<void> {
     const $in = ids.map((id) => new ObjectId(id));
     await this.db.collection("fs.files").deleteMany({ _id: { $in } });

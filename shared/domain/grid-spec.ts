@@ -2,7 +2,7 @@ import { z } from "zod";
 import { AXES, ELEMENTS, paramFilterSchema, paramsSchema } from "./params.js";
 import { mediumSchema } from "./spectrum.js";
 
-// These schemas hold the form of a grid file. What relates one setting to another is in stages/grid/grid-rules.ts.
+// These schemas hold the form of a grid file. What relates one setting to another is in grids/file/grid-rules.ts.
 
 export const engineNameSchema = z.enum(["tlusty", "lte"]);
 export type EngineName = z.infer<typeof engineNameSchema>;

@@ -23,7 +23,7 @@ export async function planFor(store: Store, definition: GridDefinition, source: 
   if (!grid) return { definition, change: "new", changes: { ...noChanges(), new: intake.points } };
   if (grid.spec_key === specKeyOf(definition))
     return { definition, change: "unchanged", changes: { ...noChanges(), kept: grid.points } };
-  if (grid.fed) await checkFedPoints(store, grid, spec, intake, source);
+  if (grid.fed) await checkFedPoints(store, grid, definition, source);
   return { definition, change: "changed", changes: await changesTo(store, grid, definition) };
 }
 

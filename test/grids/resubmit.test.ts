@@ -4,8 +4,11 @@ import { expect, test } from "@jest/globals";
 import { stringify } from "yaml";
 import { Feed } from "../../grids/feed/feed.js";
 import { localInputs } from "../../grids/submit/check.js";
+import { planRestore } from "../../grids/submit/plan.js";
 import { gridFileAt, listRevisions } from "../../grids/submit/revisions.js";
 import { planSubmission, prepareSubmission, submitGrid } from "../../grids/submit/submit.js";
+import { addPoints } from "../../stages/grid/add-points.js";
+import { fedId, fedPoints } from "../../stages/grid/fed-points.js";
 import { loadDatabase, STORED } from "../stored/stored-database.js";
 import { newServer } from "../support/api.js";
 import { newProject } from "../support/project.js";
@@ -168,6 +171,24 @@ test("an earlier revision is restored from the database alone, with its programs
   expect(await store.grids.findOne()).toMatchObject({ model_recipe });
   expect(await gridFileAt(store, "g")).toBe(stringify(GRID));
   expect(await submitWith(GRID, undefined)).toMatchObject({ change: "unchanged" });
+});
+
+test("a revision is restored with the fed points that it had, though helium must now be stated for them", async () => {
+  const { store, submit } = await setUp();
+  const empty = { name: "g", points: [] };
+  const whiteDwarf = (teff) => ({ params: { teff, logg: 8 }, origin: "stars.csv" });
+  await submit(empty);
+  // As version 0.1 fed it.
+  const grid = await store.grids.findOne();
+  const old = whiteDwarf(30000);
+  await fedPoints(store).insertOne({ ...old, _id: fedId(grid, old.params), grid: "g", revision: 1 });
+  await addPoints(store, grid, [{ params: old.params, keywords: {}, order: 0 }]);
+  await store.grids.updateOne({ _id: "g" }, { $set: { fed: { batches: 1, axes: ["teff", "logg"] } } });
+
+  await submit({ ...empty, model: { atoms: "h" } });
+  expect(await planRestore(store, "g", 1)).toMatchObject({ changes: { recomputed: 1 } });
+  await (await Feed.open(store, "g")).add([whiteDwarf(40000)]);
+  await expect(planRestore(store, "g", 1)).rejects.toThrow(/teff=40000.*white dwarf/);
 });
 
 test("through a server, check tells the changes, and a revision is listed, read and restored", async () => {

@@ -75,7 +75,7 @@ withMounts.each([
   const project = await newProject();
   const { path, sh } = await smallDisk(project, "size=1450k");
   await project.submit(GRID);
-  await writeFile(join(project.standIn.dir, "stand-in/rules"), `${script}; exit\n`);
+  await writeFile(join(project.standIn.dir, "stand-in/rules"), `[ $step = trial ] || { ${script}; exit; }\n`);
   project.startSniffers();
   sh("stargrid work", { STARGRID_SCRATCH: path });
   await until(() => project.store.nodes.findOne({ out_of_service: /became full/ }));

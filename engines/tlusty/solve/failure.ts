@@ -19,10 +19,11 @@ export function eddingtonFailure(point: Params): Failure {
 
 /** Why a point has no model, once no strategy is left. */
 export function failureOf({ attempts, point, final, neighbours }: Situation): Failure {
-  // A seed at the point itself has other physics, and says nothing of how near one with its own must be.
+  // Seeds that include the point itself have other physics, and say nothing of how near one with its own must be.
   const distances = attempts
-    .flatMap(({ seeds }) => seeds.map(({ params }) => scaledDistance(point, params)))
-    .filter((distance) => distance > 0);
+    .map(({ seeds }) => seeds.map(({ params }) => scaledDistance(point, params)))
+    .filter((ofRun) => !ofRun.includes(0))
+    .flat();
   // The margin keeps rounding from passing a seed that was tried as a nearer one.
   const retry_within = 0.999 * Math.min(ANY_DISTANCE, ...distances);
   const failures = attempts.flatMap((attempt) =>

@@ -157,7 +157,7 @@ export const STRATEGIES: Strategy[] = [
   {
     id: "nearest",
     name: "the nearest model alone",
-    when: (now) => now.neighbours.length > (nearestOf(now) <= REACH ? 1 : 0),
+    when: (now) => now.neighbours.length > 0,
     next: inTurn((now) => [finalRun(now, "nearest")]),
   },
   {

@@ -104,8 +104,11 @@ test("a model with the cut atoms of format 1 seeds one with the whole atoms", as
 });
 
 test("a point that fails from its model with cut atoms turns to its neighbours, and can be revived", async () => {
-  const { attempts, failure } = await solveWith(() => "runaway", { cutSeeds: [point], seeds: [near] });
-  expect(attempts[0].seeds).toMatchObject([{ params: point }]);
+  const { attempts, failure } = await solveWith(() => "runaway", {
+    cutSeeds: [point, ...around],
+    seeds: [near],
+  });
+  expect(attempts[0].seeds[0]).toMatchObject({ params: point });
   expect(attempts.find(({ strategy }) => strategy === "continuation").seeds).toMatchObject([
     { params: near },
   ]);

@@ -15,7 +15,7 @@ const HOW_TO_INSTALL = `TLUSTY and SYNSPEC do not come with stargrid. Get them f
 a folder that holds:
   ${TLUSTY_PROGRAM}
   ${SYNSPEC_PROGRAM}
-  data/  (h1.dat, he1.dat, he2.dat and the other atomic data)
+  data/  (h1s16.dat, he1.dat, he2.dat and the other atomic data)
 To try stargrid without them, put "engine: lte" in the grid file.`;
 
 export const installation: Omit<Installation, "selfTest" | "trialRun"> = {

@@ -5,6 +5,7 @@ import { afterAll, expect, test } from "@jest/globals";
 import fc from "fast-check";
 import { importModel } from "../../../engines/tlusty/import-model.js";
 import { formatAtmosphere } from "../../../engines/tlusty/input/atmosphere-file.js";
+import { parseKeywordFile } from "../../../engines/tlusty/input/keywords.js";
 import { PRESETS } from "../../../engines/tlusty/input/presets.js";
 import { writeInput } from "../../../engines/tlusty/input/write-input.js";
 import { checkGrid, localInputs } from "../../../grids/submit/check.js";
@@ -72,4 +73,16 @@ test("a template's negative abundance draws a warning, unless the grid sets that
       .warnings;
   expect(await warnings("")).toContainEqual(expect.stringContaining("0.77 times solar, so loghe is -1.11"));
   expect((await warnings(", loghe: -0.77")).join()).not.toContain("solar");
+});
+
+test("a keyword file that ends before a value names the keyword", () => {
+  expect(() => parseKeywordFile("ND=50\nNITER=", "nst")).toThrow("nst, line 2: NITER has no value.");
+});
+
+test("a fort.55 in UTF-16 is refused, and named once", async () => {
+  writeFileSync(join(folder, "wide.55"), Buffer.from("0 50 0\n", "utf16le"));
+  const grid = "name: g\naxes: {teff: 30000, logg: 5}\nspectrum: {range: [4000, 4100], template: wide.55}";
+  await expect(checkGrid(grid, "g.yaml", localInputs(join(folder, "g.yaml"), undefined))).rejects.toThrow(
+    "spectrum.template: wide.55 is not plain text",
+  );
 });

@@ -12,6 +12,8 @@ export interface Installation {
   layout: string;
   /** Whether an installation may have a file of this name. */
   mayHold(name: string): boolean;
+  /** Whether `list` includes such a file. A larger one is stored only with the grids that read it. */
+  isListed(name: string, bytes: number): boolean;
   /** The files in a folder: relative name → path. Throws `InputError` with directions if it is no installation. */
   list(folder: string | undefined): Promise<Record<string, string>>;
   /** Starts one of `context.files` with no input. Throws if it cannot run on this machine. */

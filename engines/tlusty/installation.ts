@@ -22,6 +22,7 @@ export const installation: Omit<Installation, "selfTest" | "trialRun"> = {
   programs: PROGRAMS,
   layout: `${PROGRAMS.join(", ")} and data/…`,
   mayHold: (name) => PROGRAMS.includes(name) || (name.startsWith("data/") && posix.normalize(name) === name),
+  isListed: (name, bytes) => PROGRAMS.includes(name) || bytes <= LARGEST_DATA_BYTES,
   list: listInstallation,
 };
 
@@ -32,8 +33,7 @@ export async function listInstallation(dir: string | undefined): Promise<Record<
   const files: Record<string, string> = {};
   for (const name of [...PROGRAMS, ...data]) {
     const file = await stat(join(dir, name)).catch(() => undefined);
-    if (file?.isFile() && (PROGRAMS.includes(name) || file.size <= LARGEST_DATA_BYTES))
-      files[name] = join(dir, name);
+    if (file?.isFile() && installation.isListed(name, file.size)) files[name] = join(dir, name);
   }
   const missing = [
     ...PROGRAMS.filter((name) => !files[name]),

@@ -1,3 +1,4 @@
+import { loadEngine } from "../../engines/registry.js";
 import { nextRevision } from "../../shared/db/format.js";
 import { insertNew } from "../../shared/db/insert-new.js";
 import type { Store } from "../../shared/db/store.js";
@@ -32,7 +33,14 @@ export async function applyPlan(store: Store, plan: Plan): Promise<Submitted> {
       return recipe;
     };
     const installation = definition.installation && (await save(definition.installation));
-    if (installation && plan.bringsInstallation) await saveRuntime(store, engine, installation.files);
+    if (installation && plan.bringsInstallation) {
+      const rules = (await loadEngine(engine)).installation;
+      await saveRuntime(
+        store,
+        engine,
+        installation.files.filter((file) => rules?.isListed(file.name, file.length)),
+      );
+    }
     await save(definition.model);
     if (definition.spectrum) await save(definition.spectrum);
     if (definition.inputs) await save(definition.inputs);

@@ -12,14 +12,14 @@ const REFINEMENTS: Record<string, Refinement> = {
   "wider frequency limits": { keywords: { FRLMIN: 1e12, FRCMIN: 5e11, CNU1: 9, NFTAIL: 41 } },
 };
 
+/** The steps stay as wide as those of 70 depths. */
+const WIDER_DEPTHS: Refinement = { keywords: { ND: 80, TAUFIR: 1e-8, TAULAS: 750 } };
+
 /** Computes each point with one numerical choice refined at a time. More depths need a TLUSTY that holds them. */
 export async function refinement(grid: BenchGrid, points: BenchPoint[], depths?: number): Promise<void> {
-  const refinements = {
+  const refinements: Record<string, Refinement> = {
     ...REFINEMENTS,
-    ...(depths && {
-      [`ND=${depths}`]: { keywords: { ND: depths } },
-      "wider depth limits": { keywords: { ND: 80, TAUFIR: 1e-8, TAULAS: 750 } },
-    }),
+    ...(depths && { "wider depth limits": WIDER_DEPTHS, [`ND=${depths}`]: { keywords: { ND: depths } } }),
   };
   for (const point of points) {
     const model = await modelWith(grid, point, {}, []);

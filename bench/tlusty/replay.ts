@@ -42,7 +42,7 @@ export async function replay(
       .map((model) => ({ ...model, distance: scaledDistance(coords, model.coords) }))
       .sort((a, b) => a.distance - b.distance);
   const finish = (coords: Params, files: SolveFile[], finishS: number) => {
-    const named = { rec_id: formatParams(coords), grid: grid.name, physics: grid.name };
+    const named = { rec_id: formatParams(coords), grid: grid.name, recipe: grid.name, physics: grid.name };
     finished.push({ ...named, coords, imported: false, files: files.map(store), finishS });
   };
   for (const { coords, atmosphere } of seeds)

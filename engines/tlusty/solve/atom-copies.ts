@@ -79,7 +79,7 @@ export function thinOut(atom: string, isWanted: Wanted): string {
 }
 
 /** A hydrogen atom whose upper levels are one group, unless it has groups already. */
-export function groupUpperLevels(atom: string, levels: number): string {
+function groupUpperLevels(atom: string, levels: number): string {
   if (atom.match(LEVEL)?.length !== levels) return atom;
   let level = 0;
   return atom.replace(LEVEL, (record, head) => (++level >= FIRST_GROUPED ? `${head}-105` : record));

@@ -24,7 +24,7 @@ export function failureOf({ attempts, point, final, neighbours }: Situation): Fa
     .map(({ seeds }) => seeds.map(({ params }) => scaledDistance(point, params)))
     .filter((ofRun) => !ofRun.includes(0))
     .flat();
-  // The margin keeps rounding from passing a seed that was tried as a nearer one.
+  // Without the margin, rounding could make a seed that was already tried count as a nearer one.
   const retry_within = 0.999 * Math.min(ANY_DISTANCE, ...distances);
   const failures = attempts.flatMap((attempt) =>
     attempt.verdict.converged ? [] : [{ ...attempt.verdict, attempt }],

@@ -1,6 +1,6 @@
 /**
  * Whether a run should be ended, given the largest change of each iteration so far. Growth alone says nothing:
- * good runs climb to changes of tens, and fall from millions.
+ * good runs rise to changes of tens, and fall from millions.
  */
 export function isHopeless(history: number[]): boolean {
   const lastFour = history.slice(-4);

@@ -2,9 +2,9 @@ import { type Atmosphere, STRUCTURE_COLUMNS } from "../input/atmosphere-file.js"
 import type { Deck } from "../input/model-settings.js";
 
 /**
- * A model of cut atoms, with the levels of the whole ones. An added level starts with the population of the highest
- * level that the cut atom has but one, as that one may stand for all above it. TLUSTY's first formal solution puts
- * them right, for such levels hardly affect the radiation.
+ * A model of cut atoms, with the levels of the whole ones. The top level of a cut atom may merge all higher ones, so
+ * it and the added levels start with the population of the level below it. They hardly affect the radiation, and
+ * TLUSTY's first formal solution corrects them.
  */
 export function withLevelsOf({ mass, columns, values }: Atmosphere, cut: Deck, whole: Deck): Atmosphere {
   const sources = Array.from({ length: STRUCTURE_COLUMNS }, (_, column) => column);

@@ -7,7 +7,7 @@ const MOST_RUNS = 40;
 /** A point fails once it has used this many times the CPU of its slowest iteration. A cold chain takes about 25. */
 const MOST_ITERATIONS = 500;
 
-/** The strategies taken so far, each with the number of runs that came before it. */
+/** The strategies taken so far, each with the number of runs that came before it. One with no usable start is abandoned. */
 export const takenSchema = z.array(
   z.object({ strategy: z.string(), after: z.number(), abandoned: z.boolean().optional() }),
 );

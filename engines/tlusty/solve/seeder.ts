@@ -58,10 +58,6 @@ export class Seeder {
     if (cutAtoms && nearest(cut) < nearest(this.relatives)) this.useNeighbours(cut, cutAtoms);
   }
 
-  forgetNeighbours(): void {
-    this.useNeighbours([]);
-  }
-
   private useNeighbours(neighbours: Neighbour[], cutAtoms?: Deck): void {
     this.neighbours = neighbours;
     this.cutAtoms = cutAtoms;

@@ -9,7 +9,7 @@ export function saw({ attempts }: Situation, symptoms: Symptom[]): boolean {
   return attempts.some(({ verdict }) => !verdict.converged && symptoms.includes(verdict.symptom));
 }
 
-/** A step of the cold chain failed that Rybicki's scheme may stand in for. */
+/** Whether an LTE step or an early step of the cold chain failed. Rybicki's scheme can converge those. */
 export function hasFailedEarly({ start, final, attempts }: Situation): boolean {
   const isEarlyFailure = (attempt: Attempt) =>
     !attempt.verdict.converged &&

@@ -60,15 +60,11 @@ export class Solver {
       const next = nextRun(strategies, now, journal.taken);
       if (!next) return this.fail(isPastLimit ? eddingtonFailure(params) : failureOf(now));
       const from = await startOf(next.run, now, journal, seeder);
-      if (!from) {
-        seeder.forgetNeighbours();
-        continue;
-      }
-      const isRepeat = this.isRepeat(next.run, from, now);
+      const isAbandoned = !from || this.isRepeat(next.run, from, now);
       journal.taken = next.taken.map((entry, i, all) =>
-        isRepeat && i === all.length - 1 ? { ...entry, abandoned: true } : entry,
+        isAbandoned && i === all.length - 1 ? { ...entry, abandoned: true } : entry,
       );
-      if (isRepeat) continue;
+      if (isAbandoned) continue;
       const solution = await this.attempt(
         next.run,
         next.taken.length > 1 ? next.strategy : undefined,

@@ -192,7 +192,7 @@ export const STRATEGIES: Strategy[] = [
 
 /**
  * Where a maser cancels the other opacity at just one of the depths, the source function has a pole there, which
- * throws the iterations off whatever the keywords. The same run then converges on depths that lie a little aside.
+ * throws the iterations off whatever the keywords. The same run then converges on slightly different depths.
  */
 function shiftedDepths(shift: number, i: number): Strategy {
   return {
@@ -267,7 +267,7 @@ function quickRuns(now: Situation, from: Source, isSure = false): Run[] {
   const quick = { ...finalRun(now, from, quickAt(now)), linearised: true };
   // A grey start makes its own depth scale, which must not be that of a coarse run.
   if (from === "grey") return [{ ...quick, tuning: STEADY }];
-  // With metals a run costs too much to be ended on a suspicion.
+  // With metals a run costs too much to be ended at a relapse, from which it may recover.
   const watched = { ...quick, endsOnRelapse: now.isHydrogenHelium && !now.attempts.some(isShifted) };
   if (isSure) return [watched];
   const coarse = { step: now.final, from, tuning: coarseFor(now), linearised: true, coarse: true };

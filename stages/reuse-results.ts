@@ -18,7 +18,7 @@ export async function reuseResults(
   const results = new Map<string | undefined, Document & { files: FileRef[] }>();
   const found = store.db
     .collection(STAGE_COLLECTIONS[stage].output)
-    .find<Document & { files: FileRef[] }>({ key: { $in: keys } });
+    .find<Document & { files: FileRef[] }>({ key: { $in: keys }, reusable: { $ne: false } });
   for await (const result of found) if (!whyResultMalformed(stage, result)) results.set(result.key, result);
 
   const commits: Commit[] = [];

@@ -146,6 +146,8 @@ export const modelRecordSchema = z.object({
   imported: z.boolean().optional(),
   /** Its file, as the import named it. */
   imported_from: z.string().optional(),
+  /** False if it predates a test that it might fail, so that another grid must compute its own. */
+  reusable: z.literal(false).optional(),
 });
 export type ModelRecord = z.infer<typeof modelRecordSchema>;
 

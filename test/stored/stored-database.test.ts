@@ -48,6 +48,15 @@ test("status tells that format 1's TLUSTY grid predates the corrections to the p
     expect((await cli(args)).stdout).toContain(`${grids[1].outdated} To correct this, submit or run`);
 });
 
+test("an lte model of format 1 that may need convection is computed again for another grid, and so tested", async () => {
+  const { store, grids, folder, json } = await open("format-1.json.gz");
+  await store.models.updateOne({ grid: "lte", "params.teff": 25000 }, { $set: { convective: true } });
+  await writeFile(join(folder, "grid.yaml"), grids[0].text.replace("name: lte", "name: other"));
+  await json("run", "grid.yaml");
+  const models = await store.models.find({ grid: "other" }).sort({ "params.teff": 1 }).toArray();
+  expect(models.map(({ reused_from }) => reused_from)).toEqual([undefined, "lte"]);
+});
+
 // A changed key makes users compute again. Only new physics justifies that, and `status` must then say so.
 test.each(stored)("the grids of %s that are not outdated, run again, compute nothing", async (file) => {
   const { json, folder, grids, store } = await open(file);

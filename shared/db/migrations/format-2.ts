@@ -41,6 +41,8 @@ export const toFormat2: Migration = async function* (db) {
   }
   for await (const _id of idBatches(models)) {
     await models.updateMany(...namingStrategies(_id, "attempts"));
+    // An lte model keeps its key, but format 1 did not test how much flux convection would carry in it.
+    await models.updateMany({ _id, engine: "lte", convective: true }, { $set: { reusable: false } });
     await moveToRequests(db, _id);
     yield;
   }

@@ -15,6 +15,8 @@ const SUITES = {
   // Tests that kill or signal processes, damage data or wait for leases to end.
   faults:
     /\/test\/(faults\/|workers\/|shared\/local-servers\/hold|cli\/db|grids\/doctor|sniffers\/cron).*\.test\.ts$/,
+  // Whole grids through the built command, and the databases of released versions.
+  e2e: /\/test\/(cli\/(run|quickstart|confirm|trial-run)|stored\/|docs\/).*\.test\.ts$/,
   packaging: /\/test\/deploy\/.*\.test\.ts$/,
   default: /\.test\.ts$/,
 };

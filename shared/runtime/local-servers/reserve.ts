@@ -33,7 +33,7 @@ async function adjustReserve(home: string): Promise<void> {
   if (freeMb < 2 * reserveMb || (await reservedMb(home)) === reserveMb) return;
   // Random bytes, because some file systems compress.
   const content = new Array<Buffer>(reserveMb).fill(randomBytes(MEGABYTE));
-  await writeFile(reservePath(home), content).catch((error) => {
+  await writeFile(reservePath(home), content, { mode: 0o600 }).catch((error) => {
     if (!isDiskFull(error)) throw error;
     return freeReserve(home);
   });

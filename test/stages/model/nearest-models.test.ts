@@ -10,9 +10,12 @@ const point = fc.noBias(fc.record({ teff: within(20000, 60000), logg: within(4, 
 test.each([5, 300, 6000])("among %d models the nearest are those that a full scan finds", async (size) => {
   const { store } = await newProject();
   const all = fc.sample(point, { seed: 1, numRuns: size });
+  await store.recipes.insertOne({ _id: "r", physics: "p" });
   await store.models.insertMany([
-    ...all.map((coords, i) => ({ _id: `${i}`, key: `${i}`, family: "f", coords, files: [] })),
-    ...all.slice(0, 5).map((coords, i) => ({ _id: `twin${i}`, key: `${i}`, family: "f", coords, files: [] })),
+    ...all.map((coords, i) => ({ _id: `${i}`, key: `${i}`, family: "f", recipe: "r", coords, files: [] })),
+    ...all
+      .slice(0, 5)
+      .map((coords, i) => ({ _id: `twin${i}`, key: `${i}`, family: "f", recipe: "r", coords, files: [] })),
     { _id: "other", key: "other", family: "other", coords: all[0], files: [] },
   ]);
   for (const target of [all[0], ...fc.sample(point, { seed: 2, numRuns: 12 })]) {

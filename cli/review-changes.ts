@@ -1,6 +1,6 @@
 import type { Submitted } from "../grids/submit/change-schema.js";
 import { pointChangesText, resultsText } from "../grids/submit/changes-text.js";
-import { counted } from "../shared/domain/counted.js";
+import { plural } from "../shared/domain/counted.js";
 import { confirm, mayAsk, type YesFlag } from "./confirm.js";
 import { shellWord } from "./status-text.js";
 
@@ -31,5 +31,5 @@ export function submittedLine(
   done = `Submitted ${grid}`,
 ): string {
   const note = paused ? ` It is paused until "stargrid resume".` : "";
-  return `${done} (${change}): ${counted(points)} points.${note}`;
+  return `${done} (${change}): ${plural(points, "point")}.${note}`;
 }

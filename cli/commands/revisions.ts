@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { Revision } from "../../grids/submit/revisions.js";
-import { counted } from "../../shared/domain/counted.js";
+import { plural } from "../../shared/domain/counted.js";
 import { positiveInteger } from "../arguments.js";
 import { connect, gridPath, type ServerFlag, serverOption } from "../remote.js";
 import { withStore } from "../with-store.js";
@@ -57,7 +57,7 @@ async function revisionLines(revisions: Revision[]): Promise<string[]> {
     [
       `${revision}${current ? " (current)" : ""}`.padEnd(14),
       `${submitted_at.slice(0, 16).replace("T", " ")} UTC`,
-      changes ? pointChangesText(changes) : `${counted(points)} points`,
+      changes ? pointChangesText(changes) : plural(points, "point"),
     ].join("  "),
     ...(changes?.reasons ?? []).map((reason) => `    ${reason}`),
   ]);

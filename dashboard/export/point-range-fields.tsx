@@ -1,8 +1,8 @@
 import { useMemo } from "preact/hooks";
 import type { GridMap } from "../../grids/status/grid-map.js";
-import { counted } from "../../shared/domain/counted.js";
+import { counted, plural } from "../../shared/domain/counted.js";
 import type { Range } from "../plots/ranges.js";
-import { AxisName, plural } from "../widgets/quantities.js";
+import { AxisName } from "../widgets/quantities.js";
 import { type Bounds, countWithin, wholeBounds } from "./selection.js";
 
 interface Props {

@@ -1,12 +1,12 @@
 import type { GridMap } from "../../grids/status/grid-map.js";
 import type { GridProgress } from "../../server/grid-progress.js";
+import { plural } from "../../shared/domain/counted.js";
 import { gridPath } from "../api/paths.js";
 import { json, request } from "../api/request.js";
 import { ExportGridButton } from "../export/export-button.js";
 import { type Choices, go } from "../shell/address.js";
 import { useMayControl } from "../shell/session.js";
 import { Action } from "../widgets/action.js";
-import { plural } from "../widgets/quantities.js";
 
 const post = (grid: string, action: string) => request(gridPath(grid, action), { method: "POST" });
 

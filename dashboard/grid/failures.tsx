@@ -1,14 +1,14 @@
 import { useState } from "preact/hooks";
 import type { FailureKind } from "../../grids/status/failure-kinds.js";
 import type { GridProgress } from "../../server/grid-progress.js";
-import { counted } from "../../shared/domain/counted.js";
+import { counted, plural } from "../../shared/domain/counted.js";
 import { gridPath } from "../api/paths.js";
 import { useLive } from "../api/use-answer.js";
 import { pointAddress } from "../shell/address.js";
 import { Awaited, Card } from "../widgets/card.js";
 import { failureTitle } from "../widgets/failure-title.js";
 import { State } from "../widgets/marks.js";
-import { Point, plural } from "../widgets/quantities.js";
+import { Point } from "../widgets/quantities.js";
 import { Retry } from "./controls.js";
 
 const SHOWN_AT_FIRST = 2;

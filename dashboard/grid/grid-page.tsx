@@ -1,13 +1,12 @@
 import type { GridMap } from "../../grids/status/grid-map.js";
 import type { GridProgress } from "../../server/grid-progress.js";
-import { counted } from "../../shared/domain/counted.js";
+import { counted, plural } from "../../shared/domain/counted.js";
 import { formatDuration } from "../../shared/domain/durations.js";
 import { gridPath } from "../api/paths.js";
 import { type Answer, useLive } from "../api/use-answer.js";
 import { GridState, ProgressBar, rateText, timeLeftText } from "../grids/progress.js";
 import { useTitle } from "../shell/address.js";
 import { Awaited, Card, Facts, Notice } from "../widgets/card.js";
-import { plural } from "../widgets/quantities.js";
 import { Controls } from "./controls.js";
 import { Failures } from "./failures.js";
 import { MapCard } from "./map-card.js";

@@ -1,12 +1,12 @@
 import { useState } from "preact/hooks";
 import type { NodeStatus } from "../../grids/status/pipeline.js";
 import type { Json } from "../../shared/api/schemas.js";
-import { counted } from "../../shared/domain/counted.js";
+import { counted, plural } from "../../shared/domain/counted.js";
 import { useLive } from "../api/use-answer.js";
 import { gridAddress, pointAddress } from "../shell/address.js";
 import { Awaited, Card, Empty } from "../widgets/card.js";
 import { State } from "../widgets/marks.js";
-import { moment, Point, plural } from "../widgets/quantities.js";
+import { moment, Point } from "../widgets/quantities.js";
 import { type Column, Table } from "../widgets/table.js";
 
 type Node = Json<NodeStatus>;

@@ -1,10 +1,10 @@
 import { pointChangesText, resultsText } from "../../grids/submit/changes-text.js";
 import type { ServerCheckReport } from "../../grids/submit/check-report.js";
 import { compositionText } from "../../grids/submit/composition-text.js";
-import { counted } from "../../shared/domain/counted.js";
+import { counted, plural } from "../../shared/domain/counted.js";
 import { formatDuration } from "../../shared/domain/durations.js";
 import { Facts, Notice } from "../widgets/card.js";
-import { AxisName, axisValue, Point, plural, signed } from "../widgets/quantities.js";
+import { AxisName, axisValue, Point, signed } from "../widgets/quantities.js";
 
 /** In characters. Longer ones would push Submit out of the window. */
 const LONGEST_OPEN_REASONS = 200;

@@ -1,6 +1,5 @@
 import { Fragment } from "preact";
 import { abundanceAxis, ELEMENTS, sortAxes } from "../../shared/domain/axes.js";
-import { counted } from "../../shared/domain/counted.js";
 import type { Params } from "../../shared/domain/params.js";
 
 const UNITS: Record<string, string> = { teff: " K", vturb: " km/s" };
@@ -71,10 +70,6 @@ export function brief(value: number, digits = 2): string {
 
 export function percent(fraction: number | null | undefined): string {
   return typeof fraction === "number" ? `${brief(100 * fraction)}%` : "–";
-}
-
-export function plural(count: number, one: string, many = `${one}s`): string {
-  return `${counted(count)} ${count === 1 ? one : many}`;
 }
 
 export function moment(time: Date | string): string {

@@ -1,4 +1,4 @@
-import { modelSettingsSchema } from "../../engines/tlusty/input/model-settings.js";
+import { finalSettingsAt, modelSettingsSchema } from "../../engines/tlusty/input/model-settings.js";
 import { runStep } from "../../engines/tlusty/run/run-step.js";
 import type { Attempt } from "../../shared/domain/model-result.js";
 import { formatParams } from "../../shared/domain/params.js";
@@ -58,14 +58,15 @@ async function computed(grid: BenchGrid, points: BenchPoint[]): Promise<BenchMod
 }
 
 async function converged(grid: BenchGrid, model: BenchModel): Promise<BenchModel | undefined> {
-  const step = modelSettingsSchema.parse(grid.context.settings).chain.at(-1)!;
+  const settings = finalSettingsAt(modelSettingsSchema.parse(grid.context.settings), model.coords);
+  const step = settings.chain.at(-1)!;
   const request = {
     params: model.coords,
     step,
     start: model.atmosphere,
     userKeywords: { ...model.keywords, ...TIGHT },
   };
-  const { verdict, atmosphere } = await runStep(request, grid.context);
+  const { verdict, atmosphere } = await runStep(request, { ...grid.context, settings });
   return verdict.converged && atmosphere ? { ...model, atmosphere } : undefined;
 }
 

@@ -4,7 +4,7 @@ import { execa } from "execa";
 import type { RunContext } from "../../engines/engine.js";
 import { parseAtmosphere } from "../../engines/tlusty/input/atmosphere-file.js";
 import { givenKeywords, keywordsOfRun } from "../../engines/tlusty/input/keywords.js";
-import { modelSettingsSchema } from "../../engines/tlusty/input/model-settings.js";
+import { finalSettingsAt, modelSettingsSchema } from "../../engines/tlusty/input/model-settings.js";
 import { writeInput } from "../../engines/tlusty/input/write-input.js";
 import { TLUSTY_PROGRAM } from "../../engines/tlusty/installation.js";
 import { ChangeLog, readFinalTable } from "../../engines/tlusty/run/outputs.js";
@@ -38,7 +38,12 @@ export async function coldChain(grid: BenchGrid, points: BenchPoint[], slots: nu
       await furnish(
         folder,
         context,
-        writeInput(settings.deck, point.coords, { ...step, grey: n === 0 }, keywords),
+        writeInput(
+          (isFinal ? finalSettingsAt(settings, point.coords) : settings).deck,
+          point.coords,
+          { ...step, grey: n === 0 },
+          keywords,
+        ),
       );
       if (isFinal) finals.push({ folder, keywords });
     }

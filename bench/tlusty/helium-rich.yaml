@@ -1,6 +1,6 @@
-# 36 helium-rich hot subdwarf models.
+# 12 helium-rich hot subdwarf models.
 name: helium-rich
 axes:
-  teff: { from: 39000, to: 48000, step: 3000 }
-  logg: [5.6, 5.8, 6.0]
-  loghe: [1, 1.5, 2]
+  teff: [39000, 42000, 45000]
+  logg: [5.6, 5.8]
+  loghe: [1.5, 2]

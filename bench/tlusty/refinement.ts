@@ -8,7 +8,7 @@ import { largestWidthChange, spectrumOf } from "./spectra.js";
 type Refinement = { keywords?: Keywords; frequencies?: number };
 
 const REFINEMENTS: Record<string, Refinement> = {
-  "NFREAD=1000": { frequencies: 1000 },
+  "NFREAD=3000": { frequencies: 3000 },
   "wider frequency limits": { keywords: { FRLMIN: 1e12, FRCMIN: 5e11, CNU1: 9, NFTAIL: 41 } },
 };
 
@@ -43,7 +43,7 @@ async function modelWith(
   seeds: BenchModel[],
 ) {
   const settings = modelSettingsSchema.parse(grid.context.settings);
-  settings.deck.frequencies = frequencies ?? settings.deck.frequencies;
+  if (frequencies) settings.deck.frequencies = settings.heliumRichFrequencies = frequencies;
   const refined = { ...point, keywords: { ...point.keywords, ...keywords } };
   return (await replay({ ...grid, context: { ...grid.context, settings } }, [refined], 1, { seeds }))
     .models[0];

@@ -14,7 +14,7 @@ import {
   type ModelSettings,
   modelSettingsSchema,
 } from "./input/model-settings.js";
-import { cutAtomsOf, deckFor, isCut } from "./input/presets.js";
+import { cutAtomsOf, deckFor, HELIUM_RICH_FREQUENCIES, isCut } from "./input/presets.js";
 import { logRatio, solarAbundance } from "./input/solar-abundances.js";
 import { abundanceWarnings, coldChain, type ModelSource, readTemplate } from "./input/template.js";
 import { TLUSTY_PROGRAM, versionOf } from "./installation.js";
@@ -71,7 +71,13 @@ export async function prepareModel(
   const cutAtoms = cutAtomsOf(source.deck);
   const deck = withNamesInRun(source.deck);
   return {
-    settings: { deck, keywords, chain, refusesConvection: model.convection === undefined },
+    settings: {
+      deck,
+      keywords,
+      chain,
+      refusesConvection: model.convection === undefined,
+      ...(model.template === undefined && { heliumRichFrequencies: HELIUM_RICH_FREQUENCIES }),
+    },
     files: { ...ownTables?.files, ...files, ...(program && { [TLUSTY_PROGRAM]: program }) },
     memoryMb: memoryOf(deck),
     warnings: abundanceWarnings(source, Object.keys(bounds)),

@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { z } from "zod";
 import { keyOf } from "../../../shared/domain/digest.js";
 import { keywordsSchema, stepSchema } from "../../../shared/domain/grid-spec.js";
+import type { Params } from "../../../shared/domain/params.js";
 
 /** An element's line of a `.5`. Its abundance is a parameter of the point. */
 const atomSchema = z.object({
@@ -49,12 +50,20 @@ export const modelSettingsSchema = z.object({
   chain: z.array(stepSchema),
   /** Whether a point that needs convection fails. Format 1 settings and imports lack the field. */
   refusesConvection: z.boolean().optional(),
+  /** NFREAD of the final step where there is more helium than hydrogen, if that is not the deck's. */
+  heliumRichFrequencies: z.number().optional(),
 });
 export type ModelSettings = z.infer<typeof modelSettingsSchema>;
 
 /** Those of an imported model, with the files that SYNSPEC would need and that were not found. A seed needs none. */
 export const importedSettingsSchema = modelSettingsSchema.extend({ missing: z.array(z.string()) });
 export type ImportedSettings = z.infer<typeof importedSettingsSchema>;
+
+/** The settings of the final step at a point. */
+export function finalSettingsAt(settings: ModelSettings, { loghe = -Infinity }: Params): ModelSettings {
+  const frequencies = loghe > 0 && settings.heliumRichFrequencies;
+  return frequencies ? { ...settings, deck: { ...settings.deck, frequencies } } : settings;
+}
 
 /** Whether any ion has lines, or all have continua alone. */
 export function hasLines({ ions }: Deck): boolean {

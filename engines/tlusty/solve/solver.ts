@@ -7,7 +7,12 @@ import { whyNotRadiative } from "../../physics/convection.js";
 import { eddingtonGamma } from "../../physics/eddington.js";
 import { formatAtmosphere } from "../input/atmosphere-file.js";
 import { givenKeywords, keywordValue } from "../input/keywords.js";
-import { hasMetals, type ModelSettings, modelSettingsSchema } from "../input/model-settings.js";
+import {
+  finalSettingsAt,
+  hasMetals,
+  type ModelSettings,
+  modelSettingsSchema,
+} from "../input/model-settings.js";
 import type { runStep, StepResult } from "../run/run-step.js";
 import { failed } from "../run/verdict.js";
 import { acceptance } from "./acceptance.js";
@@ -125,8 +130,11 @@ export class Solver {
 
   /** Makes one run and saves it. Returns the solution if that was the model. */
   private async attempt(run: Run, strategy: Strategy | undefined, from: Start, now: Situation) {
-    const { journal, request, context } = this;
+    const { journal, request } = this;
     const { step, tuning = {}, strictness, params = now.point } = run;
+    const settings =
+      step === now.final && !run.coarse ? finalSettingsAt(this.settings, now.point) : this.settings;
+    const context = { ...this.context, settings };
     const atoms = run.linearised ? await atomCopies(context, now, run.coarse) : undefined;
     const isFinal = step === now.final && params === now.point && !run.preparatory;
     // The grey atmosphere is stored with the model, which spares each later neighbour the run.

@@ -160,3 +160,12 @@ test("a run that is killed from outside is a crash, and spends no remedy", async
   const { attempts } = await solve(at(30000), { progress: checkpoints.at(-1) });
   expect(attempts.at(-1)).not.toHaveProperty("remedy");
 });
+
+test("a helium-rich model's last run has more continuum frequencies", async () => {
+  const { solve } = await setUp();
+  const frequenciesAt = async (loghe) => {
+    const { attempts, file } = await solve({ teff: 40000, logg: 5.8, loghe });
+    return /(\d+) +! NFREAD/.exec((await unzipFiles(file(attempts.at(-1).scene)))["input.5"].toString())[1];
+  };
+  expect([await frequenciesAt(0), await frequenciesAt(1)]).toEqual(["50", "1000"]);
+});

@@ -32,18 +32,14 @@ export async function coldChain(grid: BenchGrid, points: BenchPoint[], slots: nu
     for (const [n, step] of chain.entries()) {
       const folder = join(root, `${i}`, `${n}`);
       const isFinal = n === chain.length - 1;
+      const own = isFinal ? finalSettingsAt(settings, point.coords) : settings;
       // The stock chain keeps TLUSTY's own choice of lines, which is cheaper.
-      const { STRL1: _weak, STRL2: _intermediate, ...given } = givenKeywords(settings, point.keywords, step);
+      const { STRL1: _weak, STRL2: _intermediate, ...given } = givenKeywords(own, point.keywords, step);
       const keywords = keywordsOfRun(settings.deck, point.coords, given);
       await furnish(
         folder,
         context,
-        writeInput(
-          (isFinal ? finalSettingsAt(settings, point.coords) : settings).deck,
-          point.coords,
-          { ...step, grey: n === 0 },
-          keywords,
-        ),
+        writeInput(own.deck, point.coords, { ...step, grey: n === 0 }, keywords),
       );
       if (isFinal) finals.push({ folder, keywords });
     }

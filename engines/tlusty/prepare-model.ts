@@ -14,7 +14,7 @@ import {
   type ModelSettings,
   modelSettingsSchema,
 } from "./input/model-settings.js";
-import { cutAtomsOf, deckFor, HELIUM_RICH_FREQUENCIES, isCut } from "./input/presets.js";
+import { cutAtomsOf, deckFor, HELIUM_RICH, isCut } from "./input/presets.js";
 import { logRatio, solarAbundance } from "./input/solar-abundances.js";
 import { abundanceWarnings, coldChain, type ModelSource, readTemplate } from "./input/template.js";
 import { TLUSTY_PROGRAM, versionOf } from "./installation.js";
@@ -76,7 +76,7 @@ export async function prepareModel(
       keywords,
       chain,
       refusesConvection: model.convection === undefined,
-      ...(model.template === undefined && { heliumRichFrequencies: HELIUM_RICH_FREQUENCIES }),
+      ...(model.template === undefined && { heliumRich: HELIUM_RICH }),
     },
     files: { ...ownTables?.files, ...files, ...(program && { [TLUSTY_PROGRAM]: program }) },
     memoryMb: memoryOf(deck),

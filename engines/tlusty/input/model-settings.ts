@@ -50,8 +50,8 @@ export const modelSettingsSchema = z.object({
   chain: z.array(stepSchema),
   /** Whether a point that needs convection fails. Format 1 settings and imports lack the field. */
   refusesConvection: z.boolean().optional(),
-  /** NFREAD of the final step where there is more helium than hydrogen, if that is not the deck's. */
-  heliumRichFrequencies: z.number().optional(),
+  /** NFREAD and default keywords for the final step, where there is more helium than hydrogen. */
+  heliumRich: z.object({ frequencies: z.number(), keywords: keywordsSchema }).optional(),
 });
 export type ModelSettings = z.infer<typeof modelSettingsSchema>;
 
@@ -61,8 +61,10 @@ export type ImportedSettings = z.infer<typeof importedSettingsSchema>;
 
 /** The settings of the final step at a point. */
 export function finalSettingsAt(settings: ModelSettings, { loghe = -Infinity }: Params): ModelSettings {
-  const frequencies = loghe > 0 && settings.heliumRichFrequencies;
-  return frequencies ? { ...settings, deck: { ...settings.deck, frequencies } } : settings;
+  const { deck, keywords, heliumRich } = settings;
+  if (!heliumRich || loghe <= 0) return settings;
+  const { frequencies } = heliumRich;
+  return { ...settings, deck: { ...deck, frequencies }, keywords: { ...heliumRich.keywords, ...keywords } };
 }
 
 /** Whether any ion has lines, or all have continua alone. */

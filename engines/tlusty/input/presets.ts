@@ -6,8 +6,11 @@ import { type Deck, familyOf, type Ion } from "./model-settings.js";
 
 /** NFREAD, the least number of continuum frequencies. */
 const FREQUENCIES = { hydrogenHelium: 50, metals: 500 };
-/** With 50, or 200, the He I lines of a helium-rich subdwarf are off by over 1%. */
-export const HELIUM_RICH_FREQUENCIES = 1000;
+/**
+ * With 50 frequencies, or 200, the He I lines of a helium-rich subdwarf are off by over 1%. With 1,000, the default
+ * division of the energy equation is unstable.
+ */
+export const HELIUM_RICH = { frequencies: 1000, keywords: { TAUDIV: 1 } };
 
 /** `hhecno` has the ions of this temperature in every grid, so that its models seed one another. */
 const PRESET_TEFF = 35_000;

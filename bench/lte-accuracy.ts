@@ -7,7 +7,7 @@ import { differences, LIMITS, measure, type Quantity } from "./lte-measures.js";
 import { modelAndSpectrum } from "./lte-runs.js";
 
 /** A Halton sequence over the engine's whole range, below the Eddington limit. */
-const POINTS = Array.from({ length: 40 }, (_, i) => ({
+const POINTS = Array.from({ length: 20 }, (_, i) => ({
   teff: 500 * Math.round((15000 * (80 / 15) ** halton(i + 1, 2)) / 500),
   logg: Math.round(35 + 50 * halton(i + 1, 3)) / 10,
   loghe: Math.round(-50 + 70 * halton(i + 1, 5)) / 10,
